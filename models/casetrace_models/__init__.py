@@ -1,0 +1,28 @@
+"""Sorts news and posts into cases. The names below are the whole public interface."""
+
+from casetrace_models.arrays import ALONE
+from casetrace_models.clusterer import Clusterer
+from casetrace_models.devices import available_devices
+from casetrace_models.documents import Document, Element, headline
+from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.methods import METHODS, load
+from casetrace_models.scores import score
+from casetrace_models.summaries import ClusterSummary
+from casetrace_models.text.cleaning import fold
+
+__all__ = [
+    "ALONE",
+    "METHODS",
+    "ClusterSummary",
+    "Clusterer",
+    "ClusteringError",
+    "DataError",
+    "Document",
+    "Element",
+    "ParameterError",
+    "available_devices",
+    "fold",
+    "headline",
+    "load",
+    "score",
+]

@@ -1,0 +1,60 @@
+"""Array types and the few operations on clusters that every method shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+ALONE = -1
+"""The label of a document that belongs to no cluster."""
+
+
+def membership(labels: Ints, n_clusters: int | None = None) -> csr_array:
+    """The (clusters, documents) indicator matrix; a document left alone is in no row."""
+    members = np.flatnonzero(labels != ALONE)
+    if n_clusters is None:
+        n_clusters = int(labels.max(initial=ALONE)) + 1
+    coordinates = (labels[members].astype(np.int32), members.astype(np.int32))
+    return csr_array(
+        (np.ones(len(members), np.float32), coordinates), shape=(n_clusters, len(labels))
+    )
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Scale each row to length 1; an empty row stays empty."""
+    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+    return scale_rows(matrix, 1 / np.maximum(lengths, 1e-12))
+
+
+def scale_rows(matrix: csr_array, factors: Floats) -> csr_array:
+    return csr_array(diags_array(factors.astype(np.float32)) @ matrix)
+
+
+def row_numbers(matrix: csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def largest_per_row(matrix: csr_array, count: int) -> csr_array:
+    """Keep each row's `count` largest values; the first column wins a tie."""
+    rows = row_numbers(matrix)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    kept = order[np.arange(len(rows)) - matrix.indptr[rows] < count]
+    return csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+
+
+def compact(labels: Ints) -> Ints:
+    """Renumber the clusters 0, 1, 2… in their present order, leaving no gaps."""
+    result = np.full(len(labels), ALONE)
+    placed = labels != ALONE
+    result[placed] = np.unique(labels[placed], return_inverse=True)[1]
+    return result
+
+
+def separate_alone(labels: Ints) -> Ints:
+    """Give each document left alone a cluster of its own."""
+    return np.where(labels == ALONE, labels.max(initial=ALONE) + np.cumsum(labels == ALONE), labels)

@@ -1,0 +1,1 @@
+"""The methods that the fusion network is compared with, a file each."""

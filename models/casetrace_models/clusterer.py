@@ -1,0 +1,221 @@
+"""The estimator that every method extends."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from casetrace_models.arrays import ALONE, Floats, Ints
+from casetrace_models.corpus import Corpus, Text, read_corpus
+from casetrace_models.devices import resolve_device, usable_cores
+from casetrace_models.documents import Document
+from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.numbering import Assignment, final_numbers, reach_count
+from casetrace_models.parameters import Params, check
+from casetrace_models.progress import Progress, ProgressCallback
+from casetrace_models.scores import silhouette
+from casetrace_models.storage import State, read_state, write_state
+from casetrace_models.summaries import ClusterSummary, WordWeights, summarize
+from casetrace_models.text.tokenizer import Tokenizer
+
+P = TypeVar("P", bound=Params)
+
+_SETTINGS = ("preset", "n_clusters", "granularity", "seed", "stop_words", "user_words")
+
+
+class Clusterer(ABC, Generic[P]):
+    """Sorts documents into clusters, in the manner of a scikit-learn estimator.
+
+    Args:
+        preset: a named set of parameters; `params` then changes single ones.
+        n_clusters: exactly this many clusters. None lets the method find the number, if it can.
+        granularity: 0 for broad cases, 1 for narrow ones. Unused when `n_clusters` is given.
+        device: `cpu`, `cuda`, or `auto` for a GPU if there is one and the method can use it.
+        stop_words: words to ignore, besides the built-in ones.
+        user_words: words to keep whole and treat as case elements.
+
+    After `fit`, `labels_` holds each document's cluster, numbered from 0 with the largest first, or
+    `ALONE`; `confidence_` goes from 0 to 1; and `clusters_` describes each cluster.
+    """
+
+    name: ClassVar[str]
+    description: ClassVar[str]
+    params_type: ClassVar[type[Params]]
+    presets: ClassVar[Mapping[str, Params]]
+    _stages: ClassVar[Mapping[str, float]]  # those of `_fit`, with their seconds on a typical corpus
+    _uses_torch: ClassVar[bool] = False
+
+    labels_: Ints
+    confidence_: Floats
+    n_clusters_: int
+    clusters_: list[ClusterSummary]
+    topics_: list[list[str]]
+    silhouette_: float | None
+    stage_seconds_: dict[str, float]
+    loss_history_: dict[str, list[float]]
+    device_: str
+    _numbers: Ints  # the public number of each of the method's own clusters
+
+    def __init__(
+        self,
+        *,
+        preset: str = "default",
+        n_clusters: int | None = None,
+        granularity: float = 0.5,
+        seed: int = 0,
+        device: str = "auto",
+        stop_words: Iterable[str] = (),
+        user_words: Iterable[str] = (),
+        params: Mapping[str, Any] | None = None,
+    ) -> None:
+        check("preset", preset, {"enum": list(self.presets)})
+        check("device", device, {"enum": ["auto", "cpu", "cuda"]})
+        check("granularity", granularity, {"type": "number", "minimum": 0, "maximum": 1})
+        check("seed", seed, {"type": "integer", "minimum": 0, "maximum": 2**32 - 1})
+        if n_clusters is not None:
+            check("n_clusters", n_clusters, {"type": "integer", "minimum": 1})
+        elif self.needs_n_clusters(preset):
+            raise ParameterError(
+                f"Method {self.name!r} with preset {preset!r} cannot find the number of clusters. "
+                "Give n_clusters."
+            )
+        self.preset = preset
+        self.n_clusters = n_clusters
+        self.granularity = granularity
+        self.seed = seed
+        self.device = device
+        self.stop_words = list(stop_words)
+        self.user_words = list(user_words)
+        self.params = cast(P, self.presets[preset].replace(params or {}))
+
+    @classmethod
+    def needs_n_clusters(cls, preset: str) -> bool:
+        return True
+
+    @classmethod
+    def params_schema(cls) -> dict[str, Any]:
+        return cls.params_type.schema()
+
+    def fit(
+        self, documents: Iterable[str | Document], *, progress: ProgressCallback | None = None
+    ) -> Self:
+        documents = _as_documents(documents)
+        if not documents:
+            raise DataError("There are no documents to cluster.")
+        tracker = Progress({"text": 5, **self._stages, "summaries": 1}, progress)
+        tracker.begin("text")
+        self.device_ = resolve_device(self.device) if self._uses_torch else "cpu"
+        corpus = read_corpus(documents, self._tokenizer(), tracker.report)
+        with threadpool_limits(usable_cores()):
+            labels, confidence = self._cluster(corpus, tracker)
+            tracker.begin("summaries")
+            self._describe(documents, corpus, labels)
+        self.labels_ = np.append(labels, ALONE)[corpus.text_of]
+        self.confidence_ = np.append(np.where(labels == ALONE, 0, confidence), 0)[corpus.text_of]
+        tracker.finish()
+        self.stage_seconds_, self.loss_history_ = tracker.seconds, tracker.losses
+        return self
+
+    def predict(self, documents: Iterable[str | Document]) -> Ints:
+        """The fitted cluster of each new document, or `ALONE` if it resembles none."""
+        self._require_fitted()
+        corpus = read_corpus(_as_documents(documents), self._tokenizer())
+        if not corpus.texts or not self.n_clusters_:
+            return np.full(len(corpus.text_of), ALONE)
+        labels = np.append(self._numbers, ALONE)[self._predict(corpus.texts)]
+        return np.append(labels, ALONE)[corpus.text_of]
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Save what `predict` needs. Results that quote documents, as `clusters_` does, are not."""
+        self._require_fitted()
+        settings = {name: getattr(self, name) for name in _SETTINGS}
+        settings["params"] = dataclasses.asdict(self.params)
+        state = State({"method": self.name, "settings": settings, "topics": self.topics_})
+        state.arrays["numbers"] = self._numbers
+        if self.n_clusters_:
+            self._save(state)
+        write_state(state, Path(folder))
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Self:
+        """Open a saved model on the CPU, wherever it was trained."""
+        return cls._from_state(read_state(Path(folder)))
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        try:
+            if state.values["method"] != cls.name:
+                raise DataError(f"This model's method is {state.values['method']}, not {cls.name}.")
+            model = cls(**state.values["settings"], device="cpu")
+            model.device_ = "cpu"
+            model.topics_ = state.values["topics"]
+            model._numbers = state.arrays["numbers"]
+            model.n_clusters_ = int(model._numbers.max(initial=ALONE)) + 1
+            if model.n_clusters_:
+                model._load(state)
+        except KeyError as error:
+            raise DataError(f"The saved model is damaged: it lacks {error}.") from error
+        return model
+
+    @abstractmethod
+    def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
+        """Cluster one or more distinct texts, and at least `n_clusters`."""
+
+    @abstractmethod
+    def _predict(self, texts: list[Text]) -> Ints:
+        """Each text's cluster, numbered as `_fit` did."""
+
+    @abstractmethod
+    def _save(self, state: State) -> None: ...
+
+    @abstractmethod
+    def _load(self, state: State) -> None: ...
+
+    def _cluster(self, corpus: Corpus, progress: Progress) -> Assignment:
+        if self.n_clusters is not None and self.n_clusters > len(corpus.texts):
+            raise DataError(
+                f"n_clusters is {self.n_clusters}, but there are only {len(corpus.texts)} distinct "
+                "texts with usable words. Lower n_clusters or add documents."
+            )
+        self.topics_ = []
+        found = Assignment(np.empty(0, np.int64), np.empty(0))
+        if corpus.texts:
+            found = self._fit(corpus.texts, progress)
+        if self.n_clusters is not None:
+            found = reach_count(found, self.n_clusters)
+        self._numbers = final_numbers(
+            found.labels, corpus.text_of, keep_singles=self.n_clusters is not None
+        )
+        return Assignment(np.append(self._numbers, ALONE)[found.labels], found.confidence)
+
+    def _describe(self, documents: list[Document], corpus: Corpus, labels: Ints) -> None:
+        self.clusters_, self.silhouette_ = [], None
+        if corpus.texts:
+            weights = WordWeights(corpus.texts)
+            self.clusters_ = summarize(documents, corpus, labels, weights)
+            self.silhouette_ = silhouette(weights.vectors, labels)
+        self.n_clusters_ = len(self.clusters_)
+
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.stop_words, self.user_words)
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "n_clusters_"):
+            raise ClusteringError("This model is not fitted yet. Call fit first.")
+
+
+def _as_documents(items: Iterable[str | Document]) -> list[Document]:
+    if isinstance(items, str | Document):
+        raise DataError("Pass a list of documents, not a single one.")
+    documents = [Document(text=item) if isinstance(item, str) else item for item in items]
+    for position, document in enumerate(documents):
+        if not isinstance(document, Document):
+            raise DataError(
+                f"Document {position} is a {type(document).__name__}, not a str or a Document."
+            )
+    return documents

@@ -1,0 +1,26 @@
+"""Which processors there are to train on."""
+
+from joblib import cpu_count
+
+from casetrace_models.errors import ParameterError
+
+
+def available_devices() -> list[str]:
+    """`cpu`, and `cuda` if torch finds a GPU. Calling this imports torch."""
+    import torch
+
+    return ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+
+
+def resolve_device(requested: str) -> str:
+    if requested == "cpu":
+        return "cpu"
+    best = available_devices()[-1]
+    if requested == "cuda" and best != "cuda":
+        raise ParameterError("device is cuda, but this machine has no usable GPU. Use auto or cpu.")
+    return best
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, within a container's CPU limit."""
+    return int(cpu_count())

@@ -1,0 +1,42 @@
+"""What the library is given. There is no field for a label, so none can reach training."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from casetrace_models.text.cleaning import strip_markup
+
+HEADLINE_LENGTH = 80
+_SHORTEST_OPENING = 12
+_SENTENCE_END = re.compile(r"[。！？!?】]|\.(?=\s)|(?=\n)")
+
+
+class Element(NamedTuple):
+    """Something that identifies a case: a person, place, organization, charge or topic."""
+
+    text: str
+    type: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Document:
+    """One report or post. `id` is needed only so that another's `repost_of` can name it."""
+
+    text: str = ""
+    title: str = ""
+    id: str | None = None
+    repost_of: str | None = None
+    published_at: datetime | None = None
+    elements: tuple[Element, ...] = ()
+
+
+def headline(document: Document) -> str:
+    """The title, or the text's first sentence, in its own script and without markup."""
+    line = strip_markup(document.title).strip()
+    if not line:
+        line = strip_markup(document.text).strip() or document.title or document.text
+        if end := _SENTENCE_END.search(line, _SHORTEST_OPENING):
+            line = line[: end.end()]
+    line = " ".join(line.split())
+    return line if len(line) <= HEADLINE_LENGTH else line[: HEADLINE_LENGTH - 1] + "…"

@@ -1,0 +1,1 @@
+"""The fusion network, a file per stage. Only `estimator` and `params` load without torch."""

@@ -1,0 +1,26 @@
+"""The registry that the API, the command line, the tests and the benchmark read."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from casetrace_models.baselines.kmeans import KMeans
+from casetrace_models.clusterer import Clusterer
+from casetrace_models.errors import DataError
+from casetrace_models.graph.estimator import Graph
+from casetrace_models.storage import read_state
+
+_ALL: tuple[type[Clusterer[Any]], ...] = (Graph, KMeans)
+
+METHODS: Mapping[str, type[Clusterer[Any]]] = MappingProxyType({cls.name: cls for cls in _ALL})
+
+
+def load(folder: str | PathLike[str]) -> Clusterer[Any]:
+    """Open a saved model of any method."""
+    state = read_state(Path(folder))
+    method = state.values.get("method")
+    if method not in METHODS:
+        raise DataError(f"{folder} holds a model of the unknown method {method!r}.")
+    return METHODS[method]._from_state(state)

@@ -1,0 +1,87 @@
+"""How well clusters agree with known labels, and how well they stand apart."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, hstack
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from casetrace_models.arrays import ALONE, Floats, Ints, compact, separate_alone
+from casetrace_models.errors import DataError
+
+_SILHOUETTE_SAMPLE = 2000
+
+
+def score(true_labels: Sequence[Hashable], clusters: Sequence[int] | Ints) -> dict[str, float]:
+    """`acc`, `nmi`, `ari`, `jaccard`, `fmi` and `bcubed` over the documents that have a label.
+
+    A label of None is no label. A document left alone counts as a cluster of its own.
+    """
+    table = _contingency(true_labels, clusters)
+    cells = table.tocoo()
+    label_sizes, cluster_sizes = table.sum(axis=1), table.sum(axis=0)
+    total = label_sizes.sum()
+
+    in_both, in_labels, in_clusters = map(_pairs, (cells.data, label_sizes, cluster_sizes))
+    same_partition = in_both == in_labels == in_clusters
+    by_chance = in_labels * in_clusters / max(total * (total - 1) / 2, 1)
+    entropies = _entropy(label_sizes), _entropy(cluster_sizes)
+    precision = (cells.data**2 / cluster_sizes[cells.col]).sum() / total
+    recall = (cells.data**2 / label_sizes[cells.row]).sum() / total
+
+    def ratio(numerator: float, denominator: float) -> float:
+        if same_partition:
+            return 1.0
+        return float(numerator / denominator) if denominator else 0.0
+
+    return {
+        "acc": ratio(_best_matching(table), total),
+        "nmi": ratio(max(sum(entropies) - _entropy(cells.data), 0), np.sqrt(np.prod(entropies))),
+        "ari": ratio(in_both - by_chance, (in_labels + in_clusters) / 2 - by_chance),
+        "jaccard": ratio(in_both, in_labels + in_clusters - in_both),
+        "fmi": ratio(in_both, np.sqrt(in_labels * in_clusters)),
+        "bcubed": ratio(2 * precision * recall, precision + recall),
+    }
+
+
+def silhouette(vectors: csr_array, labels: Ints) -> float | None:
+    """The cosine silhouette of a fixed sample; None unless there are clusters to compare."""
+    from sklearn.metrics import silhouette_score
+
+    placed = np.flatnonzero(labels != ALONE)
+    sample = np.random.default_rng(0).permutation(placed)[:_SILHOUETTE_SAMPLE]
+    if not 1 < len(np.unique(labels[sample])) < len(sample):
+        return None
+    return float(silhouette_score(vectors[sample], labels[sample], metric="cosine"))
+
+
+def _contingency(true_labels: Sequence[Hashable], clusters: Sequence[int] | Ints) -> csr_array:
+    if len(true_labels) != len(clusters):
+        raise DataError(f"There are {len(true_labels)} labels for {len(clusters)} documents.")
+    labelled = [position for position, label in enumerate(true_labels) if label is not None]
+    if not labelled:
+        raise DataError("No document has a label to score against.")
+    numbers: dict[Hashable, int] = {}
+    rows = [numbers.setdefault(true_labels[position], len(numbers)) for position in labelled]
+    columns = compact(separate_alone(np.asarray(clusters)[labelled]))
+    return csr_array((np.ones(len(rows)), (rows, columns)))
+
+
+def _pairs(sizes: Floats) -> float:
+    return float((sizes * (sizes - 1)).sum() / 2)
+
+
+def _entropy(sizes: Floats) -> float:
+    shares = sizes / sizes.sum()
+    return float(-(shares * np.log(shares)).sum())
+
+
+def _best_matching(table: csr_array) -> float:
+    """Documents covered by the best one-to-one map, found without a dense table."""
+    n_labels = table.shape[0]
+    # A spare column per label makes a full matching exist. Each match gains 1, as 0 is no edge.
+    gains = table.copy()
+    gains.data += 1
+    padded = hstack([gains, eye_array(n_labels)], format="csr")
+    rows, columns = min_weight_full_bipartite_matching(padded, maximize=True)
+    return float(padded[rows, columns].sum() - n_labels)

@@ -1,0 +1,141 @@
+"""Describes each cluster to a reader: a name, keywords, elements and representative reports."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from casetrace_models.arrays import ALONE, Floats, Ints, largest_per_row, membership, unit_rows
+from casetrace_models.corpus import Corpus, Text
+from casetrace_models.documents import HEADLINE_LENGTH, Document, headline
+from casetrace_models.text.vocabulary import Vocabulary
+
+_KEYWORDS = 10
+_ELEMENTS = 12
+_REPRESENTATIVES = 5
+_CANDIDATES = 50
+_READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
+# A site's name or a row of tags after a headline makes a poor name for a case.
+_CLUTTER = re.compile(r"[|｜_#]|\s-\s|\.\.\.|…")
+
+
+class ElementCount(NamedTuple):
+    text: str
+    type: str
+    count: int  # type: ignore[assignment]  # of documents; hides tuple.count, which nobody needs
+
+
+@dataclass(frozen=True)
+class ClusterSummary:
+    """`representatives` are positions among the fitted documents, the most typical first."""
+
+    cluster: int
+    size: int
+    name: str
+    keywords: list[str]
+    elements: list[ElementCount]
+    representatives: list[int]
+
+
+class WordWeights:
+    """Plain TF-IDF of each text's opening, the same whatever the method."""
+
+    def __init__(self, texts: Sequence[Text]) -> None:
+        openings = [text.words[: text.title_length + 100] for text in texts]
+        self.vocabulary = Vocabulary.learn(openings)
+        counts = self.vocabulary.counts(openings)
+        self.rarity = np.log1p(len(texts) / np.bincount(counts.indices))
+        counts.data = (1 + np.log(counts.data)) * self.rarity[counts.indices].astype(np.float32)
+        self.vectors = unit_rows(counts)
+
+
+def summarize(
+    documents: Sequence[Document], corpus: Corpus, text_labels: Ints, weights: WordWeights
+) -> list[ClusterSummary]:
+    members = membership(text_labels)
+    centroids = members @ weights.vectors
+    keywords = _keywords(centroids, weights.vocabulary)
+    copies = np.bincount(corpus.text_of[corpus.text_of != ALONE], minlength=len(corpus.texts))
+    spokesmen = _one_document_per_text(documents, corpus)
+    summaries = []
+    for cluster in range(members.shape[0]):
+        rows = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
+        typicality = (weights.vectors[rows] @ centroids[[cluster]].T).toarray().ravel()
+        candidates = rows[np.argsort(-typicality, kind="stable")[:_CANDIDATES]]
+        headlines = {row: headline(documents[spokesmen[row]]) for row in candidates.tolist()}
+        best = _best_headlines(headlines, corpus.texts, keywords[cluster])
+        summaries.append(
+            ClusterSummary(
+                cluster=cluster,
+                size=int(copies[rows].sum()),
+                name=headlines[best[0]],
+                keywords=list(keywords[cluster]),
+                elements=_commonest_elements([corpus.texts[row] for row in rows], copies[rows]),
+                representatives=[spokesmen[row] for row in best],
+            )
+        )
+    return summaries
+
+
+def _keywords(centroids: csr_array, vocabulary: Vocabulary) -> list[dict[str, float]]:
+    """Each cluster's heaviest words, discounted by how much of them lies in other clusters."""
+    readable = np.array([bool(_READABLE_WORD.match(word)) for word in vocabulary.terms])
+    scores = csr_array(centroids, copy=True)
+    own_share = scores.data / centroids.sum(axis=0)[scores.indices]
+    scores.data = scores.data * np.sqrt(own_share) * readable[scores.indices]
+    scores.eliminate_zeros()
+    top = largest_per_row(scores, _KEYWORDS)
+    return [
+        _ranked_words(top.indices[start:end], top.data[start:end], vocabulary)
+        for start, end in zip(top.indptr, top.indptr[1:], strict=False)
+    ]
+
+
+def _ranked_words(numbers: Ints, scores: Floats, vocabulary: Vocabulary) -> dict[str, float]:
+    order = np.argsort(-scores, kind="stable")
+    return {vocabulary.terms[numbers[place]]: float(scores[place]) for place in order}
+
+
+def _best_headlines(
+    headlines: dict[int, str], texts: Sequence[Text], keywords: dict[str, float]
+) -> list[int]:
+    """The texts whose headlines say most of the keywords in few words, none repeated."""
+
+    def merit(row: int) -> float:
+        line, text = headlines[row], texts[row]
+        folded = (text.title or text.body[: len(line)]).lower()
+        covered = sum(weight for word, weight in keywords.items() if word in folded)
+        return covered / (1 + len(line) / HEADLINE_LENGTH) / (2 if _CLUTTER.search(line) else 1)
+
+    distinct: dict[str, int] = {}
+    for row in sorted(headlines, key=merit, reverse=True):
+        distinct.setdefault(headlines[row], row)
+    return list(distinct.values())[:_REPRESENTATIVES]
+
+
+def _commonest_elements(texts: list[Text], copies: Ints) -> list[ElementCount]:
+    counts: Counter[str] = Counter()
+    types: dict[str, str] = {}
+    for text, n_copies in zip(texts, copies.tolist(), strict=True):
+        for element in text.elements:
+            counts[element.text] += n_copies
+            types.setdefault(element.text, element.type)
+    return [ElementCount(name, types[name], count) for name, count in counts.most_common(_ELEMENTS)]
+
+
+def _one_document_per_text(documents: Sequence[Document], corpus: Corpus) -> dict[int, int]:
+    """The copy that speaks for each text: an original before a repost, whatever their order."""
+
+    def precedence(position: int) -> tuple[bool, str, str, str]:
+        document = documents[position]
+        return document.repost_of is not None, document.title, document.text, document.id or ""
+
+    chosen: dict[int, int] = {}
+    for position, row in enumerate(corpus.text_of.tolist()):
+        if row != ALONE and not corpus.follows[position]:
+            chosen[row] = min(chosen.get(row, position), position, key=precedence)
+    return chosen

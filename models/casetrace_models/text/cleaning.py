@@ -1,0 +1,52 @@
+"""Removes what is not language from a text, and folds spellings that should match."""
+
+import html
+import re
+import unicodedata
+from functools import cache
+
+from opencc import OpenCC
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
+
+# Every repeat is bounded or stops at its own opening, so that no text takes quadratic time.
+_SCRIPT = re.compile(r"<(script|style)\b(?:[^<]|<(?!/?\1))*+</\1\s*>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:a|b|em|font|i|mark|span|strong|u)(?:\s[^<>]*)?>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:]*+(?:[\s/][^<>]*)?>|<![^<>]*>")
+_LINK = re.compile(r"(?:[hH][tT][tT][pP][sS]?://|www\.|t\.cn/|pic\.twitter\.com/)[!-~]*")
+# A Chinese handle has no end mark; one longer than Weibo allows has run into the sentence.
+_MENTION = re.compile(r"(?://|回复)?[@＠](?:[\w\-·]{1,15}(?![\w\-])|[A-Za-z0-9_\-]{1,30})[:：]?")
+_EMOJI_CODE = re.compile(rf"\[(?:[{HAN}]{{1,5}}|[a-zA-Z]{{2,8}}[{HAN}]?)\]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_REPOST_STAMP = re.compile(r"转发微博|轉發微博|快转微博|^\s*Repost\b")
+
+
+def strip_markup(text: str) -> str:
+    """Remove HTML, links, mentions and emoji codes. A `//@name:` chain keeps what it quotes."""
+    if "<" in text:
+        text = _TAG.sub(" ", _INLINE_TAG.sub("", _SCRIPT.sub(" ", text)))
+    text = _INVISIBLE.sub("", html.unescape(text))
+    for pattern in (_NOT_TEXT, _LINK, _MENTION, _EMOJI_CODE, _REPOST_STAMP):
+        text = pattern.sub(" ", text)
+    return text
+
+
+def normalize(text: str) -> str:
+    """Fold full-width forms and Traditional characters, keeping letter case."""
+    text = unicodedata.normalize("NFKC", _NOT_TEXT.sub(" ", text))
+    return text if text.isascii() else str(_to_simplified().convert(text)).replace("’", "'")
+
+
+def fold(text: str) -> str:
+    """The form in which texts are matched: half-width, Simplified and lower case."""
+    return normalize(text).lower()
+
+
+def clean(text: str) -> str:
+    return " ".join(normalize(strip_markup(text)).split())
+
+
+@cache
+def _to_simplified() -> OpenCC:
+    return OpenCC("t2s")
