@@ -1,0 +1,54 @@
+"""Assembles the HTTP application from each feature's routes."""
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+
+from casetrace import __version__
+from casetrace.corpora.routes import router as corpora
+from casetrace.documents.routes import router as documents
+from casetrace.runs.routes import router as runs
+from casetrace.web.dependencies import Resources
+from casetrace.web.gate import Gate
+from casetrace.web.health import router as health
+from casetrace.web.problems import Problem, answer_errors_as_problems, documented
+
+_DESCRIPTION = """
+Sorts Chinese and English news and posts into cases, one real incident each.
+
+Create a corpus, post documents to it, start a run with `{}`, and read the run's clusters.
+"""
+
+
+def create_app(resources: Resources) -> FastAPI:
+    app = FastAPIOffline(
+        title="casetrace",
+        version=__version__,
+        description=_DESCRIPTION,
+        redoc_url=None,
+        static_url="/docs/assets",
+        swagger_ui_parameters={"validatorUrl": None},  # an outside service
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.resources = resources
+    app.add_middleware(Gate, settings=resources.settings)
+    answer_errors_as_problems(app)
+
+    v1 = APIRouter(
+        prefix="/v1",
+        # Only tells OpenAPI about the key. `Gate` checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses={
+            "4XX": documented("The request was refused; `code` and `detail` say why."),
+            "5XX": documented("The service or its database failed."),
+        },
+    )
+    for router in (corpora, documents, runs):
+        v1.include_router(router)
+    app.include_router(v1)
+    app.include_router(health)
+    app.get("/", include_in_schema=False, name="home")(lambda: RedirectResponse("docs"))
+    # FastAPI keeps the document, and can list an error's schema only as plain JSON.
+    app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    return app

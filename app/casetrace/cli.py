@@ -1,0 +1,109 @@
+"""The `casetrace` command. Each command imports what it needs, so that `--help` is quick."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from casetrace import __version__
+from casetrace.errors import CasetraceError, SetupError
+from casetrace.settings import Settings
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"casetrace {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Sorts Chinese and English news and posts into cases, one real incident each."""
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Beyond loopback needs a key.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="Add a clustered demo corpus.")] = False,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Serve the API only.")] = False,
+) -> None:
+    """Migrate the database, then serve the API with a worker."""
+    from casetrace import processes
+
+    with _errors_as_messages():
+        processes.serve(_read_settings(), host, port, demo=demo, with_worker=not no_worker)
+
+
+@app.command()
+def worker() -> None:
+    """Run a worker alone, on the same database and data folder as the API."""
+    from casetrace import processes
+
+    with _errors_as_messages():
+        processes.work(_read_settings())
+
+
+@app.command()
+def migrate() -> None:
+    """Bring the database up to date. `serve` and `worker` also do this when they start."""
+    from casetrace.migration import open_migrated
+
+    with _errors_as_messages():
+        open_migrated(_read_settings())
+    typer.echo("The database is up to date.")
+
+
+@app.command()
+def cluster(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines: a document a line.")],
+    method: str = "fusion",
+    preset: str = "default",
+    n_clusters: Annotated[int | None, typer.Option(help="Left out, it is found.")] = None,
+    granularity: Annotated[float, typer.Option(help="0 for broad cases, 1 for narrow.")] = 0.5,
+    seed: int = 0,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    output: Annotated[
+        Path | None, typer.Option(metavar="OUT.jsonl", help="Write each document's cluster here.")
+    ] = None,
+) -> None:
+    """Cluster a file, with no server or database."""
+    from casetrace.file_clustering import cluster_file
+    from casetrace.runs.methods import build_clusterer
+
+    with _errors_as_messages():
+        clusterer = build_clusterer(
+            method,
+            preset=preset,
+            n_clusters=n_clusters,
+            granularity=granularity,
+            seed=seed,
+            device=device,
+        )
+        cluster_file(_read_settings(), file, clusterer, output)
+
+
+def _read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SetupError(f"CASETRACE_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+
+@contextmanager
+def _errors_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except CasetraceError as error:
+        typer.echo(f"Error: {error.detail}", err=True)
+        raise typer.Exit(1) from None

@@ -1,0 +1,1 @@
+"""Corpora: named collections of documents."""

@@ -1,0 +1,41 @@
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from casetrace.corpora.schemas import CorpusCreate, CorpusRead, CorpusUpdate
+from casetrace.corpora.tables import Corpus
+from casetrace.errors import Conflict, NotFound
+from casetrace.pages import Page, PageRequest, page_of_rows
+
+
+def create_corpus(session: Session, request: CorpusCreate) -> Corpus:
+    corpus = Corpus(**request.model_dump())
+    session.add(corpus)
+    try:
+        session.flush()
+    except IntegrityError:
+        raise Conflict(
+            "corpus_exists", f"A corpus named {request.name!r} exists. Choose another name."
+        ) from None
+    return corpus
+
+
+def get_corpus(session: Session, name: str, *, lock: bool = False) -> Corpus:
+    query = select(Corpus).filter_by(name=name)
+    corpus = session.scalar(query.with_for_update() if lock else query)
+    if corpus is None:
+        raise NotFound(
+            "corpus_not_found", f"No corpus is named {name!r}. Create it with POST /v1/corpora."
+        )
+    return corpus
+
+
+def list_corpora(session: Session, page: PageRequest) -> Page[CorpusRead]:
+    return page_of_rows(session, select(Corpus), Corpus.key, page, CorpusRead.model_validate)
+
+
+def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:
+    corpus = get_corpus(session, name, lock=True)
+    for field, value in request.model_dump(exclude_unset=True).items():
+        setattr(corpus, field, value)
+    return corpus

@@ -1,0 +1,82 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import json
+import sqlite3
+from contextlib import AbstractContextManager
+from functools import partial
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session, sessionmaker
+
+from casetrace.errors import SetupError
+from casetrace.settings import Settings
+
+_SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        url = _database_url(settings)
+        self.url = url.render_as_string(hide_password=False)
+        self.is_sqlite = url.drivername == "sqlite"
+        self.engine = _create_engine(url)
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+            event.listen(self.engine, "begin", _begin_on_sqlite)
+            reader = self.engine.execution_options(sqlite_begin="BEGIN")
+        else:
+            reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        self._readers = sessionmaker(reader, expire_on_commit=False)
+        self._writers = sessionmaker(self.engine, expire_on_commit=False)
+
+    def read(self) -> AbstractContextManager[Session]:
+        """A transaction that sees one state of the database and blocks nobody."""
+        return self._readers.begin()
+
+    def write(self) -> AbstractContextManager[Session]:
+        """A transaction to keep short: on SQLite every other writer waits for it."""
+        return self._writers.begin()
+
+
+def _database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_dir / "casetrace.db"))
+    wanted = "CASETRACE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME."
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        raise SetupError(wanted) from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise SetupError(wanted)
+
+
+def _create_engine(url: URL) -> Engine:
+    return create_engine(
+        url,
+        connect_args=(
+            {"timeout": _SQLITE_BUSY_SECONDS}
+            if url.drivername == "sqlite"
+            else {"connect_timeout": 10}
+        ),
+        pool_size=10,
+        max_overflow=35,  # so each of the server's 40 threads can have one
+        pool_pre_ping=True,
+        hide_parameters=True,  # keeps documents out of logs
+        json_serializer=partial(json.dumps, ensure_ascii=False),
+    )
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # `_begin_on_sqlite` begins, not the driver
+    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_on_sqlite(connection: Connection) -> None:
+    # A writer takes the lock first: one that reads and then asks for it fails without waiting.
+    statement = connection.get_execution_options().get("sqlite_begin", "BEGIN IMMEDIATE")
+    connection.exec_driver_sql(statement)

@@ -1,0 +1,1 @@
+"""Documents: the reports and posts of a corpus."""

@@ -1,0 +1,126 @@
+import re
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SkipValidation,
+    field_validator,
+    model_validator,
+)
+
+from casetrace.schemas import Failure, Input, Output
+
+_MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) in (int, float) else value
+
+
+TextOrNumber = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+
+
+class Element(Input):
+    text: str = Field(min_length=1, max_length=200)
+    type: str = Field(min_length=1, max_length=64, examples=["person", "place", "organization"])
+
+
+class DocumentRead(Output):
+    id: str
+    title: str | None
+    text: str | None
+    url: str | None
+    source: str | None
+    author: str | None
+    published_at: datetime | None
+    repost_of: str | None
+    label: str | None
+    elements: list[Element]
+    metadata: dict[str, Any] = Field(validation_alias=AliasChoices("user_metadata", "metadata"))
+    received_at: datetime
+    case_id: str | None = None
+
+
+class DocumentWrite(Input):
+    """One report or post. It needs a title or a text."""
+
+    answered_by = DocumentRead
+
+    id: TextOrNumber | None = Field(default=None, description="Made from the content if left out.")
+    title: str | None = None
+    text: str | None = None
+    url: str | None = None
+    source: str | None = None
+    author: str | None = None
+    published_at: str | None = Field(
+        default=None,
+        description="ISO 8601. A date, or a time with no zone, is read in the corpus's zone.",
+    )
+    repost_of: TextOrNumber | None = Field(default=None, description="The id of the original.")
+    label: TextOrNumber | None = Field(
+        default=None, description="The true case. Used only for scoring."
+    )
+    elements: list[Element] | None = Field(default=None, max_length=1000)
+    metadata: dict[str, Any] | None = None
+
+    @field_validator("id")
+    @classmethod
+    def _check_id(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        if not 0 < len(value.encode()) <= _MAX_ID_BYTES:
+            raise ValueError(f"Give 1 to {_MAX_ID_BYTES:,} bytes of UTF-8, or no id")
+        if re.search(r"[\x00-\x1f]", value):
+            raise ValueError("Holds a line break or another control character. Remove it")
+        return value
+
+    @model_validator(mode="after")
+    def _require_content(self) -> Self:
+        if not (self.title or "").strip() and not (self.text or "").strip():
+            raise ValueError("A document needs a title or a text")
+        return self
+
+
+class DocumentBatch(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={
+            "examples": [
+                {
+                    "documents": [
+                        {
+                            "id": "a1",
+                            "title": "榆泊警方通报养老诈骗案",
+                            "text": "王某文涉嫌集资诈骗，已被榆泊警方刑事拘留。",
+                            "published_at": "2025-03-02 14:30",
+                        },
+                        {"id": "a2", "text": "榆泊养老诈骗案开庭，王某文被控集资诈骗。"},
+                    ]
+                }
+            ]
+        },
+    )
+
+    # Checked one by one later, so that a bad one can be skipped.
+    documents: list[SkipValidation[DocumentWrite]]
+
+
+class DocumentReceipt(Output):
+    id: str | None = Field(description="Null for a skipped document that gave no usable id.")
+    case_id: str | None = None
+    error: Failure | None = Field(default=None, exclude_if=lambda error: error is None)
+
+
+class BatchReceipt(Output):
+    """The four counts add up to the number of items, which are in the order of the request."""
+
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    items: list[DocumentReceipt] = Field(default_factory=list)

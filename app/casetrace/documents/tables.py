@@ -1,0 +1,37 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from casetrace.corpora.tables import Corpus
+from casetrace.tables import NEVER_REUSE_KEYS, Table
+from casetrace.times import now
+
+
+class Document(Table):
+    __tablename__ = "documents"
+    __table_args__ = (
+        UniqueConstraint("corpus_key", "id"),
+        Index(None, "corpus_key", "key"),
+        Index(None, "corpus_key", "published_at"),
+        NEVER_REUSE_KEYS,
+    )
+
+    key: Mapped[int] = mapped_column(primary_key=True)
+    corpus_key: Mapped[int] = mapped_column(ForeignKey(Corpus.key, ondelete="CASCADE"))
+    id: Mapped[str]
+    version: Mapped[int] = mapped_column(default=1)  # raised when what training reads changes
+    received_at: Mapped[datetime] = mapped_column(default=now)
+    published_at: Mapped[datetime | None]
+    source: Mapped[str | None]
+    author: Mapped[str | None]
+    url: Mapped[str | None]
+    repost_of: Mapped[str | None]
+    label: Mapped[str | None]
+    # The long columns come last, as SQLite reads a row from its start.
+    elements: Mapped[list[Any]]
+    user_metadata: Mapped[dict[str, Any]]  # SQLAlchemy has taken the name `metadata`
+    title: Mapped[str | None]
+    text: Mapped[str | None]
+    search_text: Mapped[str] = mapped_column(deferred=True)  # title and text, folded

@@ -1,0 +1,50 @@
+"""Brings the database up to this version's tables."""
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from dbos import DBOS
+from filelock import FileLock
+from sqlalchemy import func, select
+from sqlalchemy.exc import DBAPIError
+
+from casetrace.database import Database
+from casetrace.errors import SetupError
+from casetrace.settings import Settings
+
+_POSTGRESQL_LOCK = int.from_bytes(b"casetrac")
+
+
+def open_migrated(settings: Settings) -> Database:
+    """Safe to call from several processes at once."""
+    database = Database(settings)
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True)
+        # SQLite does not wait for its own lock while a new file changes to WAL.
+        with FileLock(settings.data_dir / "migration.lock"):
+            _upgrade(database)
+            DBOS.migrate(database.url)
+    except OSError as error:
+        raise SetupError(f"CASETRACE_DATA_DIR is not a folder to write in: {error}") from error
+    except DBAPIError as error:
+        raise SetupError(f"Cannot use the database: {error.orig}") from error
+    except CommandError as error:
+        raise SetupError(
+            f"The database was written by a newer casetrace. Upgrade this one. ({error})"
+        ) from error
+    return database
+
+
+def _upgrade(database: Database) -> None:
+    config = Config()
+    config.set_main_option("script_location", "casetrace_migrations:")
+    with database.engine.connect() as connection:
+        if database.is_sqlite:
+            # SQLite alters a table by copying and dropping it, and the drop would cascade.
+            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+        connection.detach()  # so it is closed, not lent out again
+        with connection.begin():
+            if not database.is_sqlite:
+                connection.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")

@@ -1,0 +1,66 @@
+"""The two long-lived processes: the server and the lone worker."""
+
+import logging
+import signal
+import sys
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from types import FrameType
+
+import uvicorn
+
+from casetrace.api import create_app
+from casetrace.database import Database
+from casetrace.demo import load_demo, wait_until_clustered
+from casetrace.errors import SetupError
+from casetrace.jobs.queue import Queue
+from casetrace.jobs.worker import Worker
+from casetrace.migration import open_migrated
+from casetrace.settings import Settings
+from casetrace.web.access import is_loopback
+from casetrace.web.dependencies import Resources
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, resources: Resources, host: str, port: int) -> None:
+        app = create_app(resources)
+        super().__init__(uvicorn.Config(app, host, port, timeout_graceful_shutdown=10))
+        self._stopping = resources.stopping
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._stopping.set()  # so that requests with ?wait= answer now
+        super().handle_exit(sig, frame)
+
+
+def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: bool) -> None:
+    if settings.api_key is None and not is_loopback(host):
+        raise SetupError(
+            f"Listening on {host!r} would open the service to other machines. "
+            "Set CASETRACE_API_KEY first, or use --host 127.0.0.1."
+        )
+    database = _start_process(settings)
+    resources = Resources(settings, database, Queue(database), threading.Event())
+    with _worker(settings, database) if with_worker else nullcontext():
+        demo_run_id = load_demo(settings, database, resources.queue) if demo else None
+        if demo_run_id and with_worker:
+            wait_until_clustered(database, demo_run_id)
+        _Server(resources, host, port).run()
+
+
+def work(settings: Settings) -> None:
+    with _worker(settings, _start_process(settings)):
+        while True:
+            signal.pause()
+
+
+def _worker(settings: Settings, database: Database) -> AbstractContextManager[None]:
+    return Worker(settings, database, child_module="casetrace.tasks").running()
+
+
+def _start_process(settings: Settings) -> Database:
+    logging.basicConfig(format="%(levelname)s:     %(message)s")
+    logging.getLogger("casetrace").setLevel(logging.INFO)
+    # Exiting by an exception lets the worker put its job back.
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: sys.exit(0))
+    return open_migrated(settings)

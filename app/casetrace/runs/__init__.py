@@ -1,0 +1,1 @@
+"""Runs: training jobs over a corpus, and their results."""

@@ -1,0 +1,79 @@
+"""Writes a fitted clusterer's result into a run's tables."""
+
+import dataclasses
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from casetrace.runs.clusters import refresh_after_deletion
+from casetrace.runs.schemas import Metrics
+from casetrace.runs.snapshot import Snapshot
+from casetrace.runs.tables import Assignment, Cluster, Representative, Run
+from casetrace_models import ALONE, Clusterer, headline
+
+
+def record_result(
+    session: Session, run: Run, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics
+) -> None:
+    """Leaves out documents that were deleted during training. The caller has locked the run."""
+    run.params, run.device = dataclasses.asdict(fitted.params), fitted.device_
+    run.n_documents, run.n_clusters = metrics.n_documents, metrics.n_clusters
+    run.metrics, run.topics = metrics.model_dump(), fitted.topics_
+    run.stage_seconds, run.loss_history = fitted.stage_seconds_, fitted.loss_history_
+
+    kept = set(session.scalars(select(Assignment.document_key).filter_by(run_key=run.key)))
+    numbers: list[int] = fitted.labels_.tolist()
+    assignments = [
+        {
+            "run_key": run.key,
+            "document_key": key,
+            "document_version": version,
+            "cluster": None if number == ALONE else number,
+            "confidence": round(confidence, 4),
+        }
+        for key, version, number, confidence in zip(
+            snapshot.keys, snapshot.versions, numbers, fitted.confidence_.tolist(), strict=True
+        )
+        if key in kept
+    ]
+    if assignments:
+        session.execute(update(Assignment), assignments)
+
+    clusters = _clusters(run, snapshot, fitted, kept)
+    session.add_all(clusters.values())
+    shrunk = {number for key, number in zip(snapshot.keys, numbers, strict=True) if key not in kept}
+    for number in shrunk - {ALONE}:
+        refresh_after_deletion(session, clusters[number])
+
+
+def _clusters(
+    run: Run, snapshot: Snapshot, fitted: Clusterer[Any], kept: set[int]
+) -> dict[int, Cluster]:
+    dates: dict[int, list[datetime]] = defaultdict(list)
+    for document, number in zip(snapshot.documents, fitted.labels_.tolist(), strict=True):
+        if document.published_at:
+            dates[number].append(document.published_at)
+    return {
+        summary.cluster: Cluster(
+            run_key=run.key,
+            cluster=summary.cluster,
+            size=summary.size,
+            first_published_at=min(dates[summary.cluster], default=None),
+            last_published_at=max(dates[summary.cluster], default=None),
+            keywords=summary.keywords,
+            elements=[element._asdict() for element in summary.elements],
+            representatives=[
+                Representative(
+                    rank=rank,
+                    document_key=snapshot.keys[position],
+                    title=headline(snapshot.documents[position]),
+                )
+                for rank, position in enumerate(summary.representatives)
+                if snapshot.keys[position] in kept
+            ],
+        )
+        for summary in fitted.clusters_
+    }

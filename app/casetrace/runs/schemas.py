@@ -1,0 +1,123 @@
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import AliasPath, ConfigDict, Field
+
+from casetrace.jobs.schemas import JobRead
+from casetrace.schemas import Input, Output
+
+DEFAULT_METHOD = "fusion"
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class PresetRead(Output):
+    name: str
+    needs_n_clusters: bool
+    params: dict[str, Any]
+
+
+class MethodRead(Output):
+    name: str
+    description: str
+    presets: list[PresetRead]
+    params_schema: dict[str, Any] = Field(description="The JSON Schema of a run's `params`.")
+
+
+class RunRead(JobRead):
+    corpus: str = Field(validation_alias=AliasPath("corpus", "name"))
+    active: bool
+    method: str
+    preset: str
+    granularity: float
+    seed: int
+    since: datetime | None
+    until: datetime | None
+    params: dict[str, Any] = Field(description="All of them: the preset's and the request's.")
+    requested_n_clusters: int | None
+    requested_device: Device
+    device: str | None = Field(description="Where it was trained; null until it has succeeded.")
+    n_documents: int | None = Field(description="Null until the run has started.")
+    n_clusters: int | None = Field(description="Null until the run has succeeded.")
+    stage_seconds: dict[str, float]
+    peak_memory_bytes: int | None
+    loss_history: dict[str, list[float]]
+
+
+class RunCreate(Input):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{}, {"method": "kmeans", "n_clusters": 20, "since": "2025-01-01"}]
+        }
+    )
+    answered_by = RunRead
+
+    method: str = Field(default=DEFAULT_METHOD, description="One of `GET /v1/methods`.")
+    preset: str = "default"
+    n_clusters: int | None = Field(default=None, ge=1, description="Left out, the method finds it.")
+    granularity: float = Field(
+        default=0.5, ge=0, le=1, description="0 for broad cases, 1 for narrow."
+    )
+    since: str | None = Field(
+        default=None, description="Only documents published at or after this time."
+    )
+    until: str | None = Field(
+        default=None, description="Only documents published before this time."
+    )
+    seed: int = 0
+    device: Device = "auto"
+    activate: bool | None = Field(
+        default=None,
+        description="Make this the active run when it succeeds. Left out, that happens if there "
+        "is none, or if this request is the active run's but for seed and dates.",
+    )
+    params: dict[str, Any] = Field(default={}, description="Changes to the preset's parameters.")
+
+
+class AssignmentRead(Output):
+    document_id: str
+    cluster: int | None = Field(description="Null for a document that was left alone.")
+    confidence: float
+
+
+class ElementCount(Output):
+    text: str = Field(examples=["王某文"])
+    type: str = Field(examples=["person"])
+    count: int
+
+
+class RepresentativeRead(Output):
+    id: str
+    title: str = Field(description="The document's title, or else its first sentence.")
+
+
+class ClusterRead(Output):
+    cluster: int
+    size: int
+    name: str = Field(examples=["骗取三千余名老人投资款，王某文被判无期"])
+    keywords: list[str] = Field(examples=[["养老", "集资"]])
+    elements: list[ElementCount]
+    representatives: list[RepresentativeRead]
+    first_published_at: datetime | None
+    last_published_at: datetime | None
+
+
+class TopicRead(Output):
+    topic: int
+    words: list[str]
+
+
+class Metrics(Output):
+    """`acc` and the scores after it are null when no document has a label."""
+
+    n_documents: int
+    n_clusters: int
+    n_alone: int
+    n_labelled: int
+    silhouette: float | None
+    acc: float | None = None
+    nmi: float | None = None
+    ari: float | None = None
+    jaccard: float | None = None
+    fmi: float | None = None
+    bcubed: float | None = None

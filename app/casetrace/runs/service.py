@@ -1,0 +1,89 @@
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from casetrace.corpora.tables import Corpus
+from casetrace.errors import Conflict, Invalid, LimitExceeded, NotFound
+from casetrace.pages import Page, PageRequest, page_of_rows
+from casetrace.runs.schemas import RunRead
+from casetrace.runs.tables import Run
+from casetrace.settings import Settings
+
+
+def get_run(session: Session, run_id: str) -> Run:
+    return _found(session.scalar(select(Run).filter_by(id=run_id)), run_id)
+
+
+def lock_run(session: Session, run_id: str) -> Run:
+    """Locks the run's corpus and then the run: the one order in which all writers take them."""
+    corpus_key = select(Run.corpus_key).filter_by(id=run_id).scalar_subquery()
+    session.execute(select(Corpus.key).where(Corpus.key == corpus_key).with_for_update())
+    return _found(session.scalar(select(Run).filter_by(id=run_id).with_for_update()), run_id)
+
+
+def list_runs(session: Session, corpus: Corpus, page: PageRequest) -> Page[RunRead]:
+    query = select(Run).where(Run.corpus_key == corpus.key)
+    return page_of_rows(session, query, Run.key, page, RunRead.model_validate, descending=True)
+
+
+def require_success(run: Run) -> Run:
+    if run.status != "succeeded":
+        raise Conflict(
+            "run_not_succeeded",
+            f"This run has no result: its status is {run.status}. "
+            f"GET /v1/runs/{run.id}?wait=60 waits for its end and shows any error.",
+        )
+    return run
+
+
+def activate(run: Run) -> None:
+    run.corpus.active_run_id = require_success(run).id
+
+
+def should_activate(session: Session, run: Run) -> bool:
+    """By default only a first run or a retraining does, never an experiment.
+
+    Asked when the run ends: an experiment that was queued behind the first run is still one.
+    """
+    if run.activate is not None:
+        return run.activate
+    active_id = run.corpus.active_run_id
+    return active_id is None or _recipe(get_run(session, active_id)) == _recipe(run)
+
+
+def check_document_count(n_documents: int, n_clusters: int | None, settings: Settings) -> None:
+    if not n_documents:
+        raise Invalid(
+            "no_documents",
+            "The corpus has no documents, or none within since and until. "
+            "Post some, or widen the dates.",
+        )
+    if n_documents > settings.max_run_documents:
+        what = f"Narrow since and until: the run would have {n_documents:,} documents"
+        raise LimitExceeded(what, settings.max_run_documents, "max_run_documents")
+    if n_clusters is not None and n_clusters > n_documents:
+        raise Invalid(
+            "too_few_documents",
+            f"n_clusters is {n_clusters}, but the run would have only {n_documents} documents. "
+            "Lower n_clusters or add documents.",
+        )
+
+
+def _recipe(run: Run) -> tuple[object, ...]:
+    # What was asked, not what it resolved to, so a nightly `{}` still counts after an upgrade.
+    return (
+        run.method,
+        run.preset,
+        run.granularity,
+        run.requested_n_clusters,
+        run.requested_device,
+        run.requested_params,
+    )
+
+
+def _found(run: Run | None, run_id: str) -> Run:
+    if run is None:
+        raise NotFound(
+            "run_not_found",
+            f"No run has the id {run_id!r}. GET /v1/corpora/NAME/runs lists a corpus's runs.",
+        )
+    return run

@@ -1,0 +1,53 @@
+"""Fixes which documents a run covers, and reads them."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import func, insert, literal, select
+from sqlalchemy.orm import Session
+
+import casetrace_models
+from casetrace.documents.conversion import for_library
+from casetrace.documents.service import within
+from casetrace.documents.tables import Document
+from casetrace.runs.service import check_document_count
+from casetrace.runs.tables import Assignment, Run
+from casetrace.settings import Settings
+from casetrace.times import Window
+
+
+@dataclass
+class Snapshot:
+    """Parallel lists. Only `documents` is handed to the clusterer."""
+
+    documents: list[casetrace_models.Document] = field(default_factory=list)
+    keys: list[int] = field(default_factory=list)
+    versions: list[int] = field(default_factory=list)
+    labels: list[str | None] = field(default_factory=list)
+
+
+def fix_documents(session: Session, run: Run, settings: Settings) -> None:
+    """Only at the first start: a run that starts again covers the same documents."""
+    if run.n_documents is not None:
+        return
+    covered = within(run.corpus, Window(run.since, run.until))
+    run.n_documents = session.execute(select(func.count()).where(*covered)).scalar_one()
+    check_document_count(run.n_documents, run.requested_n_clusters, settings)
+    rows = select(literal(run.key), Document.key, Document.version).where(*covered)
+    columns = ["run_key", "document_key", "document_version"]
+    session.execute(insert(Assignment).from_select(columns, rows))
+
+
+def read_snapshot(session: Session, run: Run) -> Snapshot:
+    query = (
+        select(Document)
+        .join(Assignment, Assignment.document_key == Document.key)
+        .where(Assignment.run_key == run.key)
+        .order_by(Assignment.document_key)
+    )
+    snapshot = Snapshot()
+    for document in session.scalars(query.execution_options(yield_per=1000)):
+        snapshot.documents.append(for_library(document))
+        snapshot.keys.append(document.key)
+        snapshot.versions.append(document.version)
+        snapshot.labels.append(document.label)
+    return snapshot

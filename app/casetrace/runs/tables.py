@@ -1,0 +1,105 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index, select
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
+
+from casetrace.corpora.tables import Corpus
+from casetrace.documents.tables import Document
+from casetrace.jobs.tables import Job
+from casetrace.tables import Table
+
+
+class Run(Job):
+    __tablename__ = "runs"
+    __mapper_args__ = {"polymorphic_identity": "run"}  # noqa: RUF012
+
+    key: Mapped[int] = mapped_column(ForeignKey(Job.key, ondelete="CASCADE"), primary_key=True)
+    corpus_key: Mapped[int] = mapped_column(ForeignKey(Corpus.key), index=True)
+    corpus: Mapped[Corpus] = relationship(foreign_keys=corpus_key)
+
+    method: Mapped[str]
+    preset: Mapped[str]
+    granularity: Mapped[float]
+    seed: Mapped[int]
+    since: Mapped[datetime | None]
+    until: Mapped[datetime | None]
+    activate: Mapped[bool | None]  # None: decided when the run succeeds
+    requested_n_clusters: Mapped[int | None]
+    requested_device: Mapped[str]
+    requested_params: Mapped[dict[str, Any]]
+    params: Mapped[dict[str, Any]]  # the preset's, with the requested ones over them
+
+    n_documents: Mapped[int | None]  # set when the list of documents is fixed
+    n_clusters: Mapped[int | None]
+    device: Mapped[str | None]
+    metrics: Mapped[dict[str, Any] | None]
+    stage_seconds: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    loss_history: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    topics: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+
+    @property
+    def active(self) -> bool:
+        return self.corpus.active_run_id == self.id
+
+
+class Assignment(Table):
+    """A document of a run. The row is made when the run first starts and filled in at its end."""
+
+    __tablename__ = "assignments"
+    __table_args__ = (Index(None, "run_key", "cluster", "document_key"),)
+
+    run_key: Mapped[int] = mapped_column(ForeignKey(Run.key, ondelete="CASCADE"), primary_key=True)
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True, index=True
+    )
+    document_version: Mapped[int]
+    cluster: Mapped[int | None]
+    confidence: Mapped[float | None]
+
+    document_id: Mapped[str] = column_property(
+        select(Document.id).where(Document.key == document_key).scalar_subquery()
+    )
+
+
+class Representative(Table):
+    """The only place where a run quotes a document, so the quote goes when the document does."""
+
+    __tablename__ = "representatives"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["run_key", "cluster"], ["clusters.run_key", "clusters.cluster"], ondelete="CASCADE"
+        ),
+    )
+
+    run_key: Mapped[int] = mapped_column(primary_key=True)
+    cluster: Mapped[int] = mapped_column(primary_key=True)
+    rank: Mapped[int] = mapped_column(primary_key=True)
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), index=True
+    )
+    title: Mapped[str]
+
+    id: Mapped[str] = column_property(
+        select(Document.id).where(Document.key == document_key).scalar_subquery()
+    )
+
+
+class Cluster(Table):
+    __tablename__ = "clusters"
+
+    run_key: Mapped[int] = mapped_column(ForeignKey(Run.key, ondelete="CASCADE"), primary_key=True)
+    cluster: Mapped[int] = mapped_column(primary_key=True)
+    size: Mapped[int]
+    first_published_at: Mapped[datetime | None]
+    last_published_at: Mapped[datetime | None]
+    keywords: Mapped[list[Any]]
+    elements: Mapped[list[Any]]
+
+    representatives: Mapped[list[Representative]] = relationship(
+        order_by=Representative.rank, cascade="all, delete-orphan", passive_deletes=True
+    )
+
+    @property
+    def name(self) -> str:
+        return self.representatives[0].title

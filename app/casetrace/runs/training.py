@@ -1,0 +1,52 @@
+"""The work of a run, as done in its child process."""
+
+from casetrace.errors import Invalid
+from casetrace.jobs.attempt import Attempt
+from casetrace.jobs.child import ProgressWriter, succeed
+from casetrace.runs import service
+from casetrace.runs.methods import build_clusterer, measure
+from casetrace.runs.recording import record_result
+from casetrace.runs.snapshot import fix_documents, read_snapshot
+from casetrace_models import ClusteringError
+
+_SHARE_OF_FITTING = 0.98  # the rest is saving
+
+
+def train(attempt: Attempt) -> None:
+    database, report = attempt.database, ProgressWriter(attempt)
+    with database.write() as session:
+        run = service.lock_run(session, attempt.job_id)
+        attempt.update(session, stage="loading")
+        fix_documents(session, run, attempt.settings)
+        corpus = run.corpus
+    with database.read() as session:
+        snapshot = read_snapshot(session, run)
+
+    clusterer = build_clusterer(
+        run.method,
+        preset=run.preset,
+        n_clusters=run.requested_n_clusters,
+        granularity=run.granularity,
+        seed=run.seed,
+        device=run.requested_device,
+        params=run.requested_params,
+        stop_words=corpus.stop_words,
+        user_words=corpus.user_words,
+    )
+    try:
+        clusterer.fit(
+            snapshot.documents,
+            progress=lambda stage, fraction: report(stage, fraction * _SHARE_OF_FITTING),
+        )
+    except ClusteringError as error:
+        raise Invalid("clustering_failed", str(error)) from error
+
+    report("saving", _SHARE_OF_FITTING)
+    metrics = measure(clusterer, snapshot.labels)
+    clusterer.save(attempt.folder / "model")
+    with database.write() as session:
+        run = service.lock_run(session, attempt.job_id)
+        record_result(session, run, snapshot, clusterer, metrics)
+        succeed(attempt, session)
+        if service.should_activate(session, run):
+            service.activate(run)

@@ -1,0 +1,99 @@
+"""What the schemas of all features share."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+_NOT_STORABLE = re.compile("[\x00\ud800-\udfff]")
+_ERRORS_SHOWN = 5
+_PLAINER_MESSAGES = {
+    "extra_forbidden": "Unknown field. Check its spelling, or leave it out",
+    "model_type": "Input should be a JSON object",
+    "model_attributes_type": "Input should be a JSON object",
+    "dict_type": "Input should be a JSON object",
+    "string_unicode": "Holds a lone surrogate (half of a character). Remove it",
+}
+
+
+class Input(BaseModel):
+    """Part of a request. Refuses unknown fields, and values that a database could not hold."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    answered_by: ClassVar[type[BaseModel] | None] = None
+    """The fields that only this answer has are read-only: ignored, so that it can be sent back."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_read_only(cls, given: Any) -> Any:
+        if cls.answered_by is None or not isinstance(given, dict):
+            return given
+        read_only = cls.answered_by.model_fields.keys() - cls.model_fields.keys()
+        return {name: value for name, value in given.items() if name not in read_only}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_unstorable(cls, value: Any) -> Any:
+        for level in json_levels(value):
+            for item in level:
+                if isinstance(item, float) and not math.isfinite(item):
+                    raise ValueError("Holds NaN or an infinite number. Use null")
+                if isinstance(item, str) and (found := _NOT_STORABLE.search(item)):
+                    what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
+                    raise ValueError(f"Holds {what} at offset {found.start()}. Remove it")
+        return value
+
+
+class Output(BaseModel):
+    """Part of an answer, which can be read off a table row. Every field is always sent."""
+
+    model_config = ConfigDict(
+        from_attributes=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Failure(Output):
+    """Why one document or one job failed."""
+
+    code: str
+    detail: str
+
+
+def json_levels(value: Any) -> Iterator[list[Any]]:
+    """The keys and values at each depth of a JSON value. No recursion, as users set the depth."""
+    level = [value]
+    while level:
+        yield level
+        below: list[Any] = []
+        for item in level:
+            if isinstance(item, dict):
+                below += [*item, *item.values()]
+            elif isinstance(item, list):
+                below += item
+        level = below
+
+
+def canonical_json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode()
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical_json(value)).hexdigest()
+
+
+def describe_errors(errors: Sequence[Any]) -> str:
+    """Pydantic's errors as sentences, such as `elements[0].type: Field required.`"""
+    sentences = []
+    for error in errors[:_ERRORS_SHOWN]:
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step[:80]}" for step in error["loc"])
+        place = "".join(steps).removeprefix(".")
+        message = _PLAINER_MESSAGES.get(error["type"], error["msg"].removeprefix("Value error, "))
+        sentences.append(f"{place}: {message}." if place else f"{message}.")
+    if len(errors) > _ERRORS_SHOWN:
+        sentences.append(f"And {len(errors) - _ERRORS_SHOWN} more.")
+    return " ".join(sentences)

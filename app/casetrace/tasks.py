@@ -1,0 +1,11 @@
+"""What each kind of job does. A worker runs this module as the job's child process."""
+
+import sys
+
+from casetrace.jobs.child import Task, perform
+from casetrace.runs.training import train
+
+TASKS: dict[str, Task] = {"run": train}
+
+if __name__ == "__main__":
+    perform(TASKS, job_id=sys.argv[1], attempt_number=int(sys.argv[2]))

@@ -1,0 +1,1 @@
+"""The HTTP machinery that the routes of all features share."""

@@ -1,0 +1,30 @@
+from typing import Literal
+
+from fastapi import APIRouter
+
+from casetrace.errors import Unavailable
+from casetrace.jobs.heartbeats import live_devices
+from casetrace.schemas import Output
+from casetrace.web.dependencies import AppDatabase, AppSettings
+from casetrace.web.problems import documented
+
+router = APIRouter(tags=["health"])
+
+
+class Health(Output):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/healthz")
+async def check_alive() -> Health:
+    """The process is answering."""
+    return Health()
+
+
+@router.get("/readyz", responses={503: documented("The database or a worker is missing.")})
+def check_ready(settings: AppSettings, database: AppDatabase) -> Health:
+    """The database answers and a worker is alive."""
+    with database.read() as session:
+        if not live_devices(session, settings):
+            raise Unavailable("no_worker", "No worker is alive. Start one with: casetrace worker")
+    return Health()
