@@ -1,0 +1,40 @@
+"""Reads the labelled sets, keeping the labels apart from what a method is given."""
+
+import json
+import lzma
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from benchmarks.folders import corpus_file
+from casetrace_models import Document
+
+
+class LabelledSet(NamedTuple):
+    documents: list[Document]
+    labels: list[str | None]  # None for chatter, which belongs to no case
+
+    @property
+    def n_cases(self) -> int:
+        return len(set(self.labels) - {None})
+
+
+def read_set(name: str) -> LabelledSet:
+    documents, labels = [], []
+    with lzma.open(corpus_file(name), "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            documents.append(
+                Document(
+                    title=row.get("title") or "",
+                    text=row.get("text") or "",
+                    published_at=_parse_time(row.get("published_at")),
+                )
+            )
+            labels.append(row["label"])
+    return LabelledSet(documents, labels)
+
+
+def _parse_time(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    time = datetime.fromisoformat(text)
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

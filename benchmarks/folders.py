@@ -1,0 +1,23 @@
+"""Where the benchmarks read and write."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "benchmarks" / "results"
+CACHE = ROOT / ".bench"
+DATA_VARIABLE = "CASETRACE_BENCH_DATA"
+
+
+class BenchmarkError(Exception):
+    """A mistake that the person running the benchmark can put right."""
+
+
+def corpus_file(name: str) -> Path:
+    folder = os.environ.get(DATA_VARIABLE)
+    if not folder:
+        raise BenchmarkError(f"Set {DATA_VARIABLE} to the folder that holds corpora/NAME.jsonl.xz.")
+    path = Path(folder) / "corpora" / f"{name}.jsonl.xz"
+    if not path.is_file():
+        raise BenchmarkError(f"There is no set {name!r}: {path} is missing.")
+    return path

@@ -1,0 +1,103 @@
+"""Fits one cell and writes its figures. `run` starts this file afresh for every cell."""
+
+import argparse
+import json
+import resource
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.corpora import LabelledSet
+from benchmarks.diagnostics import chatter_mixing, errors_in_least_confident_tenth
+from benchmarks.fitting import Fit, Stopwatch
+from benchmarks.folders import BenchmarkError
+from benchmarks.generated import load_set
+from benchmarks.peers import PEERS
+from benchmarks.suites import Cell, Variant
+from casetrace_models import ALONE, METHODS, ClusteringError, score
+
+
+def measure(cell: Cell, *, use_cache: bool = True) -> dict[str, Any]:
+    data = load_set(cell.set)
+    fit = _fit(cell, data, use_cache=use_cache)
+    figures: dict[str, Any] = {
+        "documents": len(data.documents),
+        "cases": data.n_cases,
+        "clusters": len(np.unique(fit.clusters[fit.clusters != ALONE])),
+        "alone": int(np.sum(fit.clusters == ALONE)),
+        **fit.cost._asdict(),
+        "stage_seconds": fit.stage_seconds,
+        "from_cache": fit.from_cache,
+        "peak_mb": _peak_megabytes(),
+        **score(data.labels, fit.clusters),
+    }
+    if fit.confidence is not None:
+        figures["errors_in_tenth"] = errors_in_least_confident_tenth(
+            data.labels, fit.clusters, fit.confidence
+        )
+    if None in data.labels:
+        figures |= chatter_mixing(data.labels, fit.clusters)
+    if fit.stage_clusters:
+        figures["stage_scores"] = {
+            stage: score(data.labels, clusters) for stage, clusters in fit.stage_clusters.items()
+        }
+    return figures
+
+
+def _fit(cell: Cell, data: LabelledSet, *, use_cache: bool) -> Fit:
+    variant = cell.variant
+    n_clusters = data.n_cases if variant.given_k else None
+    if variant.method in PEERS:
+        if variant != Variant(method=variant.method, given_k=variant.given_k):
+            raise BenchmarkError(f"The peer {variant.method} takes no setting but --given-k.")
+        texts = [f"{document.title}\n{document.text}".strip() for document in data.documents]
+        peer = PEERS[variant.method]
+        return peer(texts, n_clusters=n_clusters, seed=cell.seed, use_cache=use_cache)
+    if variant.method not in METHODS:
+        known = ", ".join([*METHODS, *PEERS])
+        raise BenchmarkError(f"Unknown method {variant.method!r}. Use: {known}.")
+    model = METHODS[variant.method](
+        preset=variant.preset,
+        n_clusters=n_clusters,
+        granularity=variant.granularity,
+        seed=cell.seed,
+        device=variant.device,
+        params=variant.params,
+    )
+    stopwatch = Stopwatch()
+    model.fit(data.documents)
+    return Fit(
+        clusters=model.labels_,
+        cost=stopwatch.read(),
+        stage_seconds=model.stage_seconds_,
+        confidence=model.confidence_,
+        stage_clusters=getattr(model, "stage_labels_", {}),
+    )
+
+
+def _peak_megabytes() -> int:
+    """The most memory that this process held, plus the most that any ended child held."""
+    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    peak = sum(resource.getrusage(who).ru_maxrss for who in processes)
+    return round(peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cell", type=json.loads)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--no-cache", action="store_true")
+    options = parser.parse_args()
+    try:
+        figures = measure(Cell.from_record(options.cell), use_cache=not options.no_cache)
+    except (BenchmarkError, ClusteringError) as error:
+        sys.exit(str(error))
+    except ModuleNotFoundError as error:
+        sys.exit(f'{error}. The peers need: pip install ".[peers]"')
+    options.output.write_text(json.dumps(figures), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

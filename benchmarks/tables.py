@@ -1,0 +1,139 @@
+"""Markdown tables of results. Each function gives an empty string if nothing is measured."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from benchmarks.grid import Grid, Reading
+from benchmarks.store import Record
+
+Column = tuple[Reading, Callable[[float], str]]
+MISSING = "–"
+
+
+def _score(value: float) -> str:
+    return f"{value:.3f}".replace("0.", ".", 1)
+
+
+_count, _share, _seconds = "{:,.0f}".format, "{:.1%}".format, "{:,.1f}".format
+
+COLUMNS: Mapping[str, Column] = {
+    "ACC": ("acc", _score),
+    "NMI": ("nmi", _score),
+    "ARI": ("ari", _score),
+    "Jaccard": ("jaccard", _score),
+    "FMI": ("fmi", _score),
+    "B-cubed": ("bcubed", _score),
+    "Documents": ("documents", _count),
+    "Cases": ("cases", _count),
+    "Clusters": ("clusters", _count),
+    "Alone": ("alone", _count),
+    "Errors in the least confident tenth": ("errors_in_tenth", _share),
+    "Chatter in news clusters": ("chatter_in_news", _share),
+    "News in chatter clusters": ("news_in_chatter", _share),
+    "Cores": ("cores", _count),
+    "Seconds": ("seconds", _seconds),
+    "CPU seconds": ("cpu_seconds", _seconds),
+    "Peak MB": ("peak_mb", _count),
+}
+
+
+def by_set(grid: Grid, heading: str, column: str = "B-cubed", *, spread: bool = False) -> str:
+    """One figure: a row per variant, a column per set, and their mean."""
+    reading, show = COLUMNS[column]
+
+    def cell(row: str, name: str) -> str:
+        text, values = _show(grid.mean(row, name, reading), show), grid.values(row, name, reading)
+        return f"{text} ({show(max(values) - min(values))})" if spread and values[1:] else text
+
+    rows = [
+        [
+            row,
+            *(cell(row, name) for name in grid.sets),
+            _show(grid.mean_over_sets(row, reading), show),
+        ]
+        for row in grid.rows
+    ]
+    return _markdown([heading, *grid.sets, "Mean"], rows)
+
+
+def by_set_and_figure(grid: Grid, heading: str, columns: list[str]) -> str:
+    """A few figures: a row per variant, a column per set and figure."""
+    pairs = [(name, column) for name in grid.sets for column in columns]
+    rows = [
+        [row, *(_figure(grid, row, name, column) for name, column in pairs)] for row in grid.rows
+    ]
+    return _markdown([heading, *map(" ".join, pairs)], rows)
+
+
+def by_figure(grid: Grid, columns: list[str]) -> str:
+    """Many figures: a row per variant and set."""
+    rows = [
+        [row, name, *(_figure(grid, row, name, column) for column in columns)]
+        for row in grid.rows
+        for name in grid.sets
+        if (row, name) in grid.records
+    ]
+    return _markdown(["Method", "Set", *columns], rows, text_columns=2)
+
+
+def stage_scores(grid: Grid) -> str:
+    """B-cubed after each stage, for the first variant that reports it."""
+    for row in grid.rows:
+        if stages := _stages(grid, row, "stage_scores"):
+            readings = {stage: partial(_stage_bcubed, stage) for stage in stages}
+            rows = [
+                [
+                    stage,
+                    *(_show(grid.mean(row, name, reading), _score) for name in grid.sets),
+                    _show(grid.mean_over_sets(row, reading), _score),
+                ]
+                for stage, reading in readings.items()
+            ]
+            return _markdown(["Stage", *grid.sets, "Mean"], rows)
+    return ""
+
+
+def stage_seconds(grid: Grid) -> str:
+    rows = [
+        [row, name, ", ".join(f"{s} {_seconds(t)}" for s, t in seconds_by_stage(grid, row, name))]
+        for row, name in grid.records
+    ]
+    return _markdown(["Method", "Set", "Seconds per stage"], rows, text_columns=3)
+
+
+def seconds_by_stage(grid: Grid, row: str, name: str) -> list[tuple[str, float]]:
+    means = {
+        stage: grid.mean(row, name, partial(_stage_time, stage))
+        for stage in _stages(grid, row, "stage_seconds")
+    }
+    return [(stage, mean) for stage, mean in means.items() if mean is not None]
+
+
+def _stages(grid: Grid, row: str, figure: str) -> list[str]:
+    records = [record for name in grid.sets for record in grid.records.get((row, name), [])]
+    return list(dict.fromkeys(stage for record in records for stage in record.get(figure, {})))
+
+
+def _stage_bcubed(stage: str, record: Record) -> float | None:
+    scores: dict[str, float] = record.get("stage_scores", {}).get(stage, {})
+    return scores.get("bcubed")
+
+
+def _stage_time(stage: str, record: Record) -> float | None:
+    seconds: dict[str, float] = record["stage_seconds"]
+    return seconds.get(stage)
+
+
+def _figure(grid: Grid, row: str, name: str, column: str) -> str:
+    reading, show = COLUMNS[column]
+    return _show(grid.mean(row, name, reading), show)
+
+
+def _show(value: float | None, show: Callable[[float], str]) -> str:
+    return MISSING if value is None else show(value)
+
+
+def _markdown(header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> str:
+    rule = ["---" if position < text_columns else "---:" for position in range(len(header))]
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, rule, *rows)]
+    return "\n".join(lines) if lines[2:] else ""

@@ -1,0 +1,77 @@
+import re
+
+import pytest
+
+from benchmarks.folders import BenchmarkError
+from benchmarks.report import NOT_MEASURED, PAGE, PLOTS, TABLES, rewrite
+from benchmarks.store import save_record
+from benchmarks.suites import Cell, Suite, Variant, read_suites
+from benchmarks.tables import COLUMNS
+
+OURS, OTHER = Variant(method="fusion"), Variant(method="graph")
+SUITES = {
+    "quality": Suite(name="quality", variants={"ours": OURS, "other": OTHER}, sets=["a", "b"])
+}
+
+
+def write_page(folder, *sections):
+    page = folder / "page.md"
+    marked = "".join(f"<!-- begin {name} -->\nold\n<!-- end {name} -->\n" for name in sections)
+    page.write_text(f"Before.\n{marked}After.\n")
+    return page
+
+
+def test_a_table_shows_means_and_spreads_and_leaves_the_prose(tmp_path):
+    unlisted = Variant(method="fusion", params={"width": 1})
+    for variant, name, seed, bcubed in [
+        (OURS, "a", 0, 0.9),
+        (OURS, "a", 1, 0.8),
+        (OURS, "b", 0, 0.65),
+        (OTHER, "b", 0, 1.0),
+        (unlisted, "a", 0, 0.1),
+    ]:
+        save_record(tmp_path, "quality", Cell(variant, name, seed).to_record() | {"bcubed": bcubed})
+    page = write_page(tmp_path, "quality")
+    rewrite(page, tmp_path, SUITES)
+    assert page.read_text(encoding="utf-8") == (
+        "Before.\n<!-- begin quality -->\n\n"
+        "| Method | a | b | Mean |\n| --- | ---: | ---: | ---: |\n"
+        "| ours | .850 (.100) | .650 | .750 |\n"
+        "| other | – | 1.000 | – |\n"
+        "\n<!-- end quality -->\nAfter.\n"
+    )
+
+
+def test_without_results_every_section_says_so(tmp_path):
+    page = write_page(tmp_path, *TABLES, *PLOTS)
+    rewrite(page, tmp_path, read_suites())
+    assert page.read_text().count(NOT_MEASURED) == len(TABLES) + len(PLOTS)
+
+
+def test_with_every_result_every_section_is_filled(tmp_path):
+    pytest.importorskip("matplotlib")
+    figures = {reading: 0.5 for reading, _ in COLUMNS.values()}
+    figures |= {"stage_seconds": {"text": 2.0}, "stage_scores": {"dec": {"bcubed": 0.25}}}
+    suites = read_suites()
+    for suite in suites.values():
+        for cell in suite.cells():
+            save_record(tmp_path, suite.name, cell.to_record() | figures)
+    page = write_page(tmp_path, *TABLES, *PLOTS)
+    rewrite(page, tmp_path, suites)
+    text = page.read_text(encoding="utf-8")
+    assert NOT_MEASURED not in text
+    assert "| dec | .250 |" in text
+    assert "| text 2.0 |" in text
+    pictures = re.findall(r"\]\((.+\.png)\)", text)
+    assert [(tmp_path / name).read_bytes()[1:4] for name in pictures] == [b"PNG"] * len(PLOTS)
+
+
+def test_an_unknown_section_is_refused(tmp_path):
+    with pytest.raises(BenchmarkError, match="Unknown section 'typo'"):
+        rewrite(write_page(tmp_path, "typo"), tmp_path, SUITES)
+
+
+def test_the_page_names_only_known_sections():
+    names = re.findall(r"<!-- begin (\S+) -->", PAGE.read_text(encoding="utf-8"))
+    assert names
+    assert set(names) <= {*TABLES, *PLOTS}
