@@ -6,13 +6,19 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from casetrace_models.baselines.ae import Ae
+from casetrace_models.baselines.dcn import Dcn
+from casetrace_models.baselines.dec import Dec
+from casetrace_models.baselines.idec import Idec
 from casetrace_models.baselines.kmeans import KMeans
+from casetrace_models.baselines.n2d import N2d
+from casetrace_models.baselines.sdcn import Sdcn
 from casetrace_models.clusterer import Clusterer
 from casetrace_models.errors import DataError
 from casetrace_models.graph.estimator import Graph
 from casetrace_models.storage import read_state
 
-_ALL: tuple[type[Clusterer[Any]], ...] = (Graph, KMeans)
+_ALL: tuple[type[Clusterer[Any]], ...] = (Graph, KMeans, Ae, Dec, Dcn, Idec, N2d, Sdcn)
 
 METHODS: Mapping[str, type[Clusterer[Any]]] = MappingProxyType({cls.name: cls for cls in _ALL})
 

@@ -1,0 +1,1 @@
+"""The baselines' networks and their training. Only these modules import torch."""
