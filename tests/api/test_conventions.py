@@ -1,0 +1,100 @@
+import re
+
+import psutil
+import pytest
+
+from tests.service import problem
+
+
+def test_health_checks_pass_with_a_database_and_a_worker(api):
+    assert api.read("/healthz") == api.read("/readyz") == {"status": "ok"}
+
+
+def test_docs_page_loads_nothing_from_outside(api):
+    page = api.get("/", follow_redirects=True).text
+    assets = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert len(assets) >= 2
+    assert not re.search(r"https?://", page)
+    assert all(api.get(asset).status_code == 200 for asset in assets)
+
+
+def test_openapi_describes_errors_and_resolves_every_reference(api):
+    response = api.get("/openapi.json")
+    spec = response.json()
+    assert set(re.findall(r"#/components/schemas/([^\"]+)", response.text)) <= set(
+        spec["components"]["schemas"]
+    )
+    for path, operations in spec["paths"].items():
+        for operation in operations.values() if path.startswith("/v1") else ():
+            assert list(operation["responses"]["4XX"]["content"]) == ["application/problem+json"]
+
+
+def test_openapi_examples_are_good_requests(api):
+    schemas = api.read("/openapi.json")["components"]["schemas"]
+    assert api.post("/v1/corpora", json=schemas["CorpusCreate"]["examples"][0]).status_code == 201
+    assert api.patch("/v1/corpora/news", json=schemas["CorpusUpdate"]["examples"][0]).is_success
+    batch = schemas["DocumentBatch"]["examples"][0]
+    assert api.add("/v1/corpora/news", batch["documents"])["created"] == 2
+
+
+def test_unknown_routes_and_methods_are_problems(api):
+    problem(api.get("/v1/nothing"), 404, "route_not_found")
+    problem(api.put("/v1/corpora"), 405, "method_not_allowed")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b'{"name": ', b'{"name": "\xb0\xb8"}', b"[" * 100_000, b'{"name": ' + b"9" * 5000 + b"}"],
+    ids=["cut short", "not UTF-8", "too deep", "huge number"],
+)
+def test_a_body_that_is_not_json_is_refused(api, body):
+    response = api.post("/v1/corpora", content=body, headers={"content-type": "application/json"})
+    problem(response, 422, "invalid_json")
+
+
+def test_a_form_is_told_to_set_the_content_type(api):
+    response = api.post("/v1/corpora", data={"name": "news"})
+    assert "Content-Type" in problem(response, 415, "unsupported_media_type")
+
+
+@pytest.mark.parametrize("body", [[], "news", None, {"name": "x", "\ud800": 1}, {"name": "\ud800"}])
+def test_a_body_of_the_wrong_shape_is_refused(api, body):
+    problem(api.send_json("/v1/corpora", body), 422, "invalid_request")
+
+
+@pytest.mark.parametrize("tail", ["%00", "/documents/a%00", "/documents/a%0A", "/documents?q=%00"])
+def test_control_characters_in_a_url_are_refused(api, tail):
+    problem(api.get(api.new_corpus() + tail), 422, "invalid_request")
+
+
+@pytest.mark.parametrize(
+    ("query", "code"),
+    [
+        ("limit=0", "invalid_request"),
+        ("limit=1001", "limit_exceeded"),
+        ("cursor=nonsense", "invalid_cursor"),
+        ("cursor=案", "invalid_cursor"),
+    ],
+)
+def test_bad_paging_is_refused(api, query, code):
+    assert query.partition("=")[0] in problem(api.get(f"/v1/corpora?{query}"), 422, code)
+
+
+def test_a_page_does_not_shift_when_earlier_items_are_deleted(api):
+    corpus = api.new_corpus([{"id": n, "text": "报道"} for n in range(4)])
+    first = api.read(f"{corpus}/documents", limit=2)
+    api.delete(f"{corpus}/documents/0")
+    second = api.read(f"{corpus}/documents", limit=2, cursor=first["next_cursor"])
+    assert [item["id"] for item in second["items"]] == ["2", "3"]
+    assert second["next_cursor"] is None
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="Reads the process's memory map.")
+def test_the_api_process_does_not_load_torch(api, server):
+    corpus = api.new_corpus([{"text": "仓库起火"}])
+    api.read("/v1/methods")
+    run = api.post(f"{corpus}/runs", json={}).headers["location"]
+    api.post(f"{run}/cancel")
+    libraries = [mapped.path for mapped in psutil.Process(server.popen.pid).memory_maps()]
+    assert any("numpy" in path for path in libraries)
+    assert not any("libtorch" in path for path in libraries)

@@ -1,0 +1,42 @@
+from importlib.metadata import version
+
+import pytest
+from typer.testing import CliRunner
+
+from casetrace.cli import app
+from casetrace.demo import REPORTS
+
+
+def test_version(sqlite_site):
+    assert sqlite_site.command("--version").stdout == f"casetrace {version('casetrace')}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("MAX_PAGE_SIZE", "many", "CASETRACE_MAX_PAGE_SIZE"),
+        ("DATABASE_URL", "mysql://user:hunter2@db/cases", "CASETRACE_DATABASE_URL"),
+        ("DATABASE_URL", "postgresql://user:hunter2@/cases?host={folder}", "Cannot use the data"),
+        ("DATA_DIR", "{folder}/file/data", "CASETRACE_DATA_DIR"),
+    ],
+)
+def test_a_bad_setting_is_named_without_its_password(tmp_path, name, value, cause):
+    (tmp_path / "file").touch()
+    environment = {"CASETRACE_DATA_DIR": str(tmp_path), "CASETRACE_DATABASE_URL": ""}
+    environment[f"CASETRACE_{name}"] = value.format(folder=tmp_path)
+    result = CliRunner().invoke(app, ["migrate"], env=environment)
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert "hunter2" not in result.stderr
+
+
+def test_the_demo_is_clustered_when_the_server_opens_and_is_loaded_once(sqlite_site):
+    server = sqlite_site.serve("--demo")
+    demo = server.api.read("/v1/corpora/demo")
+    assert demo["document_count"] == len(REPORTS.read_bytes().splitlines())
+    assert server.api.read(f"/v1/runs/{demo['active_run_id']}/metrics")["bcubed"] > 0.8
+    server.stop()
+
+    api = sqlite_site.serve("--demo").api
+    assert api.read_all("/v1/corpora") == [demo]
+    assert len(api.read_all("/v1/corpora/demo/runs")) == 1

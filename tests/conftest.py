@@ -1,0 +1,66 @@
+"""Fixtures for the service's tests. With CASETRACE_TEST_POSTGRES_URL they run on both databases."""
+
+import os
+import uuid
+from contextlib import closing, contextmanager
+
+import psycopg
+import pytest
+from sqlalchemy import make_url
+
+pytest.register_assert_rewrite("tests.service")
+
+from tests.service import Site  # noqa: E402
+
+POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared_site(backend, tmp_path_factory):
+    with _new_site(backend, tmp_path_factory.mktemp("shared")) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def server(shared_site):
+    """One server with a worker for all tests, each of which makes its own corpus."""
+    return shared_site.serve(look_for_gpu=True)
+
+
+@pytest.fixture(scope="session")
+def api(server):
+    return server.api
+
+
+@pytest.fixture
+def site(backend, tmp_path):
+    """An empty database, for a test that starts and stops its own processes."""
+    with _new_site(backend, tmp_path) as site:
+        yield site
+
+
+@pytest.fixture
+def sqlite_site(tmp_path):
+    """Like `site`, for a test to which the kind of database makes no difference."""
+    with _new_site("sqlite", tmp_path) as site:
+        yield site
+
+
+@contextmanager
+def _new_site(backend, folder):
+    if backend == "sqlite":
+        with closing(Site(folder)) as site:
+            yield site
+        return
+    name = f"test_{uuid.uuid4().hex}"
+    url = make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        with closing(Site(folder, url)) as site:
+            yield site
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

@@ -1,0 +1,196 @@
+"""Real casetrace processes for tests, and a client that speaks to them over HTTP."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import httpx
+import psutil
+
+from casetrace.database import Database
+from casetrace.settings import Settings
+
+COMMAND = str(Path(sys.executable).with_name("casetrace"))
+PATIENCE_SECONDS = 240  # only a failing test waits this long
+
+
+def eventually(check, pause=0.05):
+    """The first true value that `check` gives."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := check()):
+        assert time.monotonic() < deadline, "The awaited state never came."
+        time.sleep(pause)
+    return value
+
+
+def problem(response, status, code):
+    """Check that the response is this refusal, and return its detail."""
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    body = response.json()
+    assert (body["status"], body["code"]) == (status, code), body
+    return body["detail"]
+
+
+class Client(httpx.Client):
+    def send_json(self, path, body, method="POST", **options):
+        """Unlike `json=`, lets NaN and lone surrogates through."""
+        headers = {"content-type": "application/json"} | options.pop("headers", {})
+        return self.request(method, path, content=json.dumps(body), headers=headers, **options)
+
+    def read(self, path, **params):
+        response = self.get(path, params=params)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def read_all(self, path, **params):
+        page = self.read(path, **params)
+        items = page["items"]
+        while page["next_cursor"]:
+            page = self.read(path, **params, cursor=page["next_cursor"])
+            items += page["items"]
+        return items
+
+    def new_corpus(self, documents=(), **fields):
+        """Returns the corpus's path."""
+        name = uuid.uuid4().hex
+        response = self.post("/v1/corpora", json={"name": name, **fields})
+        assert response.status_code == 201, response.text
+        if documents:
+            self.add(f"/v1/corpora/{name}", documents)
+        return f"/v1/corpora/{name}"
+
+    def add(self, corpus, documents, **params):
+        response = self.send_json(f"{corpus}/documents", {"documents": documents}, params=params)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def start_run(self, corpus, **request):
+        """Returns the run's path. The method is `graph`, which needs no torch, unless given."""
+        response = self.post(f"{corpus}/runs", json={"method": "graph"} | request)
+        assert response.status_code == 202, response.text
+        return response.headers["location"]
+
+    def finish(self, run, status="succeeded"):
+        body = self.read(run, wait=PATIENCE_SECONDS)
+        assert body["status"] == status, body
+        return body
+
+    def train(self, corpus, **request):
+        run = self.start_run(corpus, **request)
+        self.finish(run)
+        return run
+
+    def clusters_by_id(self, run):
+        return {row["document_id"]: row["cluster"] for row in self.read_all(f"{run}/assignments")}
+
+
+class Process:
+    def __init__(self, arguments, environment, log):
+        self.log = log
+        with log.open("w") as output:
+            self.popen = subprocess.Popen(
+                [COMMAND, *arguments], env=environment, stdout=output, stderr=subprocess.STDOUT
+            )
+
+    def wait_for_log(self, pattern):
+        def found():
+            assert self.popen.poll() is None, self.log.read_text()
+            return re.search(pattern, self.log.read_text())
+
+        return eventually(found, pause=0.1)
+
+    def child_of(self, run):
+        """The process that is training a run, as soon as there is one."""
+
+        def find():
+            for child in psutil.Process(self.popen.pid).children():
+                with contextlib.suppress(psutil.Error):
+                    if run.rpartition("/")[2] in child.cmdline():
+                        return child
+            return None
+
+        return eventually(find)
+
+    def hold(self, run):
+        """Freeze a run's process while it starts up, so that the run lasts as long as needed."""
+        child = self.child_of(run)
+        child.suspend()
+        return child
+
+    def stop(self):
+        self.popen.terminate()
+        return self.popen.wait(PATIENCE_SECONDS)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+
+class Site:
+    """One data folder and database, and the processes started on them."""
+
+    def __init__(self, folder, database_url=None):
+        self.folder = folder
+        self.data_dir = folder / "data"
+        self.database_url = database_url
+        self._processes = []
+
+    def environment(self, **settings):
+        settings = {"data_dir": self.data_dir, "database_url": self.database_url or ""} | settings
+        return (
+            {name: value for name, value in os.environ.items() if "CASETRACE_" not in name}
+            | {f"CASETRACE_{name.upper()}": str(value) for name, value in settings.items()}
+            | {"CUDA_VISIBLE_DEVICES": ""}
+        )
+
+    def command(self, *arguments, **settings):
+        return subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            env=self.environment(**settings),
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+
+    def start(self, arguments, environment):
+        process = Process(arguments, environment, self.folder / f"{len(self._processes)}.log")
+        self._processes.append(process)
+        return process
+
+    def serve(self, *arguments, look_for_gpu=False, **settings):
+        environment = self.environment(**settings)
+        if look_for_gpu:
+            environment["CUDA_VISIBLE_DEVICES"] = "-1"  # it asks torch, which finds none
+        server = self.start(["serve", "--port", "0", *arguments], environment)
+        port = server.wait_for_log(r"running on http://\S+:(\d+)")[1]
+        server.api = Client(
+            base_url=f"http://127.0.0.1:{port}",
+            timeout=PATIENCE_SECONDS + 30,
+            limits=httpx.Limits(max_keepalive_connections=0),
+            trust_env=False,
+        )
+        return server
+
+    def work(self, **settings):
+        worker = self.start(["worker"], self.environment(**settings))
+        worker.wait_for_log("is ready")
+        return worker
+
+    def database(self):
+        """A way in for what HTTP cannot show."""
+
+        return Database(Settings(data_dir=self.data_dir, database_url=self.database_url))
+
+    def files_of(self, run):
+        return self.data_dir / "jobs" / run.rpartition("/")[2]
+
+    def close(self):
+        for process in self._processes:
+            process.stop()
