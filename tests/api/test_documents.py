@@ -67,6 +67,12 @@ def test_within_a_request_the_last_wins(api):
     assert counts(api.add(corpus, batch)) == (0, 0, 3)
 
 
+def test_a_whole_number_is_the_same_id_with_or_without_a_decimal_point(api):
+    corpus = api.new_corpus([{"id": 8.0, "text": "转发微博", "repost_of": 7.0, "label": 1.5}])
+    stored = api.read(f"{corpus}/documents/8")
+    assert (stored["repost_of"], stored["label"]) == ("7", "1.5")
+
+
 def test_a_missing_id_is_made_from_the_content(api):
     canonical = (
         '{"author":null,"published_at":"2025-03-01","source":null,'
@@ -105,12 +111,15 @@ def test_an_id_may_hold_slashes_and_other_marks(api, document_id):
         ({"text": "a", "id": ""}, "id"),
         ({"text": "a", "id": True}, "id"),
         ({"text": "a", "id": float("nan")}, "id"),
+        ({"text": "a", "id": 4.9e18}, "lost its last digits"),
         ({"text": "a", "id": "案" * 700}, "2,000 bytes"),
         ({"text": "a", "metadata": {"x": [float("nan")]}}, "metadata: Holds NaN"),
         ({"text": "a", "metadata": {"\0": 1}}, "metadata: Holds a NUL"),
         ({"text": "a", "elements": [{"text": "王某文"}]}, "elements[0].type"),
         ({"text": "a", "published_at": "yesterday"}, "published_at"),
         ({"text": "a", "published_at": "0001-01-01"}, "published_at"),
+        ({"text": "a", "published_at": "1701011200000"}, "published_at"),
+        ({"text": "a", "published_at": "2025-03-01+08:00"}, "published_at"),
         ({"text": "a", "content": "b"}, "content: Unknown field"),
     ],
 )
@@ -186,6 +195,11 @@ def test_since_and_until_are_half_open(api):
     assert found(api, corpus, since="2025-03-02") == ["2", "3"]
     assert found(api, corpus, since="2025-03-01", until="2025-03-02T16:00:00Z") == ["1", "2"]
     assert "since" in problem(api.get(f"{corpus}/documents?since=soon"), 422, "invalid_request")
+
+
+def test_a_plus_that_a_url_turned_into_a_space_is_explained(api):
+    response = api.get(f"{api.new_corpus()}/documents?since=2025-03-02T00:00:00+08:00")
+    assert "%2B" in problem(response, 422, "invalid_request")
 
 
 def test_filters_take_their_text_literally_and_fold_spellings(api):

@@ -16,9 +16,14 @@ from pydantic import (
 from casetrace.schemas import Failure, Input, Output
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
+_FIRST_INEXACT_FLOAT = 2**53
 
 
 def _number_as_text(value: object) -> object:
+    if type(value) is float and value.is_integer():
+        if abs(value) >= _FIRST_INEXACT_FLOAT:
+            raise ValueError(f"The number {value} has lost its last digits. Send it as a string")
+        value = int(value)  # a table with gaps in a column writes 7 as 7.0
     return str(value) if type(value) in (int, float) else value
 
 
