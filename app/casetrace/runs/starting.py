@@ -38,7 +38,8 @@ def start_run(
         if earlier := find_repeated(session, run.idempotency_digest, run.request_digest):
             return earlier
 
-    run.params = _resolve_params(request, settings)
+    _check_encoder(request.params.get("encoder"), settings)  # before the library sees the name
+    run.params = _resolve_params(request)
     window = parse_window(request.since, request.until, corpus.timezone)
     n_documents = session.execute(select(func.count()).where(*within(corpus, window))).scalar_one()
     check_document_count(n_documents, request.n_clusters, settings)
@@ -52,17 +53,19 @@ def start_run(
     return run.id
 
 
-def _resolve_params(request: RunCreate, settings: Settings) -> dict[str, Any]:
+def _resolve_params(request: RunCreate) -> dict[str, Any]:
     options = request.model_dump(exclude={"since", "until", "activate"})
-    params = dataclasses.asdict(build_clusterer(**options).params)
-    # An encoder is a folder to read or a model to download, which is the operator's to decide.
-    if (encoder := params.get("encoder")) and encoder not in settings.allowed_encoders:
+    return dataclasses.asdict(build_clusterer(**options).params)
+
+
+def _check_encoder(encoder: object, settings: Settings) -> None:
+    """An encoder is a folder to read or a model to download, which is the operator's to decide."""
+    if encoder and encoder not in settings.allowed_encoders:
         raise Invalid(
             "encoder_not_allowed",
             f"params.encoder: {encoder!r} is not listed in CASETRACE_ALLOWED_ENCODERS. "
             "Ask the operator to add it.",
         )
-    return params
 
 
 def _choose_device(requested: Device, available: set[str]) -> str:
