@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from casetrace import __version__
 from casetrace.errors import CasetraceError, SetupError
+from casetrace.schemas import describe_errors
 from casetrace.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -97,7 +98,8 @@ def _read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise SetupError(f"CASETRACE_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+        variable = f"CASETRACE_{str(first['loc'][0]).upper()}"
+        raise SetupError(describe_errors([first | {"loc": (variable,)}])) from None
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import socket
 import sys
 import threading
 from contextlib import AbstractContextManager, nullcontext
@@ -38,6 +39,7 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
             f"Listening on {host!r} would open the service to other machines. "
             "Set CASETRACE_API_KEY first, or use --host 127.0.0.1."
         )
+    _check_address(host, port)
     database = _start_process(settings)
     resources = Resources(settings, database, Queue(database), threading.Event())
     with _worker(settings, database) if with_worker else nullcontext():
@@ -51,6 +53,17 @@ def work(settings: Settings) -> None:
     with _worker(settings, _start_process(settings)):
         while True:
             signal.pause()
+
+
+def _check_address(host: str, port: int) -> None:
+    """Uvicorn would find out only after the worker has started and the demo is clustered."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen: {error.strerror}. Choose another --port or --host."
+        ) from None
 
 
 def _worker(settings: Settings, database: Database) -> AbstractContextManager[None]:

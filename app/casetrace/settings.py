@@ -1,5 +1,6 @@
 """Everything that an operator can set, read from `CASETRACE_*` variables."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,13 @@ class Settings(BaseSettings):
     @classmethod
     def _make_absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
+
+    @field_validator("api_key")
+    @classmethod
+    def _check_sendable(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not re.fullmatch("[!-~]+", key.get_secret_value()):
+            raise ValueError("Use only ASCII letters, digits and punctuation, with no white space")
+        return key
 
     @field_validator("allowed_encoders", mode="before")
     @classmethod

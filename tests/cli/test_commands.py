@@ -1,3 +1,4 @@
+import socket
 from importlib.metadata import version
 
 import pytest
@@ -15,8 +16,13 @@ def test_version(sqlite_site):
     ("name", "value", "cause"),
     [
         ("MAX_PAGE_SIZE", "many", "CASETRACE_MAX_PAGE_SIZE"),
-        ("DATABASE_URL", "mysql://user:hunter2@db/cases", "CASETRACE_DATABASE_URL"),
+        (
+            "DATABASE_URL",
+            "mysql://user:hunter2@/cases?unix_socket={folder}",
+            "CASETRACE_DATABASE_URL",
+        ),
         ("DATABASE_URL", "postgresql://user:hunter2@/cases?host={folder}", "Cannot use the data"),
+        ("API_KEY", "hunter2\n", "CASETRACE_API_KEY: Use only"),
         ("DATA_DIR", "{folder}/file/data", "CASETRACE_DATA_DIR"),
     ],
 )
@@ -28,6 +34,16 @@ def test_a_bad_setting_is_named_without_its_password(tmp_path, name, value, caus
     assert result.exit_code == 1
     assert cause in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_a_port_that_is_taken_is_named_before_any_work_starts(sqlite_site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = sqlite_site.command("serve", "--demo", "--port", port)
+    assert result.returncode == 1
+    assert str(port) in result.stderr
+    assert "--port" in result.stderr
+    assert not sqlite_site.data_dir.exists()
 
 
 def test_the_demo_is_clustered_when_the_server_opens_and_is_loaded_once(sqlite_site):
