@@ -1,7 +1,9 @@
 """`casetrace cluster`: from a file to a table of cases in the terminal."""
 
+import io
 import json
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -36,6 +38,8 @@ _SCORE_NAMES = {
 def cluster_file(
     settings: Settings, path: Path, clusterer: Clusterer[Any], output: Path | None
 ) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has Chinese
     results, notes = (_plain_console(stderr=stderr) for stderr in (False, True))
     if output:
         _check_output(output, path)

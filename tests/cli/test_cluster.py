@@ -58,6 +58,15 @@ def test_a_file_saved_on_windows_or_packed_reads_the_same(cluster):
     assert cluster(lzma.compress(plain.encode()), name="in.jsonl.xz").stdout == expected
 
 
+def test_a_terminal_with_no_chinese_still_gets_the_table(tmp_path):
+    source = tmp_path / "in.jsonl"
+    source.write_text(lines(reports()), encoding="utf-8")
+    result = CliRunner(charset="ascii").invoke(app, ["cluster", str(source), "--method", "graph"])
+    assert result.exit_code == 0, result.exception
+    assert "Corvale" in result.stdout
+    assert "????" in result.stdout
+
+
 def test_unknown_fields_are_reported(cluster):
     result = cluster(lines([{"title": "仓库起火", "content": "正文"}]))
     assert result.exit_code == 0
