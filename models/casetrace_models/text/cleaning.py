@@ -19,7 +19,13 @@ _MENTION = re.compile(r"(?://|回复)?[@＠](?:[\w\-·]{1,15}(?![\w\-])|[A-Za-z0
 _EMOJI_CODE = re.compile(rf"\[(?:[{HAN}]{{1,5}}|[a-zA-Z]{{2,8}}[{HAN}]?)\]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
-_REPOST_STAMP = re.compile(r"转发微博|轉發微博|快转微博|^\s*Repost\b")
+_REPOST_STAMP = re.compile("转发微博|轉發微博|快转微博")
+_ENGLISH_REPOST_STAMP = re.compile(r"\s*Repost\b")
+_LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+# What NFKC would do to these. With them gone, its quick check passes most texts untouched.
+_COMMON_FORMS = [
+    (form, unicodedata.normalize("NFKC", form)) for form in "，：；！？（）％…\u3000\xa0"
+]
 
 
 def strip_markup(text: str) -> str:
@@ -27,15 +33,26 @@ def strip_markup(text: str) -> str:
     if "<" in text:
         text = _TAG.sub(" ", _INLINE_TAG.sub("", _SCRIPT.sub(" ", text)))
     text = _INVISIBLE.sub("", html.unescape(text))
-    for pattern in (_NOT_TEXT, _LINK, _MENTION, _EMOJI_CODE, _REPOST_STAMP):
-        text = pattern.sub(" ", text)
-    return text
+    text = _NOT_TEXT.sub(" ", text)
+    # Looking for one character is many times quicker than a pattern that finds nothing.
+    if "/" in text or "www." in text:
+        text = _LINK.sub(" ", text)
+    if "@" in text or "＠" in text:
+        text = _MENTION.sub(" ", text)
+    text = _REPOST_STAMP.sub(" ", _EMOJI_CODE.sub(" ", text))
+    stamp = _ENGLISH_REPOST_STAMP.match(text)
+    return text[stamp.end() :] if stamp else text
 
 
 def normalize(text: str) -> str:
     """Fold full-width forms and Traditional characters, keeping letter case."""
-    text = unicodedata.normalize("NFKC", _NOT_TEXT.sub(" ", text))
-    return text if text.isascii() else str(_to_simplified().convert(text)).replace("’", "'")
+    text = _NOT_TEXT.sub(" ", text)
+    if text.isascii():
+        return text
+    for form, plain in _COMMON_FORMS:
+        text = text.replace(form, plain)
+    text = unicodedata.normalize("NFKC", text)
+    return str(_to_simplified().convert(text)).replace("’", "'")
 
 
 def fold(text: str) -> str:
@@ -44,7 +61,14 @@ def fold(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    return " ".join(normalize(strip_markup(text)).split())
+    return " ".join(normalize(strip_markup(text)).split()) if text else ""
+
+
+def without_accents(word: str) -> str:
+    """Mégantic as Megantic, for people type it both ways. Other scripts keep their marks."""
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", word)))
 
 
 @cache
