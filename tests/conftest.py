@@ -51,6 +51,28 @@ def sqlite_site(tmp_path):
         yield site
 
 
+@pytest.fixture
+def outage(site):
+    """A context in which the site's database drops and refuses all connections."""
+    if site.database_url is None:
+        pytest.skip("A SQLite file cannot be out of reach.")
+    name = make_url(site.database_url).database
+
+    @contextmanager
+    def unreachable():
+        with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
+            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+            admin.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name]
+            )
+            try:
+                yield
+            finally:
+                admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+    return unreachable
+
+
 @contextmanager
 def _new_site(backend, folder):
     if backend == "sqlite":

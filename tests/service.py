@@ -126,7 +126,10 @@ class Process:
 
     def stop(self):
         self.popen.terminate()
-        return self.popen.wait(PATIENCE_SECONDS)
+        try:
+            return self.popen.wait(PATIENCE_SECONDS)
+        finally:
+            self.kill()  # one that hangs must not outlive the tests
 
     def kill(self):
         self.popen.kill()
@@ -185,7 +188,6 @@ class Site:
 
     def database(self):
         """A way in for what HTTP cannot show."""
-
         return Database(Settings(data_dir=self.data_dir, database_url=self.database_url))
 
     def files_of(self, run):

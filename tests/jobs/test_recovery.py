@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from casetrace.jobs.attempt import MOST_CRASHES
 from casetrace.jobs.tables import Job
 from tests.reports import reports
-from tests.service import eventually
+from tests.service import eventually, problem
 
 
 def the_job(site):
@@ -65,3 +65,21 @@ def test_a_worker_takes_over_from_a_dead_one_until_too_many_have_died(site):
     api.train(api.new_corpus(reports()))
     assert second.stop() == 0
     assert api.get("/readyz").status_code == 503
+
+
+def test_a_run_and_a_stop_both_get_through_a_database_outage(site, outage):
+    server = site.serve()
+    corpus = server.api.new_corpus(reports())
+    run = server.api.start_run(corpus)
+    child = server.hold(run)
+    with outage():
+        child.resume()
+        server.wait_for_log("waits for the database")
+        problem(server.api.get(run), 503, "database_unavailable")
+    server.api.finish(run)
+    assert the_job(site) == ("succeeded", 2, 1)
+
+    child = server.hold(server.api.start_run(corpus))
+    with outage():
+        assert server.stop() == 0
+    assert has_ended(child)

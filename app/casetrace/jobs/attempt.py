@@ -81,8 +81,8 @@ def begin_attempt(settings: Settings, database: Database, job_id: str) -> Attemp
             job.crashes += 1
         if job.crashes >= MOST_CRASHES:
             detail = (
-                f"Its worker died {job.crashes} times during this {job.kind}, perhaps for lack "
-                "of memory. See the worker's log, then start a new one."
+                f"Its worker died or lost the database {job.crashes} times during this {job.kind}. "
+                "See the worker's log and memory, then start a new one."
             )
             service.fail(session, job_id, "worker_lost", detail)
             return None

@@ -44,6 +44,9 @@ def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None
             tasks[kind](attempt)
     except Superseded:
         pass
+    except OperationalError as error:
+        logger.warning("Job %s lost the database: %s", job_id, error.orig)
+        sys.exit(os.EX_TEMPFAIL)
     except CasetraceError as error:
         attempt.fail(error.code, error.detail, peak_memory_bytes=_peak_memory_bytes())
     except Exception as error:

@@ -35,7 +35,7 @@ def supervise(attempt: Attempt, child_module: str, device: str, stopping: thread
     # Neither call changes a job that has ended.
     if stopping.is_set():
         attempt.put_back()
-    else:
+    elif child.returncode != os.EX_TEMPFAIL:  # it lost the database; the worker tries again
         attempt.fail("crashed", _describe_crash(child.returncode))
     attempt.remove_unused_files()
     logger.info("Job %s: attempt %d has ended.", attempt.job_id, attempt.number)

@@ -9,15 +9,17 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import OperationalError
 
 from casetrace.database import Database
 from casetrace.jobs import heartbeats, queue, recovery, service
-from casetrace.jobs.attempt import begin_attempt
+from casetrace.jobs.attempt import Attempt, begin_attempt
 from casetrace.jobs.devices import find_devices
 from casetrace.jobs.supervisor import supervise
 from casetrace.settings import Settings
 
 _BEATS_PER_TIMEOUT = 6
+_RETRY_EVERY_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
@@ -85,10 +87,7 @@ class Worker:
 
     def _attempt(self, job_id: str, device: str) -> None:
         with self._busy[device]:
-            if not self._stopping.is_set() and (
-                attempt := begin_attempt(self._settings, self._database, job_id)
-            ):
-                supervise(attempt, self._child_module, device, self._stopping)
+            self._see_through(job_id, device)
         if self._stopping.is_set():
             # Ending sooner would free the slot, and DBOS would claim the next job.
             self._disconnected.wait()
@@ -96,6 +95,20 @@ class Worker:
         with self._database.read() as session:
             if service.is_unfinished(session, job_id):  # another worker has taken it over
                 raise _LeftPending
+
+    def _see_through(self, job_id: str, device: str) -> None:
+        """An attempt that lost the database leaves its job running, and is made again."""
+        attempt: Attempt | None = None
+        while not self._stopping.is_set():
+            try:
+                if attempt and not attempt.is_current():
+                    return
+                if not (attempt := begin_attempt(self._settings, self._database, job_id)):
+                    return
+                supervise(attempt, self._child_module, device, self._stopping)
+            except OperationalError as error:
+                logger.warning("Job %s waits for the database: %s", job_id, error.orig)
+                self._stopping.wait(_RETRY_EVERY_SECONDS)
 
     def _keep_watch(self, worker_id: str) -> None:
         while not self._stopping.wait(self._settings.worker_timeout_seconds / _BEATS_PER_TIMEOUT):
@@ -122,7 +135,7 @@ class Worker:
 
     def _sign_off(self, worker_id: str) -> None:
         """Let another worker take over now, not after the timeout."""
-        with self._database.write() as session:
+        with suppress(OperationalError), self._database.write() as session:
             heartbeats.mark_dead(session, worker_id)
 
 
