@@ -39,7 +39,11 @@ class State:
 
 def write_state(state: State, folder: Path) -> None:
     """Write beside `folder`, then rename, so that no reader sees half a model."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / _VALUES_FILE).exists():
+    folder = folder.resolve()  # `.` has no parent to write in
+    if folder.is_file():
+        raise DataError(f"{folder} is a file. A model is saved as a folder.")
+    # The whole folder is replaced, so anything else in it would be lost.
+    if {path.name for path in folder.glob("*")} - {_VALUES_FILE, _ARRAYS_FILE}:
         raise DataError(f"{folder} holds files that are not a saved model. Choose another folder.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
