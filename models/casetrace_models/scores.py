@@ -6,10 +6,20 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from casetrace_models.arrays import ALONE, Floats, Ints, compact, separate_alone
+from casetrace_models.arrays import (
+    ALONE,
+    Floats,
+    Ints,
+    compact,
+    membership,
+    scale_rows,
+    separate_alone,
+    unit_rows,
+)
 from casetrace_models.errors import DataError
 
 _SILHOUETTE_SAMPLE = 2000
+_BLOCK_CELLS = 1 << 22  # distances held at once
 
 
 def score(true_labels: Sequence[Hashable], clusters: Sequence[int] | Ints) -> dict[str, float]:
@@ -45,14 +55,30 @@ def score(true_labels: Sequence[Hashable], clusters: Sequence[int] | Ints) -> di
 
 
 def silhouette(vectors: csr_array, labels: Ints) -> float | None:
-    """The cosine silhouette of a fixed sample; None unless there are clusters to compare."""
-    from sklearn.metrics import silhouette_score
+    """The mean cosine silhouette of a fixed sample; None unless there are clusters to compare.
 
+    A mean cosine to a cluster is a product with its mean vector, so each sampled text is measured
+    against whole clusters, however few of their members were drawn.
+    """
+    labels = compact(labels)
     placed = np.flatnonzero(labels != ALONE)
-    sample = np.random.default_rng(0).permutation(placed)[:_SILHOUETTE_SAMPLE]
-    if not 1 < len(np.unique(labels[sample])) < len(sample):
+    sizes = np.bincount(labels[placed])
+    if not 1 < len(sizes) < len(placed):
         return None
-    return float(silhouette_score(vectors[sample], labels[sample], metric="cosine"))
+    vectors = unit_rows(vectors)
+    means = scale_rows(membership(labels) @ vectors, 1 / sizes).T.tocsr()  # (words, clusters)
+    sample = np.random.default_rng(0).permutation(placed)[:_SILHOUETTE_SAMPLE]
+    block_size, total = max(_BLOCK_CELLS // len(sizes), 1), 0.0
+    for rows in np.split(sample, range(block_size, len(sample), block_size)):
+        distances = 1 - (vectors[rows] @ means).toarray().astype(np.float64)  # (rows, clusters)
+        own_cells, own_sizes = (np.arange(len(rows)), labels[rows]), sizes[labels[rows]]
+        within = distances[own_cells] * own_sizes / np.maximum(own_sizes - 1, 1)  # itself left out
+        distances[own_cells] = np.inf
+        between = distances.min(axis=1)
+        # The floor keeps rounding errors between equal texts from counting as distances.
+        widths = (between - within) / np.maximum(np.maximum(within, between), 1e-3)
+        total += widths[own_sizes > 1].clip(-1, 1).sum()
+    return float(total / len(sample))
 
 
 def _contingency(true_labels: Sequence[Hashable], clusters: Sequence[int] | Ints) -> csr_array:

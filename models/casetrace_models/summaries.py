@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import ALONE, Floats, Ints, largest_per_row, membership, unit_rows
+from casetrace_models.arrays import (
+    ALONE,
+    Floats,
+    Ints,
+    largest_per_row,
+    membership,
+    row_numbers,
+    unit_rows,
+)
 from casetrace_models.corpus import Corpus, Text
 from casetrace_models.documents import HEADLINE_LENGTH, Document, headline
 from casetrace_models.text.vocabulary import Vocabulary
@@ -59,13 +67,13 @@ def summarize(
     members = membership(text_labels)
     centroids = members @ weights.vectors
     keywords = _keywords(centroids, weights.vocabulary)
+    typicality = _typicality(weights.vectors, centroids, text_labels)
     copies = np.bincount(corpus.text_of[corpus.text_of != ALONE], minlength=len(corpus.texts))
     spokesmen = _one_document_per_text(documents, corpus)
     summaries = []
     for cluster in range(members.shape[0]):
         rows = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
-        typicality = (weights.vectors[rows] @ centroids[[cluster]].T).toarray().ravel()
-        candidates = rows[np.argsort(-typicality, kind="stable")[:_CANDIDATES]]
+        candidates = rows[np.argsort(-typicality[rows], kind="stable")[:_CANDIDATES]]
         headlines = {row: headline(documents[spokesmen[row]]) for row in candidates.tolist()}
         best = _best_headlines(headlines, corpus.texts, keywords[cluster])
         summaries.append(
@@ -79,6 +87,18 @@ def summarize(
             )
         )
     return summaries
+
+
+def _typicality(vectors: csr_array, centroids: csr_array, labels: Ints) -> Floats:
+    """Each text's product with its own cluster's centroid, in one pass over the stored words."""
+    rows = row_numbers(vectors)
+    placed = labels[rows] != ALONE
+    rows, words = rows[placed], vectors.indices[placed]
+    if not len(rows):
+        return np.zeros(len(labels))
+    centroids = centroids.sorted_indices()  # a look-up is then a binary search
+    products = vectors.data[placed] * centroids[labels[rows], words]
+    return np.asarray(np.bincount(rows, products, len(labels)), np.float64)
 
 
 def _keywords(centroids: csr_array, vocabulary: Vocabulary) -> list[dict[str, float]]:
@@ -135,7 +155,8 @@ def _one_document_per_text(documents: Sequence[Document], corpus: Corpus) -> dic
         return document.repost_of is not None, document.title, document.text, document.id or ""
 
     chosen: dict[int, int] = {}
-    for position, row in enumerate(corpus.text_of.tolist()):
-        if row != ALONE and not corpus.follows[position]:
-            chosen[row] = min(chosen.get(row, position), position, key=precedence)
+    speakers = np.flatnonzero((corpus.text_of != ALONE) & ~corpus.follows)
+    for position, row in zip(speakers.tolist(), corpus.text_of[speakers].tolist(), strict=True):
+        if row not in chosen or precedence(position) < precedence(chosen[row]):
+            chosen[row] = position
     return chosen
