@@ -20,6 +20,11 @@ _NEW_WORDS = "微博|微信|热搜|点赞|抖音|推特|网红|新冠|原标题"
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|(?:a|da|de|ne|su)ll)'")
 _IS_HAN = re.compile(f"[{HAN}]")
 _LONGEST_WORD = 40
+# In a script without spaces, what is longer than this and in no dictionary is a phrase.
+_LONGEST_GUESS = 8
+_UNSPACED_PHRASE = re.compile(
+    f"[\u0e00-\u0eff\u3040-\u30ff]{{{_LONGEST_GUESS + 1}}}"
+)  # Thai, Lao, kana
 # Of single characters only nouns, verbs and adjectives (枪, 砍, 毒) say what happened.
 _CONTENT_TAGS = ("n", "v", "a", "j")
 
@@ -122,7 +127,7 @@ class Tokenizer:
         if not _IS_HAN.match(piece):
             word = without_accents(_ELISION.sub("", piece.removesuffix("'s")).replace(",", ""))
             is_usable = len(word) > 1 and word not in self._stop_words
-            return _Entry(word) if is_usable else _NOTHING
+            return _Entry(word) if is_usable and not _UNSPACED_PHRASE.search(word) else _NOTHING
         if names.is_masked(piece):
             return self._person(piece)
         return self._describe_chinese(piece)
@@ -131,8 +136,8 @@ class Tokenizer:
         known = rjieba.has_word(piece)
         if not known and (name := names.without_tail(piece)) != piece:
             return self._person(name)
-        if not known and self._stop_words.issuperset(piece):  # jieba's guess, such as 名是
-            return _NOTHING
+        if not known and (len(piece) > _LONGEST_GUESS or self._stop_words.issuperset(piece)):
+            return _NOTHING  # a bad guess of jieba's, such as 名是
         tag = rjieba.tag(piece)[0][1]
         kind = elements.word_type(piece, tag, in_dictionary=known)
         word = elements.short_place(piece) if kind == "place" else piece
