@@ -34,7 +34,7 @@ class Target:
         self._centers = centers.detach().clone()  # (K, Z)
         self.frequencies = self._centers.new_zeros(len(centers))  # (K,)
         labels = []
-        for block in self._latent.split(max(_BLOCK_CELLS // len(centers), 1)):
+        for block in torch.split(self._latent, max(_BLOCK_CELLS // len(centers), 1)):
             memberships = _memberships(block, self._centers)
             self.frequencies += memberships.sum(dim=0)
             labels.append(memberships.argmax(dim=1))

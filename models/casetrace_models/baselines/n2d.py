@@ -63,6 +63,8 @@ class N2d(DeepBaseline[N2dParams]):
             # Both are about parts of UMAP that are not used: its transform, and ParametricUMAP.
             warnings.filterwarnings("ignore", r"precomputed_knn\[2\]", UserWarning)
             warnings.filterwarnings("ignore", category=ImportWarning, module="umap")
+            # Newer releases announce a change of default, by an option that older ones lack.
+            warnings.filterwarnings("ignore", "compatibility_layout", FutureWarning)
             from umap import UMAP
 
             umap = UMAP(

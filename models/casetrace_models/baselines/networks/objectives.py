@@ -87,7 +87,7 @@ class JointKMeans(Objective):
         bags = self.bags[rows.numpy()]
         codes = self.network.encoder(bags)
         labels = self.assign_and_move_centers(codes.detach())
-        spread = (codes - self.centers[labels]).square().sum(dim=1).mean()
+        spread: Tensor = (codes - self.centers[labels]).square().sum(dim=1).mean()
         return self.network.decoder.squared_error(codes, bags) + self.weight / 2 * spread
 
     def assign_and_move_centers(self, codes: Tensor) -> Tensor:
