@@ -1,0 +1,94 @@
+"""The people, places, organizations, charges and topics of a text."""
+
+import pytest
+
+from casetrace_models.text.cleaning import clean
+from casetrace_models.text.tokenizer import Tokenizer
+
+
+def found(text, kind):
+    return [element.text for element in Tokenizer()(clean(text)).elements if element.type == kind]
+
+
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("被告人王某文与张某某、李某到庭", ["王某文", "张某某", "李某"]),
+        ("王某安排司机", ["王某"]),
+        ("某公司的某些员工", []),
+        ("章莹颖案开庭，章莹颖的父亲到场", ["章莹颖"]),
+        ("孙海洋走出法院", ["孙海洋"]),
+        ("刘强东案和解", ["刘强东"]),
+        ("史航涉性骚扰", ["史航"]),
+        ("罗尔说，孩子病了", ["罗尔"]),
+        ("陈述意见，杜绝高峰拥堵", []),
+        ("被告人劉某某", ["刘某某"]),
+        ("Police questioned Mara Brandowen about the ferry", ["mara brandowen"]),
+        ("A statement from Mayor Tolliver followed", ["tolliver"]),
+        ("Ferry Captain Faces Trial After Tanker Smash", []),
+        ("more about the Ferry Crash today", []),
+    ],
+)
+def test_people(text, people):
+    assert found(text, "person") == people
+
+
+def test_a_mended_name_replaces_its_parts_among_the_words():
+    assert Tokenizer()("孙海洋起诉,刘强东起诉").words == ["孙海洋", "起诉", "刘强东", "起诉"]
+
+
+@pytest.mark.parametrize(
+    ("text", "places"),
+    [
+        ("从浙江省杭州市回到杭州", ["浙江", "杭州"]),
+        ("唐山烧烤店", ["唐山"]),
+        ("哥哥在城市买东西", []),
+        ("A ferry sank near Corvale last night", ["corvale"]),
+        ("flights leaving Los Angeles or El Salvador", ["los angeles", "el salvador"]),
+        ("crews closed Tern Bridge", ["tern bridge"]),
+    ],
+)
+def test_places(text, places):
+    assert found(text, "place") == places
+
+
+@pytest.mark.parametrize(
+    ("text", "organizations"),
+    [
+        ("国务院派出调查组", ["国务院"]),
+        ("唐山市公安局通报", ["唐山市公安局"]),
+        ("长峰医院起火", ["长峰医院"]),
+        ("这家公司在公共场所被人民法院查封", []),
+        ("The Corvale Police opened an inquiry", ["corvale police"]),
+    ],
+)
+def test_organizations(text, organizations):
+    assert found(text, "organization") == organizations
+
+
+@pytest.mark.parametrize(
+    ("text", "charges"),
+    [
+        ("法院以故意杀人罪、抢劫罪判处死刑", ["故意杀人罪", "抢劫罪"]),
+        ("以被告人王某犯虐待被看护人罪判刑", ["虐待被看护人罪"]),
+        ("涉嫌侵犯公民个人信息罪", ["侵犯公民个人信息罪"]),
+        ("构成以危险方法危害公共安全罪", ["以危险方法危害公共安全罪"]),
+        ("打击违法犯罪，他不构成犯罪，法院宣告无罪", []),
+    ],
+)
+def test_charges(text, charges):
+    assert found(text, "charge") == charges
+
+
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [
+        ("#青浦仓库火灾#太可怕了#消防员#", ["青浦仓库火灾", "消防员"]),
+        ("＃倉庫火災＃", ["仓库火灾"]),
+        ("#Corvale ferry sinks #LacMégantic", ["corvale", "lacmegantic"]),
+        ("crews brace for Typhoon Ondra", ["typhoon ondra"]),
+        ("berth #4 is shut", []),
+    ],
+)
+def test_topics(text, topics):
+    assert found(text, "topic") == topics
