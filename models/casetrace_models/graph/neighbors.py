@@ -1,0 +1,39 @@
+"""Each text's nearest texts, in time that grows with the corpus and not with its square."""
+
+from scipy.sparse import csr_array, csr_matrix
+from sparse_dot_topn import sp_matmul_topn
+
+from casetrace_models.arrays import largest_per_row, row_numbers
+from casetrace_models.devices import usable_cores
+
+FAINTEST_TERM = 0.04
+TEXTS_PER_TERM = 1000
+
+
+def search_index(vectors: csr_array) -> csr_array:
+    """(terms, texts): for each term, the texts in which it weighs most."""
+    return largest_per_row(_strong(vectors).T.tocsr(), TEXTS_PER_TERM)
+
+
+def search(queries: csr_array, index: csr_array, count: int) -> csr_array:
+    """(queries, texts): each query's `count` highest similarities, over its strong terms."""
+    if not index.nnz or not queries.nnz:
+        return csr_array((queries.shape[0], index.shape[1]), dtype=queries.dtype)
+    left, right = csr_matrix(_strong(queries)), csr_matrix(index)
+    found = sp_matmul_topn(left, right, count, n_threads=usable_cores())
+    return csr_array(found)
+
+
+def nearest_neighbors(vectors: csr_array, count: int) -> csr_array:
+    """(texts, texts): the similarity of each text to its `count` nearest others."""
+    found = search(vectors, search_index(vectors), count + 1)
+    found.data[found.indices == row_numbers(found)] = 0
+    found.eliminate_zeros()
+    return largest_per_row(found, count)
+
+
+def _strong(vectors: csr_array) -> csr_array:
+    strong = vectors.copy()
+    strong.data[strong.data < FAINTEST_TERM] = 0
+    strong.eliminate_zeros()
+    return strong
