@@ -41,6 +41,15 @@ def test_identical_documents_make_one_cluster(api):
     assert clusters_of(api, ["青浦仓库发生火灾"] * 6) == [0] * 6
 
 
+def test_a_corpus_with_no_usable_word_gives_no_clusters_and_no_labels_give_no_scores(api):
+    corpus = api.new_corpus([{"text": "😀😀"}, {"text": "https://t.cn/A6abc"}])
+    run = api.train(corpus, method=METHOD)
+    assert list(api.clusters_by_id(run).values()) == [None, None]
+    assert api.read_all(f"{run}/clusters") == api.read_all(f"{run}/topics") == []
+    known = {name: n for name, n in api.read(f"{run}/metrics").items() if n is not None}
+    assert known == {"n_documents": 2, "n_clusters": 0, "n_alone": 2, "n_labelled": 0}
+
+
 def test_too_few_distinct_texts_fail_the_run_and_say_so(api):
     corpus = api.new_corpus([{"id": n, "text": "青浦仓库发生火灾"} for n in range(3)])
     body = api.finish(api.start_run(corpus, n_clusters=2), "failed")
