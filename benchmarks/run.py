@@ -22,7 +22,6 @@ from casetrace_models.devices import usable_cores
 
 AD_HOC = "adhoc"
 _THREAD_LIMITS = (
-    "LOKY_MAX_CPU_COUNT",  # what `usable_cores` obeys
     "MKL_NUM_THREADS",
     "NUMBA_NUM_THREADS",
     "OMP_NUM_THREADS",

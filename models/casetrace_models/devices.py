@@ -1,5 +1,7 @@
 """Which processors there are to train on."""
 
+import os
+
 from joblib import cpu_count
 
 from casetrace_models.errors import ParameterError
@@ -22,5 +24,7 @@ def resolve_device(requested: str) -> str:
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, within a container's CPU limit."""
-    return int(cpu_count())
+    """The cores that this process may use, within a container's CPU limit and `OMP_NUM_THREADS`."""
+    cores = int(cpu_count())
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores

@@ -35,8 +35,8 @@ class Bags(NamedTuple):
 
     def focused(self, focus: Floats) -> csr_array:
         """Reweigh the terms. A row falls short of length 1 by its unknown terms."""
-        weights = self.known.data * focus[self.known.indices]
-        scaled = csr_array((weights, self.known.indices, self.known.indptr), self.known.shape)
+        scaled = self.known.copy()
+        scaled.data *= focus[scaled.indices]
         lengths = np.sqrt(scaled.power(2).sum(axis=1) + self.unknown * UNKNOWN_FOCUS**2)
         return scale_rows(scaled, 1 / lengths.clip(min=1e-12)).sorted_indices()
 
@@ -68,7 +68,7 @@ class TermSpace:
     def bags(self, texts: Sequence[Text]) -> Bags:
         blocks = [self._block(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK)]
         known, unknown = zip(*blocks, strict=True)
-        return Bags(vstack(known, format="csr"), np.concatenate(unknown))
+        return Bags(vstack(known, format="csr").sorted_indices(), np.concatenate(unknown))
 
     def _block(self, texts: Sequence[Text]) -> Bags:
         numbers, rows = self.words.encode([_words(text) for text in texts])

@@ -10,7 +10,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from casetrace_models.baselines.networks.sparse import sparse_product
+from casetrace_models.sparse import sparse_product
 
 _BLOCK = 2048
 # A bag of words has length 1, so each word's value is tiny. These gains let one learning rate suit

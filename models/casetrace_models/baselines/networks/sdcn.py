@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from casetrace_models.arrays import Floats, scale_rows
 from casetrace_models.baselines.networks.autoencoder import AutoEncoder
 from casetrace_models.baselines.networks.objectives import SelfTraining
-from casetrace_models.baselines.networks.sparse import sparse_product
+from casetrace_models.sparse import sparse_product
 from casetrace_models.dec import clustering_loss
 from casetrace_models.numbering import Assignment
 
