@@ -1,13 +1,17 @@
-"""What every method that trains with torch needs: a seed, batches, and saved weights."""
+"""What every method that trains with torch needs: a seed, the loop, and saved weights."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
 
 from casetrace_models.devices import usable_cores
 from casetrace_models.errors import DataError
+from casetrace_models.progress import Progress
 from casetrace_models.storage import State
 
 
@@ -36,6 +40,45 @@ def shuffled_batches(n_rows: int, batch_size: int) -> Iterator[Tensor]:
     n_batches = -(-n_rows // batch_size)
     while True:
         yield from torch.randperm(n_rows).tensor_split(n_batches)
+
+
+class Objective(nn.Module, ABC):
+    """A method's networks together with its loss."""
+
+    @abstractmethod
+    def forward(self, rows: Tensor) -> Tensor:
+        """The loss of the texts at these positions."""
+
+    def review(self) -> bool:
+        """Look at the whole corpus between two rounds of steps. True ends the training."""
+        return False
+
+
+def train(
+    objective: Objective,
+    progress: Progress,
+    *,
+    n_rows: int,
+    batch_size: int,
+    steps: int,
+    round_steps: int,
+    learning_rate: float,
+) -> None:
+    """Take up to `steps` steps of Adam, and record the mean loss of each round of them."""
+    optimizer = torch.optim.Adam(objective.parameters(), learning_rate, fused=True)
+    losses = []
+    for step, rows in enumerate(islice(shuffled_batches(n_rows, batch_size), steps), start=1):
+        optimizer.zero_grad()
+        loss = objective(rows)
+        loss.backward()
+        optimizer.step()
+        losses.append(loss.item())
+        progress.report(step / steps)
+        if step % round_steps == 0 or step == steps:
+            progress.record_loss(fmean(losses))
+            losses.clear()
+            if step < steps and objective.review():
+                return
 
 
 def put_weights(state: State, name: str, module: nn.Module) -> None:

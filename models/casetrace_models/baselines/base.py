@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import ALONE, Floats, Ints, unit_rows
-from casetrace_models.baselines.centers import fit_centers
+from casetrace_models.centers import fit_centers
 from casetrace_models.clusterer import Clusterer
 from casetrace_models.corpus import Text
 from casetrace_models.numbering import Assignment

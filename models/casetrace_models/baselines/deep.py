@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Floats, Ints
 from casetrace_models.baselines.base import Baseline, BaselineParams
-from casetrace_models.baselines.centers import nearest_centers
+from casetrace_models.centers import nearest_centers
 from casetrace_models.numbering import Assignment
 from casetrace_models.parameters import parameter
 from casetrace_models.progress import Progress
@@ -20,7 +20,7 @@ from casetrace_models.storage import State
 
 if TYPE_CHECKING:
     from casetrace_models.baselines.networks.autoencoder import AutoEncoder
-    from casetrace_models.baselines.networks.loop import Objective
+    from casetrace_models.training import Objective
 
 _STEPS_PER_LOSS = 25
 
@@ -102,7 +102,7 @@ class DeepBaseline(Baseline[P]):
     def _fit_bags(self, bags: csr_array, progress: Progress) -> Assignment:
         progress.begin("pretraining")
         from casetrace_models.baselines.networks.autoencoder import AutoEncoder
-        from casetrace_models.baselines.networks.loop import train
+        from casetrace_models.training import train
         from casetrace_models.baselines.networks.objectives import Denoising
         from casetrace_models.training import seeded_torch
 
@@ -163,7 +163,7 @@ def fine_tune(
     progress: Progress,
     batch_size: int | None = None,
 ) -> None:
-    from casetrace_models.baselines.networks.loop import train
+    from casetrace_models.training import train
 
     progress.begin("fine-tuning")
     train(

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Ints
 from casetrace_models.baselines.base import Baseline, BaselineParams
-from casetrace_models.baselines.centers import nearest_centers
+from casetrace_models.centers import nearest_centers
 from casetrace_models.numbering import Assignment
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State

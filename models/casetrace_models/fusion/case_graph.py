@@ -1,5 +1,6 @@
 """Stage B: one undirected graph over texts, topics and elements. Nodes are in that order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array, eye_array, hstack
 
 from casetrace_models.arrays import Floats
+from casetrace_models.corpus import Text
 from casetrace_models.storage import State
 
 
@@ -38,3 +40,7 @@ class CaseGraph:
     @classmethod
     def load(cls, state: State) -> Self:
         return cls(state.sparse("graph"), state.arrays["graph.degrees"])
+
+
+def element_names(texts: Sequence[Text]) -> list[list[str]]:
+    return [[element.text for element in text.elements] for text in texts]

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from casetrace_models import ClusteringError, DataError, training
-from casetrace_models.baselines.networks.loop import Objective, train
+from casetrace_models.training import Objective, train
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
 

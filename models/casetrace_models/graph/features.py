@@ -1,0 +1,49 @@
+"""The start that `graph` and `fusion` share: each text's term vector and its nearest texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from scipy.sparse import csr_array
+
+from casetrace_models.arrays import Floats
+from casetrace_models.corpus import Text
+from casetrace_models.graph.focus import learn_focus
+from casetrace_models.graph.neighbors import nearest_neighbors
+from casetrace_models.graph.terms import TermSpace
+from casetrace_models.progress import Progress
+from casetrace_models.storage import State
+
+
+@dataclass(frozen=True)
+class Features:
+    space: TermSpace
+    focus: Floats
+
+    def vectors(self, texts: Sequence[Text]) -> csr_array:
+        return self.space.bags(texts).focused(self.focus)
+
+    def save(self, state: State) -> None:
+        self.space.save(state)
+        state.arrays["terms.focus"] = self.focus
+
+    @classmethod
+    def load(cls, state: State) -> Self:
+        return cls(TermSpace.load(state), state.arrays["terms.focus"])
+
+
+class TextGraph(NamedTuple):
+    features: Features
+    vectors: csr_array  # (texts, terms)
+    neighbors: csr_array  # (texts, texts), each row holding the similarities to the nearest
+
+
+def build_graph(texts: Sequence[Text], n_neighbors: int, progress: Progress) -> TextGraph:
+    progress.begin("neighbors")
+    space = TermSpace.learn(texts)
+    bags = space.bags(texts)
+    progress.report(0.3)
+    focus = learn_focus(bags)
+    progress.report(0.8)
+    vectors = bags.focused(focus)
+    return TextGraph(Features(space, focus), vectors, nearest_neighbors(vectors, n_neighbors))
