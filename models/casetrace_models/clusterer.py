@@ -47,7 +47,9 @@ class Clusterer(ABC, Generic[P]):
     description: ClassVar[str]
     params_type: ClassVar[type[Params]]
     presets: ClassVar[Mapping[str, Params]]
-    _stages: ClassVar[Mapping[str, float]]  # those of `_fit`, with their seconds on a typical corpus
+    _stages: ClassVar[
+        Mapping[str, float]
+    ]  # those of `_fit`, with their seconds on a typical corpus
     _uses_torch: ClassVar[bool] = False
 
     labels_: Ints
@@ -55,6 +57,7 @@ class Clusterer(ABC, Generic[P]):
     n_clusters_: int
     clusters_: list[ClusterSummary]
     topics_: list[list[str]]
+    stage_labels_: dict[str, Ints]  # each document's cluster along the way, for some methods
     silhouette_: float | None
     stage_seconds_: dict[str, float]
     loss_history_: dict[str, list[float]]
@@ -182,10 +185,12 @@ class Clusterer(ABC, Generic[P]):
                 f"n_clusters is {self.n_clusters}, but there are only {len(corpus.texts)} distinct "
                 "texts with usable words. Lower n_clusters or add documents."
             )
-        self.topics_ = []
+        self.topics_, self.stage_labels_ = [], {}
         found = Assignment(np.empty(0, np.int64), np.empty(0))
         if corpus.texts:
             found = self._fit(corpus.texts, progress)
+        for stage, labels in self.stage_labels_.items():  # `_fit` gives them by text
+            self.stage_labels_[stage] = np.append(labels, ALONE)[corpus.text_of]
         if self.n_clusters is not None:
             found = reach_count(found, self.n_clusters)
         self._numbers = final_numbers(

@@ -15,10 +15,11 @@ from casetrace_models.baselines.n2d import N2d
 from casetrace_models.baselines.sdcn import Sdcn
 from casetrace_models.clusterer import Clusterer
 from casetrace_models.errors import DataError
+from casetrace_models.fusion.estimator import Fusion
 from casetrace_models.graph.estimator import Graph
 from casetrace_models.storage import read_state
 
-_ALL: tuple[type[Clusterer[Any]], ...] = (Graph, KMeans, Ae, Dec, Dcn, Idec, N2d, Sdcn)
+_ALL: tuple[type[Clusterer[Any]], ...] = (Fusion, Graph, KMeans, Ae, Dec, Dcn, Idec, N2d, Sdcn)
 
 METHODS: Mapping[str, type[Clusterer[Any]]] = MappingProxyType({cls.name: cls for cls in _ALL})
 

@@ -102,9 +102,8 @@ class DeepBaseline(Baseline[P]):
     def _fit_bags(self, bags: csr_array, progress: Progress) -> Assignment:
         progress.begin("pretraining")
         from casetrace_models.baselines.networks.autoencoder import AutoEncoder
-        from casetrace_models.training import train
         from casetrace_models.baselines.networks.objectives import Denoising
-        from casetrace_models.training import seeded_torch
+        from casetrace_models.training import seeded_torch, train
 
         params = self.params
         with seeded_torch(self.seed, self.device_):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, ClassVar
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Floats
-from casetrace_models.centers import nearest_centers
 from casetrace_models.baselines.deep import DeepBaseline, DeepParams, Landmarks, presets_of
+from casetrace_models.centers import nearest_centers
 from casetrace_models.errors import ParameterError
 from casetrace_models.numbering import Assignment
 from casetrace_models.parameters import parameter

@@ -30,7 +30,9 @@ class CaseGraph:
         """Â's rows for new texts, whose own nodes come last. The trained graph does not change."""
         edges = hstack([to_texts, to_others, eye_array(to_texts.shape[0])], format="csr")
         degrees = edges.sum(axis=1)
-        scaled = diags_array(degrees**-0.5) @ edges @ diags_array(np.r_[self.degrees, degrees] ** -0.5)
+        scaled = (
+            diags_array(degrees**-0.5) @ edges @ diags_array(np.r_[self.degrees, degrees] ** -0.5)
+        )
         return csr_array(scaled, dtype=np.float32)
 
     def save(self, state: State) -> None:

@@ -34,4 +34,6 @@ def neighbor_loss(texts: Tensor, partners: Tensor, temperature: float) -> Tensor
     """InfoNCE over cosines: each of B texts picks its own among B partners, and the reverse."""
     logits = nn.functional.normalize(texts) @ nn.functional.normalize(partners).T / temperature
     own = torch.arange(len(texts), device=texts.device)
-    return (nn.functional.cross_entropy(logits, own) + nn.functional.cross_entropy(logits.T, own)) / 2
+    return (
+        nn.functional.cross_entropy(logits, own) + nn.functional.cross_entropy(logits.T, own)
+    ) / 2

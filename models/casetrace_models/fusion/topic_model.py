@@ -75,4 +75,7 @@ class TopicModel(nn.Module):
 
     def _embed(self, sequences: Tensor) -> Tensor:
         table = self.word_topics + self.word_vectors
-        return nn.functional.embedding(sequences.clamp_min(0), table) * (sequences != PADDING)[..., None]
+        return (
+            nn.functional.embedding(sequences.clamp_min(0), table)
+            * (sequences != PADDING)[..., None]
+        )

@@ -17,6 +17,7 @@ from casetrace_models.arrays import (
     scale_rows,
     unit_rows,
 )
+from casetrace_models.centers import nearest_centers
 from casetrace_models.corpus import Text
 from casetrace_models.fusion.attention import LocalEncoder
 from casetrace_models.fusion.case_graph import CaseGraph, element_names
@@ -87,14 +88,17 @@ class TunedNetwork:
     def codes(self) -> Floats:
         return self._pretraining.network.encode(self._pretraining.inputs).cpu().numpy()
 
-    def fine_tune(self, codes: Floats, labels: Ints) -> None:
-        """DEC, with a centre for each of the largest clusters."""
+    def fine_tune(self, codes: Floats, labels: Ints) -> tuple[Floats, Ints]:
+        """DEC, with a centre for each of the largest clusters: the new codes, and its clusters."""
         members = membership(labels)
         sizes = members.sum(axis=1)
         largest = np.argsort(-sizes, kind="stable")[:MOST_CENTERS]
         centers = scale_rows(members, 1 / sizes.clip(min=1))[largest] @ codes
         objective = FineTuning(self._pretraining, torch.tensor(centers, device=self._device))
         self._train(objective, self._params.dec_steps, self._params.batch_size // 2)
+        codes = self.codes()
+        nearest = nearest_centers(codes, objective.head.centers.detach().cpu().numpy())
+        return codes, largest[nearest.labels]
 
     def _learn_topics(self, texts: Sequence[Text]) -> csr_array:
         self._progress.begin("topics")

@@ -10,30 +10,30 @@ FAINTEST_TERM = 0.04
 TEXTS_PER_TERM = 1000
 
 
-def search_index(vectors: csr_array) -> csr_array:
+def search_index(vectors: csr_array, faintest: float = FAINTEST_TERM) -> csr_array:
     """(terms, texts): for each term, the texts in which it weighs most."""
-    return largest_per_row(_strong(vectors).T.tocsr(), TEXTS_PER_TERM)
+    return largest_per_row(_strong(vectors, faintest).T.tocsr(), TEXTS_PER_TERM)
 
 
 def search(queries: csr_array, index: csr_array, count: int) -> csr_array:
-    """(queries, texts): each query's `count` highest similarities, over its strong terms."""
+    """(queries, texts): each query's `count` highest similarities."""
     if not index.nnz or not queries.nnz:
         return csr_array((queries.shape[0], index.shape[1]), dtype=queries.dtype)
-    left, right = csr_matrix(_strong(queries)), csr_matrix(index)
+    left, right = csr_matrix(queries), csr_matrix(index)
     found = sp_matmul_topn(left, right, count, n_threads=usable_cores())
     return csr_array(found)
 
 
-def nearest_neighbors(vectors: csr_array, count: int) -> csr_array:
+def nearest_neighbors(vectors: csr_array, count: int, faintest: float = FAINTEST_TERM) -> csr_array:
     """(texts, texts): the similarity of each text to its `count` nearest others."""
-    found = search(vectors, search_index(vectors), count + 1)
+    found = search(_strong(vectors, faintest), search_index(vectors, faintest), count + 1)
     found.data[found.indices == row_numbers(found)] = 0
     found.eliminate_zeros()
     return largest_per_row(found, count)
 
 
-def _strong(vectors: csr_array) -> csr_array:
+def _strong(vectors: csr_array, faintest: float) -> csr_array:
     strong = vectors.copy()
-    strong.data[strong.data < FAINTEST_TERM] = 0
+    strong.data[strong.data < faintest] = 0
     strong.eliminate_zeros()
     return strong

@@ -9,8 +9,8 @@ from torch.testing import assert_close
 from casetrace_models.arrays import unit_rows
 from casetrace_models.baselines.networks import objectives, sdcn
 from casetrace_models.baselines.networks.autoencoder import AutoEncoder
-from casetrace_models.sparse import sparse_product
 from casetrace_models.baselines.sdcn import neighbor_links
+from casetrace_models.sparse import sparse_product
 from casetrace_models.training import seeded_torch
 
 WIDTHS = (8, 7, 6, 2)

@@ -7,9 +7,9 @@ import torch
 from torch import nn
 
 from casetrace_models import ClusteringError, DataError, training
-from casetrace_models.training import Objective, train
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
+from casetrace_models.training import Objective, train
 
 
 def test_the_seed_alone_decides_the_draws():

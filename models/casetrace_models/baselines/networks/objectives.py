@@ -6,8 +6,8 @@ from torch import Tensor
 
 from casetrace_models.arrays import Floats
 from casetrace_models.baselines.networks.autoencoder import AutoEncoder
-from casetrace_models.training import Objective
 from casetrace_models.dec import SoftAssignment, Target, clustering_loss, squared_distances
+from casetrace_models.training import Objective
 
 # As in the DCN authors' code. From 0, a centre would jump to the first text that it is given.
 _FIRST_COUNT = 100.0

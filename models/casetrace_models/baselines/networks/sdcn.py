@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from casetrace_models.arrays import Floats, scale_rows
 from casetrace_models.baselines.networks.autoencoder import AutoEncoder
 from casetrace_models.baselines.networks.objectives import SelfTraining
-from casetrace_models.sparse import sparse_product
 from casetrace_models.dec import clustering_loss
 from casetrace_models.numbering import Assignment
+from casetrace_models.sparse import sparse_product
 
 SAMPLED_NEIGHBORS = 3
 """Neighbours that join each text drawn for a batch, so that the batch's own graph has edges."""

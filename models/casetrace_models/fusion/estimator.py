@@ -1,0 +1,123 @@
+"""The method `fusion`. Torch is imported inside the methods, so that listing it loads none."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from casetrace_models.arrays import Ints
+from casetrace_models.clusterer import Clusterer
+from casetrace_models.corpus import Text
+from casetrace_models.fusion.params import PRESETS, FusionParams
+from casetrace_models.graph.belonging import votes
+from casetrace_models.graph.cases import settle
+from casetrace_models.graph.communities import find_communities, strong_links
+from casetrace_models.graph.features import TextGraph, build_graph
+from casetrace_models.graph.merging import least_score, merge
+from casetrace_models.graph.profiles import Profiles
+from casetrace_models.graph.views import Views, unit
+from casetrace_models.numbering import Assignment
+from casetrace_models.progress import Progress
+from casetrace_models.storage import State
+
+if TYPE_CHECKING:
+    from casetrace_models.fusion.paper import PaperModel
+
+START_MARGIN = 0.05  # DEC hardens what it is given, so it starts from the surer merges alone
+
+
+class Fusion(Clusterer[FusionParams]):
+    """Topic model → graph → GCN and attention → VAE → DEC.
+
+    Preset `paper` is the network as published, and needs `n_clusters`. The default keeps every
+    stage, trains it to keep neighbours close, and starts DEC from the graph's communities.
+    """
+
+    name = "fusion"
+    description = "Topic model, GCN, attention, VAE and DEC over a graph of texts. Most accurate."
+    params_type = FusionParams
+    presets: ClassVar = PRESETS
+    _stages: ClassVar = {
+        "neighbors": 2,
+        "topics": 1,
+        "embedding": 2,
+        "network": 3,
+        "communities": 0.5,
+        "dec": 2,
+        "merging": 0.5,
+    }
+    _uses_torch = True
+    _placer: "Profiles | PaperModel"
+
+    @classmethod
+    def needs_n_clusters(cls, preset: str) -> bool:
+        return preset == "paper"
+
+    def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
+        from casetrace_models.training import seeded_torch
+
+        with seeded_torch(self.seed, self.device_):
+            if self.preset == "paper":
+                return self._fit_paper(texts, progress)
+            graph = build_graph(texts, self.params.neighbors, progress)
+            labels, views = self._find_cases(texts, graph, progress)
+        found = settle(labels, views, graph.neighbors, self.n_clusters)
+        self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
+        return found
+
+    def _find_cases(
+        self, texts: list[Text], graph: TextGraph, progress: Progress
+    ) -> tuple[Ints, Views]:
+        from casetrace_models.fusion.tuned import TunedNetwork
+
+        if not graph.neighbors.nnz:  # no two texts share a term, so there is nothing to learn
+            return np.arange(len(texts)), Views(graph.vectors)
+        network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
+        self.topics_ = network.topic_words
+
+        progress.begin("communities")
+        labels = communities = find_communities(strong_links(graph.neighbors), self.seed)
+        codes = network.codes()
+        views = Views(graph.vectors, unit(codes))
+        least = least_score(views, self.granularity, self.n_clusters)
+        if self.params.use_merge:
+            labels = merge(labels, communities, views, least + START_MARGIN, self.n_clusters)
+        self.stage_labels_["start"] = labels
+
+        if self.params.use_dec:
+            progress.begin("dec")
+            codes, proposed = network.fine_tune(codes, labels)
+            views = Views(graph.vectors, unit(codes))
+            # DEC alone would pull small cases into large ones, so the neighbours must agree.
+            labels = np.where(votes(proposed, labels, graph.neighbors) > 0.5, proposed, labels)
+            self.stage_labels_["dec"] = labels
+
+        progress.begin("merging")
+        if self.params.use_merge:
+            labels = merge(labels, communities, views, least, self.n_clusters)
+            self.stage_labels_["merged"] = labels
+        return labels, views
+
+    def _fit_paper(self, texts: list[Text], progress: Progress) -> Assignment:
+        from casetrace_models.fusion.paper_training import fit_paper
+
+        assert self.n_clusters is not None
+        model, found, self.stage_labels_ = fit_paper(
+            texts, self.n_clusters, self.params, self.seed, self.device_, progress
+        )
+        self._placer = model
+        self.topics_ = model.reader.topics.top_words() if model.reader.topics else []
+        return found
+
+    def _predict(self, texts: list[Text]) -> Ints:
+        return self._placer.place(texts)
+
+    def _save(self, state: State) -> None:
+        self._placer.save(state)
+
+    def _load(self, state: State) -> None:
+        if self.preset == "paper":
+            from casetrace_models.fusion.paper import PaperModel
+
+            self._placer = PaperModel.load(state, self.params)
+        else:
+            self._placer = Profiles.load(state)
