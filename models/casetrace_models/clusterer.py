@@ -47,9 +47,7 @@ class Clusterer(ABC, Generic[P]):
     description: ClassVar[str]
     params_type: ClassVar[type[Params]]
     presets: ClassVar[Mapping[str, Params]]
-    _stages: ClassVar[
-        Mapping[str, float]
-    ]  # those of `_fit`, with their seconds on a typical corpus
+    _stages: ClassVar[Mapping[str, float]]  # those of `_fit`, with their typical seconds
     _uses_torch: ClassVar[bool] = False
 
     labels_: Ints

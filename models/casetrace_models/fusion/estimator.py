@@ -14,7 +14,7 @@ from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import TextGraph, build_graph
 from casetrace_models.graph.merging import least_score, merge
 from casetrace_models.graph.profiles import Profiles
-from casetrace_models.graph.views import Views, unit
+from casetrace_models.graph.views import Views
 from casetrace_models.numbering import Assignment
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
@@ -70,14 +70,14 @@ class Fusion(Clusterer[FusionParams]):
         from casetrace_models.fusion.tuned import TunedNetwork
 
         if not graph.neighbors.nnz:  # no two texts share a term, so there is nothing to learn
-            return np.arange(len(texts)), Views(graph.vectors)
+            return np.arange(len(texts)), graph.views()
         network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
         self.topics_ = network.topic_words
 
         progress.begin("communities")
         labels = communities = find_communities(strong_links(graph.neighbors), self.seed)
         codes = network.codes()
-        views = Views(graph.vectors, unit(codes))
+        views = graph.views(codes)
         least = least_score(views, self.granularity, self.n_clusters)
         if self.params.use_merge:
             labels = merge(labels, communities, views, least + START_MARGIN, self.n_clusters)
@@ -86,7 +86,7 @@ class Fusion(Clusterer[FusionParams]):
         if self.params.use_dec:
             progress.begin("dec")
             codes, proposed = network.fine_tune(codes, labels)
-            views = Views(graph.vectors, unit(codes))
+            views = graph.views(codes)
             # DEC alone would pull small cases into large ones, so the neighbours must agree.
             labels = np.where(votes(proposed, labels, graph.neighbors) > 0.5, proposed, labels)
             self.stage_labels_["dec"] = labels

@@ -27,7 +27,6 @@ def find_communities(links: csr_array, seed: int) -> Ints:
     if once.any():
         infomap = Infomap(two_level=True, silent=True, seed=seed % (2**31 - 1) + 1)
         infomap.add_links(np.column_stack([rows[once], links.indices[once], links.data[once]]))
-        infomap.run()
-        modules = infomap.get_modules()
+        modules = infomap.run().modules()
         labels[list(modules)] = list(modules.values())
     return compact(separate_alone(labels))

@@ -11,7 +11,6 @@ from casetrace_models.graph.features import build_graph
 from casetrace_models.graph.merging import least_score, merge
 from casetrace_models.graph.params import GraphParams
 from casetrace_models.graph.profiles import Profiles
-from casetrace_models.graph.views import Views
 from casetrace_models.numbering import Assignment
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
@@ -35,7 +34,7 @@ class Graph(Clusterer[GraphParams]):
         progress.begin("communities")
         labels = find_communities(strong_links(graph.neighbors), self.seed)
         progress.begin("merging")
-        views = Views(graph.vectors)
+        views = graph.views()
         if self.params.use_merge:
             least = least_score(views, self.granularity, self.n_clusters)
             labels = merge(labels, labels, views, least, self.n_clusters)

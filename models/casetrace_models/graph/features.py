@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Floats
@@ -11,8 +12,11 @@ from casetrace_models.corpus import Text
 from casetrace_models.graph.focus import learn_focus
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import TermSpace
+from casetrace_models.graph.views import Views, unit
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
+
+LONG_TEXT = 100  # words; later ones weigh too little to count
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class TextGraph(NamedTuple):
     features: Features
     vectors: csr_array  # (texts, terms)
     neighbors: csr_array  # (texts, texts), each row holding the similarities to the nearest
+    log_lengths: Floats
+
+    def views(self, codes: Floats | None = None) -> Views:
+        return Views(self.vectors, self.log_lengths, None if codes is None else unit(codes))
 
 
 def build_graph(texts: Sequence[Text], n_neighbors: int, progress: Progress) -> TextGraph:
@@ -46,4 +54,6 @@ def build_graph(texts: Sequence[Text], n_neighbors: int, progress: Progress) -> 
     focus = learn_focus(bags)
     progress.report(0.8)
     vectors = bags.focused(focus)
-    return TextGraph(Features(space, focus), vectors, nearest_neighbors(vectors, n_neighbors))
+    neighbors = nearest_neighbors(vectors, n_neighbors)
+    log_lengths = np.log1p([min(len(text.words), LONG_TEXT) for text in texts])
+    return TextGraph(Features(space, focus), vectors, neighbors, log_lengths)

@@ -12,11 +12,13 @@ _PAIRS_AT_ONCE = 20_000
 
 class Views(NamedTuple):
     terms: csr_array
+    log_lengths: Floats  # in words
     latent: Floats | None = None  # what a network made of each row
 
     def summed(self, labels: Ints) -> "Views":
         members = membership(labels)
-        return Views(members @ self.terms, None if self.latent is None else members @ self.latent)
+        latent = None if self.latent is None else members @ self.latent
+        return Views(members @ self.terms, members @ self.log_lengths, latent)
 
 
 def unit(rows: Floats) -> Floats:
