@@ -27,7 +27,7 @@ METHODS: Mapping[str, type[Clusterer[Any]]] = MappingProxyType({cls.name: cls fo
 def load(folder: str | PathLike[str]) -> Clusterer[Any]:
     """Open a saved model of any method."""
     state = read_state(Path(folder))
-    method = state.values.get("method")
+    method = str(state.values.get("method"))
     if method not in METHODS:
         raise DataError(f"{folder} holds a model of the unknown method {method!r}.")
     return METHODS[method]._from_state(state)

@@ -59,7 +59,7 @@ class FusionNetwork(nn.Module):
     @torch.no_grad()
     def encode(self, inputs: Inputs) -> Tensor:
         """Every text's mean code, (N, Z)."""
-        blocks = torch.arange(len(inputs.terms)).split(_BLOCK)
+        blocks = torch.split(torch.arange(len(inputs.terms)), _BLOCK)
         return torch.cat([self(inputs, rows).mean for rows in blocks])
 
     def _view(self, name: str, inputs: Inputs, rows: Tensor, term_dropout: float) -> Tensor:

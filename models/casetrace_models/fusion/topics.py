@@ -74,7 +74,7 @@ class Topics:
         """p(topic | text), (texts, topics). A text without known words has no topic."""
         sequences = self.words.sequences([text.words[: self.length] for text in texts], self.length)
         blocks = []
-        for block in torch.tensor(sequences).split(_BLOCK):
+        for block in torch.split(torch.tensor(sequences), _BLOCK):
             shares = self.model.proportions(block.to(self.model.word_vectors.device)).cpu()
             is_kept = (shares >= FAINTEST_TOPIC) & (block[:, :1] != PADDING)
             blocks.append(csr_array((shares * is_kept).numpy()))

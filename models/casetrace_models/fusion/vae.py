@@ -41,7 +41,8 @@ class Vae(nn.Module):
         `counts` is (B, C), or covers only `terms`, and then the softmax does too. The divergence is
         divided by the length along with the reconstruction, or the posterior would collapse.
         """
-        weight, bias = self.decoder.weight, self.decoder.bias
+        weight: Tensor = self.decoder.weight
+        bias: Tensor = self.decoder.bias
         if terms is not None:
             weight, bias = weight.index_select(0, terms), bias.index_select(0, terms)
         logits = nn.functional.linear(posterior.sample(), weight, bias)

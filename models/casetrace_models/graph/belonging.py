@@ -15,7 +15,7 @@ def belonging(labels: Ints, views: Views, neighbors: csr_array) -> Floats:
     rows = row_numbers(views.terms)
     with_sum = sums.terms.sorted_indices()[labels[rows], views.terms.indices] if len(rows) else 0
     similarity = _cosine_to_rest(
-        np.bincount(rows, views.terms.data * with_sum, len(labels)),
+        np.bincount(rows, views.terms.data * with_sum, len(labels)).astype(float),
         views.terms.power(2).sum(axis=1),
         sums.terms.power(2).sum(axis=1)[labels],
     )

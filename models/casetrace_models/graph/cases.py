@@ -14,7 +14,7 @@ LEAST_BELONGING = 0.25
 
 
 def settle(labels: Ints, views: Views, neighbors: csr_array, n_clusters: int | None) -> Assignment:
-    """Keep the `n_clusters` largest clusters or, without a number, set apart the texts that stray."""
+    """Keep the `n_clusters` largest clusters or, without a number, set stray texts apart."""
     if n_clusters:
         labels = _keep_largest(labels, views.terms, n_clusters)
         return Assignment(labels, belonging(separate_alone(labels), views, neighbors))
