@@ -9,20 +9,16 @@ from casetrace_models.clusterer import Clusterer
 from casetrace_models.corpus import Text
 from casetrace_models.fusion.params import PRESETS, FusionParams
 from casetrace_models.graph.belonging import votes
-from casetrace_models.graph.cases import settle
+from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import TextGraph, build_graph
-from casetrace_models.graph.merging import least_score, merge
 from casetrace_models.graph.profiles import Profiles
-from casetrace_models.graph.views import Views
 from casetrace_models.numbering import Assignment
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
 
 if TYPE_CHECKING:
     from casetrace_models.fusion.paper import PaperModel
-
-START_MARGIN = 0.05  # DEC hardens what it is given, so it starts from the surer merges alone
 
 
 class Fusion(Clusterer[FusionParams]):
@@ -59,28 +55,26 @@ class Fusion(Clusterer[FusionParams]):
             if self.preset == "paper":
                 return self._fit_paper(texts, progress)
             graph = build_graph(texts, self.params.neighbors, progress)
-            labels, views = self._find_cases(texts, graph, progress)
-        found = settle(labels, views, graph.neighbors, self.n_clusters)
+            found = self._find_cases(texts, graph, progress)
         self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
         return found
 
-    def _find_cases(
-        self, texts: list[Text], graph: TextGraph, progress: Progress
-    ) -> tuple[Ints, Views]:
+    def _find_cases(self, texts: list[Text], graph: TextGraph, progress: Progress) -> Assignment:
         from casetrace_models.fusion.tuned import TunedNetwork
 
         if not graph.neighbors.nnz:  # no two texts share a term, so there is nothing to learn
-            return np.arange(len(texts)), graph.views()
+            alone = np.arange(len(texts))
+            return self._case_finder(alone, graph).settle(alone, graph.views())
         network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
         self.topics_ = network.topic_words
 
         progress.begin("communities")
-        labels = communities = find_communities(strong_links(graph.neighbors), self.seed)
+        labels = find_communities(strong_links(graph.neighbors), self.seed)
+        cases = self._case_finder(labels, graph)
         codes = network.codes()
         views = graph.views(codes)
-        least = least_score(views, self.granularity, self.n_clusters)
         if self.params.use_merge:
-            labels = merge(labels, communities, views, least + START_MARGIN, self.n_clusters)
+            labels = cases.merge_surest(views)  # since DEC hardens whatever it is given
         self.stage_labels_["start"] = labels
 
         if self.params.use_dec:
@@ -93,9 +87,12 @@ class Fusion(Clusterer[FusionParams]):
 
         progress.begin("merging")
         if self.params.use_merge:
-            labels = merge(labels, communities, views, least, self.n_clusters)
+            labels = cases.merge(labels, views)
             self.stage_labels_["merged"] = labels
-        return labels, views
+        return cases.settle(labels, views)
+
+    def _case_finder(self, communities: Ints, graph: TextGraph) -> CaseFinder:
+        return CaseFinder(communities, graph.neighbors, self.granularity, self.n_clusters)
 
     def _fit_paper(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.fusion.paper_training import fit_paper

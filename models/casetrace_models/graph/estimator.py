@@ -5,10 +5,9 @@ from typing import ClassVar
 from casetrace_models.arrays import Ints
 from casetrace_models.clusterer import Clusterer
 from casetrace_models.corpus import Text
-from casetrace_models.graph.cases import settle
+from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import build_graph
-from casetrace_models.graph.merging import least_score, merge
 from casetrace_models.graph.params import GraphParams
 from casetrace_models.graph.profiles import Profiles
 from casetrace_models.numbering import Assignment
@@ -33,12 +32,12 @@ class Graph(Clusterer[GraphParams]):
         graph = build_graph(texts, self.params.neighbors, progress)
         progress.begin("communities")
         labels = find_communities(strong_links(graph.neighbors), self.seed)
+        cases = CaseFinder(labels, graph.neighbors, self.granularity, self.n_clusters)
         progress.begin("merging")
         views = graph.views()
         if self.params.use_merge:
-            least = least_score(views, self.granularity, self.n_clusters)
-            labels = merge(labels, labels, views, least, self.n_clusters)
-        found = settle(labels, views, graph.neighbors, self.n_clusters)
+            labels = cases.merge(labels, views)
+        found = cases.settle(labels, views)
         self._profiles = Profiles.of(graph.features, graph.vectors, found.labels)
         return found
 

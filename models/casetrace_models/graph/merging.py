@@ -20,7 +20,7 @@ from casetrace_models.arrays import (
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.views import Views, paired_products, unit
 
-LEAST_SCORE = 0.16
+LEAST_SCORE = 0.2
 LEAST_SCORE_WITH_LATENT = 0.24
 GRANULARITY_RANGE = 0.3
 LATENT_SHARE = 0.3
@@ -46,59 +46,64 @@ class _Groups(NamedTuple):
         return _Groups(self.views.summed(labels), np.bincount(labels, self.sizes).astype(float))
 
 
-def least_score(views: Views, granularity: float, n_clusters: int | None) -> float:
+def least_score(views: Views, granularity: float) -> float:
     usual = LEAST_SCORE if views.latent is None else LEAST_SCORE_WITH_LATENT
-    return usual if n_clusters else usual + GRANULARITY_RANGE * (granularity - 0.5)
+    return usual + GRANULARITY_RANGE * (granularity - 0.5)
 
 
-def merge(
-    labels: Ints, communities: Ints, views: Views, least: float, n_clusters: int | None = None
-) -> Ints:
+def merge(labels: Ints, communities: Ints, views: Views, least: float, fewest: int = 1) -> Ints:
     """Join clusters, the likeliest first, while a pair scores above `least`.
 
-    `labels` are the clusters so far, and `communities` their episodes. With `n_clusters`, joining
-    never leaves fewer, and goes on past `least` while there are too many sizeable ones.
+    `labels` are the clusters so far, and `communities` their episodes.
     """
     labels = compact(labels)
+    doubt = DOUBT * min(len(labels) / FULL_DOUBT_TEXTS, 1) ** 0.3
+    return _join_all(_describe(labels, communities, views), doubt, least, fewest, 1)[labels]
+
+
+def merge_down(labels: Ints, communities: Ints, views: Views, n_clusters: int) -> Ints:
+    """Join clusters, however low they score, until no more than `n_clusters` are sizeable."""
+    labels = compact(labels)
+    groups, sizeable = _describe(labels, communities, views), SIZEABLE * len(labels) / n_clusters
+    # These joins must be made, and doubt would only steer them to the large cases.
+    return _join_all(groups, 0, -np.inf, n_clusters, sizeable)[labels]
+
+
+def _join_all(groups: _Groups, doubt: float, least: float, fewest: int, smallest: float) -> Ints:
+    """Join in rounds, until `fewest` clusters of at least `smallest` texts are left."""
+    numbers: Ints = np.arange(len(groups.sizes))
+    level = np.inf
+    while (surplus := int((groups.sizes >= smallest).sum()) - fewest) > 0:
+        partners, scores = _best_partners(groups, doubt)
+        if scores.max() <= least:
+            break
+        level = max(min(level, scores.max()) - LEVEL_STEP, least)
+        joins = _joins(partners, scores, groups.sizes, level, surplus)
+        groups, numbers = groups.joined(joins), joins[numbers]
+    return numbers
+
+
+def _describe(labels: Ints, communities: Ints, views: Views) -> _Groups:
+    """A cluster's episodes count by the root of their size, so that none drowns the others."""
     parts = compact(labels * (communities.max() + 1) + communities)
     cluster_of_part = np.empty(parts.max() + 1, np.int64)
     cluster_of_part[parts] = labels
-    groups = _describe(parts, views).joined(cluster_of_part)
-    level = np.inf
-    while True:
-        partners, scores = _best_partners(groups)
-        best = scores.max()
-        level = min(level, best) - LEVEL_STEP
-        if best > least:
-            level, most = max(level, least), len(scores) - (n_clusters or 1)
-        else:
-            most = _surplus(groups.sizes, n_clusters) if n_clusters and best > -np.inf else 0
-        if most <= 0:
-            return labels
-        joins = _joins(partners, scores, groups.sizes, level, most)
-        groups, labels = groups.joined(joins), joins[labels]
-
-
-def _surplus(sizes: Floats, n_clusters: int) -> int:
-    return int((sizes >= SIZEABLE * sizes.sum() / n_clusters).sum()) - n_clusters
-
-
-def _describe(parts: Ints, views: Views) -> _Groups:
-    """Each part counts by the root of its size, so that one much-copied episode is not all."""
     terms, log_lengths, latent = views.summed(parts)
     sizes = np.bincount(parts).astype(np.float32)
     weights = np.sqrt(sizes)
     terms = unit_rows(largest_per_row(terms, PROFILE_TERMS).power(PROFILE_POWER))
     latent = None if latent is None else unit(latent) * weights[:, None]
-    return _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes)
+    return _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes).joined(
+        cluster_of_part
+    )
 
 
-def _best_partners(groups: _Groups) -> tuple[Ints, Floats]:
+def _best_partners(groups: _Groups, doubt: float) -> tuple[Ints, Floats]:
     """For each cluster, the one that it scores highest with, and that score."""
     near = nearest_neighbors(unit_rows(groups.views.terms), CANDIDATES, FAINTEST_TERM)
     near = near.maximum(near.T)
     rows, columns = row_numbers(near), near.indices
-    scores = _score(groups, rows, columns, near.data)
+    scores = _score(groups, rows, columns, near.data, doubt)
     order = np.lexsort((columns, -scores, rows))
     firsts = order[np.diff(rows[order], prepend=-1) > 0]
     partners, best = np.arange(len(groups.sizes)), np.full(len(groups.sizes), -np.inf)
@@ -106,14 +111,13 @@ def _best_partners(groups: _Groups) -> tuple[Ints, Floats]:
     return partners, best
 
 
-def _score(groups: _Groups, left: Ints, right: Ints, similarity: Floats) -> Floats:
+def _score(groups: _Groups, left: Ints, right: Ints, similarity: Floats, doubt: float) -> Floats:
     """Of each pair (left, right), given the cosine of their terms. The same in both directions."""
     views, sizes = groups
     if views.latent is not None:
         latent = unit(views.latent)
         in_latent = paired_products(latent, latent, left, right)
         similarity = (1 - LATENT_SHARE) * similarity + LATENT_SHARE * in_latent
-    doubt = DOUBT * min(sizes.sum() / FULL_DOUBT_TEXTS, 1) ** 0.3
     lengths = views.log_lengths / sizes - np.log(USUAL_LENGTH)
     return np.asarray(
         similarity
