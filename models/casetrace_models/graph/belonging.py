@@ -6,28 +6,32 @@ from scipy.sparse import csr_array
 from casetrace_models.arrays import Floats, Ints, row_numbers
 from casetrace_models.graph.views import Views, paired_products
 
-VOTE_SHARE = 0.2
+EVEN_EVIDENCE = 2.0  # the evidence that gives a belonging of one half
 
 
 def belonging(labels: Ints, views: Views, neighbors: csr_array) -> Floats:
-    """From 0 to 1: the text's similarity to the rest of its cluster, and its neighbours' vote."""
+    """From 0 to 1, and 0 for a text that is alone. The evidence is a product: any weak part counts.
+
+    Its parts are the likeness to the rest of the cluster in terms and in codes, the neighbours'
+    vote, the nearest neighbour's similarity and the cluster's size.
+    """
     sums = views.summed(labels)
-    rows = row_numbers(views.terms)
-    with_sum = sums.terms.sorted_indices()[labels[rows], views.terms.indices] if len(rows) else 0
-    similarity = _cosine_to_rest(
-        np.bincount(rows, views.terms.data * with_sum, len(labels)).astype(float),
-        views.terms.power(2).sum(axis=1),
-        sums.terms.power(2).sum(axis=1)[labels],
-    )
+    in_terms = _likeness_in_terms(labels, views.terms, sums.terms)
+    in_codes = np.sqrt(in_terms)  # what a code's likeness usually is, where there are no codes
     if views.latent is not None and sums.latent is not None:
-        in_latent = _cosine_to_rest(
+        in_codes = _cosine_to_rest(
             paired_products(views.latent, sums.latent, np.arange(len(labels)), labels),
             np.square(views.latent).sum(axis=1),
             np.square(sums.latent).sum(axis=1)[labels],
         )
-        similarity = (2 * similarity + in_latent) / 3
-    similarity[np.bincount(labels)[labels] == 1] = 0
-    return (1 - VOTE_SHARE) * similarity + VOTE_SHARE * votes(labels, labels, neighbors)
+    evidence = (
+        in_terms
+        / (1.02 - in_codes)
+        * votes(labels, labels, neighbors) ** 2
+        * neighbors.max(axis=1).toarray()
+        * np.sqrt(np.bincount(labels)[labels])
+    )
+    return np.asarray(evidence / (evidence + EVEN_EVIDENCE))
 
 
 def votes(proposed: Ints, labels: Ints, neighbors: csr_array) -> Floats:
@@ -37,6 +41,18 @@ def votes(proposed: Ints, labels: Ints, neighbors: csr_array) -> Floats:
     rows = row_numbers(links)
     agreeing = links.data * (labels[links.indices] == proposed[rows])
     return np.asarray(np.bincount(rows, agreeing, len(labels)) / links.sum(axis=1).clip(min=1e-12))
+
+
+def _likeness_in_terms(labels: Ints, vectors: csr_array, sums: csr_array) -> Floats:
+    if not vectors.nnz:
+        return np.zeros(len(labels))
+    rows = row_numbers(vectors)
+    products = vectors.data * sums.sorted_indices()[labels[rows], vectors.indices]
+    return _cosine_to_rest(
+        np.bincount(rows, products, len(labels)).astype(float),
+        vectors.power(2).sum(axis=1),
+        sums.power(2).sum(axis=1)[labels],
+    )
 
 
 def _cosine_to_rest(with_sum: Floats, with_itself: Floats, sum_with_itself: Floats) -> Floats:

@@ -13,7 +13,7 @@ from casetrace_models.graph.profiles import profile_index
 from casetrace_models.graph.views import Views
 from casetrace_models.numbering import Assignment
 
-LEAST_BELONGING = 0.27
+LEAST_BELONGING = 0.15
 SUREST_MARGIN = 0.05
 LEAST_SIMILARITY_TO_JOIN = 0.05
 

@@ -93,9 +93,8 @@ def _describe(labels: Ints, communities: Ints, views: Views) -> _Groups:
     weights = np.sqrt(sizes)
     terms = unit_rows(largest_per_row(terms, PROFILE_TERMS).power(PROFILE_POWER))
     latent = None if latent is None else unit(latent) * weights[:, None]
-    return _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes).joined(
-        cluster_of_part
-    )
+    episodes = _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes)
+    return episodes.joined(cluster_of_part)
 
 
 def _best_partners(groups: _Groups, doubt: float) -> tuple[Ints, Floats]:

@@ -14,7 +14,8 @@ from casetrace_models.graph.neighbors import search
 from casetrace_models.storage import State
 
 PROFILE_TERMS = 400
-LEAST_SIMILARITY = 0.15
+LEAST_SIMILARITY = 0.25
+LONE_TEXT_WEIGHT = 0.7  # or a stray would draw new texts away from the case that it strayed from
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Profiles:
 
     @classmethod
     def of(cls, features: Features, vectors: csr_array, labels: Ints) -> Self:
-        return cls(features, profile_index(vectors, labels))
+        index = profile_index(vectors, labels)
+        is_lone = np.bincount(labels[labels != ALONE]) == 1
+        index.data[is_lone[index.indices]] *= LONE_TEXT_WEIGHT
+        return cls(features, index)
 
     def place(self, texts: Sequence[Text]) -> Ints:
         """Each text's most similar cluster, or `ALONE` if it resembles none."""
