@@ -7,12 +7,14 @@ from scipy.sparse import csr_array
 
 from casetrace_models.arrays import ALONE, Ints, compact, row_numbers, separate_alone
 from casetrace_models.graph.belonging import belonging
-from casetrace_models.graph.merging import least_score, merge, merge_down
+from casetrace_models.graph.merging import merge, merge_down
 from casetrace_models.graph.neighbors import search
 from casetrace_models.graph.profiles import profile_index
 from casetrace_models.graph.views import Views
 from casetrace_models.numbering import Assignment
 
+LEAST_SCORE = 0.24
+GRANULARITY_RANGE = 0.3
 LEAST_BELONGING = 0.15
 SUREST_MARGIN = 0.05
 LEAST_SIMILARITY_TO_JOIN = 0.05
@@ -26,11 +28,11 @@ class CaseFinder:
     n_clusters: int | None
 
     def merge_surest(self, views: Views) -> Ints:
-        least = self._least_score(views) + SUREST_MARGIN
+        least = self._least_score() + SUREST_MARGIN
         return merge(self.communities, self.communities, views, least, self.n_clusters or 1)
 
     def merge(self, labels: Ints, views: Views) -> Ints:
-        least = self._least_score(views)
+        least = self._least_score()
         merged = merge(labels, self.communities, views, least)
         if not self.n_clusters:
             return merged
@@ -49,8 +51,10 @@ class CaseFinder:
             labels = compact(separate_alone(np.where(self._strays(labels, views), ALONE, labels)))
         return Assignment(labels, belonging(separate_alone(labels), views, self.neighbors))
 
-    def _least_score(self, views: Views) -> float:
-        return least_score(views, 0.5 if self.n_clusters else self.granularity)
+    def _least_score(self) -> float:
+        return LEAST_SCORE + (
+            0 if self.n_clusters else GRANULARITY_RANGE * (self.granularity - 0.5)
+        )
 
     def _strays(self, labels: Ints, views: Views) -> Ints:
         is_weak = belonging(labels, views, self.neighbors) < LEAST_BELONGING

@@ -20,9 +20,6 @@ from casetrace_models.arrays import (
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.views import Views, paired_products, unit
 
-LEAST_SCORE = 0.2
-LEAST_SCORE_WITH_LATENT = 0.24
-GRANULARITY_RANGE = 0.3
 LATENT_SHARE = 0.3
 DOUBT = 2.0
 FULL_DOUBT_TEXTS = 800  # a smaller corpus has fewer events to confuse
@@ -44,11 +41,6 @@ class _Groups(NamedTuple):
 
     def joined(self, labels: Ints) -> "_Groups":
         return _Groups(self.views.summed(labels), np.bincount(labels, self.sizes).astype(float))
-
-
-def least_score(views: Views, granularity: float) -> float:
-    usual = LEAST_SCORE if views.latent is None else LEAST_SCORE_WITH_LATENT
-    return usual + GRANULARITY_RANGE * (granularity - 0.5)
 
 
 def merge(labels: Ints, communities: Ints, views: Views, least: float, fewest: int = 1) -> Ints:

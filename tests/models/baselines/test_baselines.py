@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from casetrace_models import ALONE, METHODS, ParameterError, load
-from casetrace_models.baselines import centers
+from casetrace_models import ALONE, METHODS, ParameterError, centers, load
 
 
 @pytest.mark.parametrize("as_points", [np.array, csr_array])
