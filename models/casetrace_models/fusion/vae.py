@@ -45,7 +45,11 @@ class Vae(nn.Module):
         bias: Tensor = self.decoder.bias
         if terms is not None:
             weight, bias = weight.index_select(0, terms), bias.index_select(0, terms)
-        logits = nn.functional.linear(posterior.sample(), weight, bias)
+        # The network's widest product, and a softmax hardly feels the rounding of its logits.
+        is_fast = weight.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+        codes = posterior.sample()
+        with torch.autocast(weight.device.type, torch.bfloat16, enabled=is_fast):
+            logits = nn.functional.linear(codes, weight, bias).to(codes.dtype)
         reconstruction = -(counts * logits.log_softmax(dim=1)).sum(dim=1)
         lengths = counts.sum(dim=1).clamp_min(1)
         return ((reconstruction + posterior.divergence()) / lengths).mean()

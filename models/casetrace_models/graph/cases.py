@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import ALONE, Ints, compact, row_numbers, separate_alone
@@ -52,11 +53,11 @@ class CaseFinder:
         return Assignment(labels, belonging(separate_alone(labels), views, self.neighbors))
 
     def _least_score(self) -> float:
-        return LEAST_SCORE + (
-            0 if self.n_clusters else GRANULARITY_RANGE * (self.granularity - 0.5)
-        )
+        if self.n_clusters:
+            return LEAST_SCORE
+        return LEAST_SCORE + GRANULARITY_RANGE * (self.granularity - 0.5)
 
-    def _strays(self, labels: Ints, views: Views) -> Ints:
+    def _strays(self, labels: Ints, views: Views) -> NDArray[np.bool_]:
         is_weak = belonging(labels, views, self.neighbors) < LEAST_BELONGING
         return np.asarray(is_weak & (np.bincount(labels)[labels] > 1))
 

@@ -29,7 +29,7 @@ class Graph(Clusterer[GraphParams]):
         return False
 
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
-        graph = build_graph(texts, self.params.neighbors, progress)
+        graph = build_graph(texts, self.params.neighbors, self.device_, progress)
         progress.begin("communities")
         labels = find_communities(strong_links(graph.neighbors), self.seed)
         cases = CaseFinder(labels, graph.neighbors, self.granularity, self.n_clusters)

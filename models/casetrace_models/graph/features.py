@@ -46,14 +46,16 @@ class TextGraph(NamedTuple):
         return Views(self.vectors, self.log_lengths, None if codes is None else unit(codes))
 
 
-def build_graph(texts: Sequence[Text], n_neighbors: int, progress: Progress) -> TextGraph:
+def build_graph(
+    texts: Sequence[Text], n_neighbors: int, device: str, progress: Progress
+) -> TextGraph:
     progress.begin("neighbors")
     space = TermSpace.learn(texts)
     bags = space.bags(texts)
     progress.report(0.3)
-    focus = learn_focus(bags)
+    focus = learn_focus(bags, device)
     progress.report(0.8)
     vectors = bags.focused(focus)
-    neighbors = nearest_neighbors(vectors, n_neighbors)
+    neighbors = nearest_neighbors(vectors, n_neighbors, device=device)
     log_lengths = np.log1p([min(len(text.words), LONG_TEXT) for text in texts])
     return TextGraph(Features(space, focus), vectors, neighbors, log_lengths)

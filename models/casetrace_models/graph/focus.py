@@ -13,11 +13,11 @@ NEIGHBORS = 15
 _BLOCK = 2000
 
 
-def learn_focus(bags: Bags) -> Floats:
+def learn_focus(bags: Bags, device: str = "cpu") -> Floats:
     """A weight for each term. Better weights find better neighbours, which give better weights."""
     focus = np.ones(bags.known.shape[1], np.float32)
     for _ in range(ROUNDS):
-        neighbors = nearest_neighbors(bags.focused(focus), NEIGHBORS)
+        neighbors = nearest_neighbors(bags.focused(focus), NEIGHBORS, device=device)
         focus = (echo(bags.known, neighbors) + LEAST_FOCUS).astype(np.float32)
     return focus
 

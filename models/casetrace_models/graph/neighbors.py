@@ -15,18 +15,24 @@ def search_index(vectors: csr_array, faintest: float = FAINTEST_TERM) -> csr_arr
     return largest_per_row(_strong(vectors, faintest).T.tocsr(), TEXTS_PER_TERM)
 
 
-def search(queries: csr_array, index: csr_array, count: int) -> csr_array:
+def search(queries: csr_array, index: csr_array, count: int, device: str = "cpu") -> csr_array:
     """(queries, texts): each query's `count` highest similarities."""
     if not index.nnz or not queries.nnz:
         return csr_array((queries.shape[0], index.shape[1]), dtype=queries.dtype)
+    if device != "cpu":
+        from casetrace_models.graph.device_search import search_on
+
+        return search_on(device, queries, index, count)
     left, right = csr_matrix(queries), csr_matrix(index)
     found = sp_matmul_topn(left, right, count, n_threads=usable_cores())
     return csr_array(found)
 
 
-def nearest_neighbors(vectors: csr_array, count: int, faintest: float = FAINTEST_TERM) -> csr_array:
+def nearest_neighbors(
+    vectors: csr_array, count: int, faintest: float = FAINTEST_TERM, device: str = "cpu"
+) -> csr_array:
     """(texts, texts): the similarity of each text to its `count` nearest others."""
-    found = search(_strong(vectors, faintest), search_index(vectors, faintest), count + 1)
+    found = search(_strong(vectors, faintest), search_index(vectors, faintest), count + 1, device)
     found.data[found.indices == row_numbers(found)] = 0
     found.eliminate_zeros()
     return largest_per_row(found, count)
