@@ -93,6 +93,7 @@ class Clusterer(ABC, Generic[P]):
         self.stop_words = list(stop_words)
         self.user_words = list(user_words)
         self.params = cast(P, self.presets[preset].replace(params or {}))
+        self._check_settings()
 
     @classmethod
     def needs_n_clusters(cls, preset: str) -> bool:
@@ -108,7 +109,7 @@ class Clusterer(ABC, Generic[P]):
         documents = _as_documents(documents)
         if not documents:
             raise DataError("There are no documents to cluster.")
-        tracker = Progress({"text": 5, **self._stages, "summaries": 1}, progress)
+        tracker = Progress({"text": 5, **self._stage_weights(), "summaries": 1}, progress)
         tracker.begin("text")
         self.device_ = resolve_device(self.device) if self._uses_torch else "cpu"
         corpus = read_corpus(documents, self._tokenizer(), tracker.report)
@@ -162,6 +163,12 @@ class Clusterer(ABC, Generic[P]):
         except KeyError as error:
             raise DataError(f"The saved model is damaged: it lacks {error}.") from error
         return model
+
+    def _check_settings(self) -> None:
+        """Raise `ParameterError` if the preset and the parameters do not go together."""
+
+    def _stage_weights(self) -> Mapping[str, float]:
+        return self._stages
 
     @abstractmethod
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:

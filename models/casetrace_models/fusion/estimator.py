@@ -1,5 +1,6 @@
 """The method `fusion`. Torch is imported inside the methods, so that listing it loads none."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from casetrace_models.arrays import Ints
 from casetrace_models.clusterer import Clusterer
 from casetrace_models.corpus import Text
+from casetrace_models.errors import ParameterError
 from casetrace_models.fusion.params import PRESETS, FusionParams
 from casetrace_models.graph.belonging import votes
 from casetrace_models.graph.cases import CaseFinder
@@ -48,13 +50,21 @@ class Fusion(Clusterer[FusionParams]):
     def needs_n_clusters(cls, preset: str) -> bool:
         return preset == "paper"
 
+    def _check_settings(self) -> None:
+        if self.params.encoder and self.preset == "paper":
+            raise ParameterError("encoder works only with the default preset, not with paper.")
+
+    def _stage_weights(self) -> Mapping[str, float]:
+        stages = list(self._stages.items())
+        return dict([stages[0], ("encoder", 60), *stages[1:]] if self.params.encoder else stages)
+
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.training import seeded_torch
 
         with seeded_torch(self.seed, self.device_):
             if self.preset == "paper":
                 return self._fit_paper(texts, progress)
-            graph = build_graph(texts, self.params.neighbors, progress)
+            graph = build_graph(texts, self.params.neighbors, self.device_, progress)
             found = self._find_cases(texts, graph, progress)
         self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
         return found

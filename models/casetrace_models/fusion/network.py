@@ -27,6 +27,7 @@ class Inputs:
     topics: csr_array  # (N, H)
     edges: csr_array  # (N, V), the texts' rows of Â
     smoothed: csr_array | Tensor  # Â X, (V, the GCN's input width)
+    sentences: Tensor | None = None  # (N, the width of attention), from `params.encoder`
 
 
 class FusionNetwork(nn.Module):
@@ -44,7 +45,12 @@ class FusionNetwork(nn.Module):
         self.params, self.view_length = params, view_length
         self.local, self.global_ = local, global_
         n_terms, width = local.embeddings.shape
-        widths = {"local": width, "global": global_.second.shape[1], "topics": n_topics}
+        widths = {
+            "local": width,
+            "global": global_.second.shape[1],
+            "topics": n_topics,
+            "encoder": width,
+        }
         self.vae = Vae(sum(widths[view] for view in params.views), params.latent_size, n_terms)
 
     def forward(
@@ -66,6 +72,9 @@ class FusionNetwork(nn.Module):
         device = self.local.embeddings.device
         if name == "topics":
             return torch.tensor(inputs.topics[rows.numpy()].toarray(), device=device)
+        if name == "encoder":
+            assert inputs.sentences is not None
+            return inputs.sentences[rows].to(device)
         if name == "global":
             return self.global_.forward(inputs.edges[rows.numpy()], inputs.smoothed)
         weights = drop_terms(inputs.weights[rows], term_dropout)

@@ -20,6 +20,9 @@ class FusionParams(GraphParams):
     features: Literal["fused", "local", "global", "topics"] = parameter(
         "fused", "What the VAE encodes: both views, attention's, the GCN's, or the topics."
     )
+    encoder: str = parameter(
+        "", "A sentence-transformers model, by hub name or folder, as one more view."
+    )
 
     topics: int = parameter(48, "The most topics. Preset paper has one per cluster.", 2, 512)
     topic_words: int = parameter(32, "Words of a text that the topic model reads.", 2, 512)
@@ -53,9 +56,10 @@ class FusionParams(GraphParams):
     @property
     def views(self) -> list[str]:
         """What is concatenated for the VAE, in order."""
-        if self.features != "fused":
-            return [self.features]
-        return ["local", "global"] if self.use_gcn else ["local"]
+        views: list[str] = [self.features]
+        if self.features == "fused":
+            views = ["local", "global"] if self.use_gcn else ["local"]
+        return [*views, "encoder"] if self.encoder else views
 
 
 PRESETS = {

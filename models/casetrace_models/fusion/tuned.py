@@ -26,6 +26,7 @@ from casetrace_models.fusion.neighbor_loss import Walker
 from casetrace_models.fusion.network import FusionNetwork, Inputs
 from casetrace_models.fusion.objectives import FineTuning, NeighborEmbedding, NeighborPretraining
 from casetrace_models.fusion.params import FusionParams
+from casetrace_models.fusion.sentence_encoder import encode_sentences
 from casetrace_models.fusion.term_vectors import term_vectors
 from casetrace_models.fusion.topics import Topics
 from casetrace_models.graph.features import TextGraph
@@ -41,6 +42,7 @@ ATTENTION_PRIOR = 100  # times a term's weight, against the 1 of [CLS] itself
 TOPIC_EDGE = 0.1
 ELEMENT_EDGE = 0.3
 GLOBAL_SHARE = 0.5
+ENCODER_SHARE = 0.5
 MOST_CENTERS = 2000
 _ROUND_STEPS = 20
 
@@ -60,6 +62,10 @@ class TunedNetwork:
         self._params, self._device, self._progress = params, device, progress
         self._n_texts = len(texts)
         self.topic_words: list[list[str]] = []
+        sentences = None
+        if params.encoder:
+            progress.begin("encoder")
+            sentences = encode_sentences(texts, params.encoder, params.width, device, progress)
         topics = self._learn_topics(texts) if params.use_topics else csr_array((len(texts), 0))
 
         progress.begin("embedding")
@@ -81,7 +87,7 @@ class TunedNetwork:
         # X holds each text's embedding, and nothing for a topic or an element.
         means = torch.nn.functional.normalize(sparse_product(vectors, local.embeddings.detach()))
         smoothed = sparse_product(edges.T.tocsr(), means)
-        inputs = Inputs(terms, weights, vectors * 10, topics, edges, smoothed)
+        inputs = Inputs(terms, weights, vectors * 10, topics, edges, smoothed, sentences)
         self._pretraining = NeighborPretraining(self._assemble(local, topics), inputs, walker)
         self._train(self._pretraining, params.network_steps, params.batch_size // 2)
 
@@ -123,6 +129,7 @@ class TunedNetwork:
             "local": keep,
             "global": torch.cat([keep, -keep], dim=1) * GLOBAL_SHARE,
             "topics": torch.eye(params.latent_size, topics.shape[1]),
+            "encoder": keep * ENCODER_SHARE,
         }
         with torch.no_grad():
             network.vae.mean.weight.copy_(torch.cat([starts[view] for view in params.views], dim=1))
