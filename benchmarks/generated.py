@@ -1,4 +1,4 @@
-"""Sets made from the real ones, the same every time: `noisy70`, `passagesN` and `weekN`."""
+"""Sets made from the real ones, the same every time: `noisy70`, `half-SET` and others."""
 
 import dataclasses
 import re
@@ -23,11 +23,20 @@ def load_set(name: str) -> LabelledSet:
     """A real set, or a generated one."""
     if name == "noisy70":
         return with_chatter(read_set("cases70"), [post for _, post in _pooled(CHATTER_SETS)])
+    if name.startswith("half-"):
+        return half_of_cases(read_set(name.removeprefix("half-")))
     if match := re.fullmatch(r"passages(\d+)", name):
         return passages(_pooled(REPORT_SETS), int(match[1]))
     if match := re.fullmatch(r"week(\d+)", name):
         return week(_pooled(REPORT_SETS + CHATTER_SETS), int(match[1]))
     return read_set(name)
+
+
+def half_of_cases(whole: LabelledSet) -> LabelledSet:
+    cases = sorted(set(filter(None, whole.labels)))
+    chosen = set(Random(0).sample(cases, len(cases) // 2))
+    kept = [position for position, label in enumerate(whole.labels) if label in chosen]
+    return LabelledSet([whole.documents[i] for i in kept], [whole.labels[i] for i in kept])
 
 
 def with_chatter(news: LabelledSet, chatter: list[Document]) -> LabelledSet:

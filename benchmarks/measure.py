@@ -73,7 +73,7 @@ def _fit(cell: Cell, data: LabelledSet, *, use_cache: bool) -> Fit:
         cost=stopwatch.read(),
         stage_seconds=model.stage_seconds_,
         confidence=model.confidence_,
-        stage_clusters=getattr(model, "stage_labels_", {}),
+        stage_clusters=model.stage_labels_,
     )
 
 

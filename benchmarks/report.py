@@ -39,7 +39,11 @@ def _figures(*columns: str) -> Callable[[Grid], str]:
 
 
 TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
-    "quality": (["quality"], lambda grid: tables.by_set(grid, "Method", spread=True)),
+    "quality": (
+        ["quality", "graph-settings"],
+        lambda grid: tables.by_set(grid, "Method", spread=True),
+    ),
+    "subsets": (["subsets"], lambda grid: tables.by_set(grid, "Method")),
     "scores": (["quality", "given"], _figures(*_SIX_SCORES, *_COUNTS)),
     "confidence": (
         ["quality"],
@@ -49,7 +53,7 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "comparison": (_EVERY_METHOD, lambda grid: tables.by_set(grid, "Method")),
     "paper-scores": (_EVERY_METHOD, _paper_scores),
     "stages": (["quality"], tables.stage_scores),
-    "ablations": (["ablations"], lambda grid: tables.by_set(grid, "Variant")),
+    "ablations": (["ablations", "encoder"], lambda grid: tables.by_set(grid, "Variant")),
     "paper-ablations": (
         ["paper-ablations"],
         lambda grid: tables.by_set_and_figure(grid, "Variant", _PAPER_SCORES),

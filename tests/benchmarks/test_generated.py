@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from benchmarks.corpora import read_set
+from benchmarks.corpora import LabelledSet, read_set
 from benchmarks.folders import BenchmarkError
-from benchmarks.generated import PASSAGE_LENGTH, passages, week, with_chatter
+from benchmarks.generated import PASSAGE_LENGTH, half_of_cases, passages, week, with_chatter
 from casetrace_models import Document
 
 
@@ -48,3 +48,11 @@ def test_a_week_holds_distinct_posts_that_keep_to_one_case():
 def test_asking_for_more_than_there_is_fails(generate):
     with pytest.raises(BenchmarkError, match="not 801"):
         generate(REPORTS, 801)
+
+
+def test_half_of_the_cases_keeps_each_of_them_whole():
+    whole = LabelledSet([Document(text=label) for label in "abcdabcdab"], list("abcdabcdab"))
+    half = half_of_cases(whole)
+    assert half.n_cases == 2
+    assert half.labels == [label for label in whole.labels if label in half.labels]
+    assert [document.text for document in half.documents] == half.labels

@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
 from benchmarks import measure, run
@@ -56,11 +55,9 @@ def test_a_missing_set_is_named(tiny_set):
         measure.measure(Cell(KMEANS, "absent", 0))
 
 
-def test_each_stage_that_a_model_labels_is_scored(tiny_set, monkeypatch):
-    stages = {"start": np.zeros(18, int), "merged": np.repeat([0, 1, 2], 6)}
-    monkeypatch.setattr(METHODS["kmeans"], "stage_labels_", stages, raising=False)
-    scores = measure.measure(Cell(KMEANS, tiny_set, 0))["stage_scores"]
-    assert scores["start"]["bcubed"] == pytest.approx(0.5)
+def test_each_stage_that_a_model_labels_is_scored(tiny_set):
+    scores = measure.measure(Cell(Variant(method="fusion"), tiny_set, 0))["stage_scores"]
+    assert list(scores) == ["start", "dec", "merged"]
     assert scores["merged"]["bcubed"] == 1
 
 
