@@ -1,7 +1,8 @@
 """Joins the communities that tell of one case, such as a crime's arrest and its trial.
 
 Two clusters score their similarity, less a doubt that fades as they grow: a few reports alike may
-well be two small events of one kind, while hundreds alike are one story.
+well be two small events of one kind, while hundreds alike are one story. A cluster whose
+episodes have little in common scores less: it resembles everything, and would swallow the corpus.
 """
 
 from typing import NamedTuple
@@ -26,6 +27,8 @@ FULL_DOUBT_TEXTS = 800  # a smaller corpus has fewer events to confuse
 PULL = 0.3  # a fragment's few texts understate how like its case it is
 LENGTH_DOUBT = 0.02  # long texts share more terms by chance
 USUAL_LENGTH = 20
+LEAST_COHESION = 0.4
+LOOSENESS_DOUBT = 0.5
 
 PROFILE_TERMS = 150
 PROFILE_POWER = 0.6  # below 1, so that no single word carries a merge
@@ -38,9 +41,13 @@ SIZEABLE = 0.1  # of the mean size of a case
 class _Groups(NamedTuple):
     views: Views
     sizes: Floats
+    weights: Floats  # the length that a group's terms would have if its episodes were all alike
 
     def joined(self, labels: Ints) -> "_Groups":
-        return _Groups(self.views.summed(labels), np.bincount(labels, self.sizes).astype(float))
+        sizes, weights = (
+            np.bincount(labels, each).astype(float) for each in (self.sizes, self.weights)
+        )
+        return _Groups(self.views.summed(labels), sizes, weights)
 
 
 def merge(labels: Ints, communities: Ints, views: Views, least: float, fewest: int = 1) -> Ints:
@@ -85,7 +92,7 @@ def _describe(labels: Ints, communities: Ints, views: Views) -> _Groups:
     weights = np.sqrt(sizes)
     terms = unit_rows(largest_per_row(terms, PROFILE_TERMS).power(PROFILE_POWER))
     latent = None if latent is None else unit(latent) * weights[:, None]
-    episodes = _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes)
+    episodes = _Groups(Views(scale_rows(terms, weights), log_lengths, latent), sizes, weights)
     return episodes.joined(cluster_of_part)
 
 
@@ -104,17 +111,20 @@ def _best_partners(groups: _Groups, doubt: float) -> tuple[Ints, Floats]:
 
 def _score(groups: _Groups, left: Ints, right: Ints, similarity: Floats, doubt: float) -> Floats:
     """Of each pair (left, right), given the cosine of their terms. The same in both directions."""
-    views, sizes = groups
+    views, sizes, weights = groups
     if views.latent is not None:
         latent = unit(views.latent)
         in_latent = paired_products(latent, latent, left, right)
         similarity = (1 - LATENT_SHARE) * similarity + LATENT_SHARE * in_latent
     lengths = views.log_lengths / sizes - np.log(USUAL_LENGTH)
+    cohesion = np.sqrt(views.terms.power(2).sum(axis=1)) / weights
+    looseness = (LEAST_COHESION - cohesion).clip(min=0)
     return np.asarray(
         similarity
         - doubt / np.sqrt(sizes[left] + sizes[right])
         + PULL / np.sqrt(np.minimum(sizes[left], sizes[right]))
         - LENGTH_DOUBT * (lengths[left] + lengths[right]) / 2
+        - LOOSENESS_DOUBT * np.maximum(looseness[left], looseness[right])
     )
 
 

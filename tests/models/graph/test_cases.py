@@ -63,6 +63,15 @@ class TestMerging:
         labels, views = groups([400, 400], HALF_ALIKE, codes)
         assert count(merge(labels, labels, views, 0.45)) == expected
 
+    @pytest.mark.parametrize(("episodes", "expected"), [(1, 1), (64, 2)])
+    def test_a_cluster_of_unrelated_episodes_takes_no_more(self, episodes, expected):
+        # The cluster's summed terms are the same either way, at a cosine of 0.5 to the other's.
+        own = np.eye(64) if episodes == 64 else np.ones((1, 64))
+        sizes = [640 // episodes] * episodes + [640]
+        communities, views = groups(sizes, [*own, np.arange(64) < 16])
+        labels = (communities == episodes).astype(int)
+        assert count(merge(labels, communities, views, 0.4)) == expected
+
     def test_to_reach_a_number_the_most_alike_join_first(self):
         labels, views = groups([9, 9, 9], [[1, 1, 0, 0], [1, 1, 1, 0], [0, 0, 1, 1]])
         assert merge_down(labels, labels, views, 2)[::9].tolist() == [0, 0, 1]
