@@ -41,10 +41,16 @@ def row_numbers(matrix: csr_array) -> Ints:
 
 def largest_per_row(matrix: csr_array, count: int) -> csr_array:
     """Keep each row's `count` largest values; the first column wins a tie."""
-    rows = row_numbers(matrix)
-    order = np.lexsort((matrix.indices, -matrix.data, rows))
-    kept = order[np.arange(len(rows)) - matrix.indptr[rows] < count]
-    return csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+    rows, values, starts = row_numbers(matrix), matrix.data, matrix.indptr
+    # Selecting each row's cut is several times faster than sorting the whole matrix.
+    cuts = np.full(matrix.shape[0], -np.inf)
+    for row in np.flatnonzero(np.diff(starts) > count).tolist():
+        cuts[row] = np.partition(values[starts[row] : starts[row + 1]], -count)[-count]
+    kept, tied = values > cuts[rows], np.flatnonzero(values == cuts[rows])
+    tied = tied[np.lexsort((matrix.indices[tied], rows[tied]))]
+    room = count - np.bincount(rows[kept], minlength=len(cuts))
+    kept[tied] = np.arange(len(tied)) - np.searchsorted(rows[tied], rows[tied]) < room[rows[tied]]
+    return csr_array((values[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
 
 
 def compact(labels: Ints) -> Ints:

@@ -14,7 +14,8 @@ from casetrace_models.fusion.gcn import GlobalEncoder
 from casetrace_models.fusion.params import FusionParams
 from casetrace_models.fusion.vae import Gaussian, Vae
 
-_BLOCK = 1024
+_BLOCK = 32_768  # large, since the GCN computes a text's neighbours anew for every block
+_ATTENTION_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,12 @@ class FusionNetwork(nn.Module):
             return inputs.sentences[rows].to(device)
         if name == "global":
             return self.global_.forward(inputs.edges[rows.numpy()], inputs.smoothed)
-        weights = drop_terms(inputs.weights[rows], term_dropout)
+        kept = drop_terms(inputs.weights[rows], term_dropout)
         encode = self.local.forward if self.params.use_attention else self.local.mean
-        return encode(inputs.terms[rows].to(device), weights.to(device))
+        terms, weights = (
+            torch.split(each.to(device), _ATTENTION_BLOCK) for each in (inputs.terms[rows], kept)
+        )
+        return torch.cat(list(map(encode, terms, weights)))
 
 
 def drop_terms(weights: Tensor, share: float) -> Tensor:

@@ -10,6 +10,7 @@ from casetrace_models.graph.terms import BACKGROUND_TEXTS, Bags
 LEAST_FOCUS = 0.1
 ROUNDS = 2
 NEIGHBORS = 15
+TEXTS_PER_TERM = 250  # rough neighbours are enough to weigh a term
 _BLOCK = 2000
 
 
@@ -17,7 +18,9 @@ def learn_focus(bags: Bags, device: str = "cpu") -> Floats:
     """A weight for each term. Better weights find better neighbours, which give better weights."""
     focus = np.ones(bags.known.shape[1], np.float32)
     for _ in range(ROUNDS):
-        neighbors = nearest_neighbors(bags.focused(focus), NEIGHBORS, device=device)
+        neighbors = nearest_neighbors(
+            bags.focused(focus), NEIGHBORS, texts_per_term=TEXTS_PER_TERM, device=device
+        )
         focus = (echo(bags.known, neighbors) + LEAST_FOCUS).astype(np.float32)
     return focus
 

@@ -10,11 +10,6 @@ FAINTEST_TERM = 0.04
 TEXTS_PER_TERM = 1000
 
 
-def search_index(vectors: csr_array, faintest: float = FAINTEST_TERM) -> csr_array:
-    """(terms, texts): for each term, the texts in which it weighs most."""
-    return largest_per_row(_strong(vectors, faintest).T.tocsr(), TEXTS_PER_TERM)
-
-
 def search(queries: csr_array, index: csr_array, count: int, device: str = "cpu") -> csr_array:
     """(queries, texts): each query's `count` highest similarities."""
     if not index.nnz or not queries.nnz:
@@ -29,10 +24,18 @@ def search(queries: csr_array, index: csr_array, count: int, device: str = "cpu"
 
 
 def nearest_neighbors(
-    vectors: csr_array, count: int, faintest: float = FAINTEST_TERM, device: str = "cpu"
+    vectors: csr_array,
+    count: int,
+    faintest: float = FAINTEST_TERM,
+    texts_per_term: int = TEXTS_PER_TERM,
+    device: str = "cpu",
 ) -> csr_array:
-    """(texts, texts): the similarity of each text to its `count` nearest others."""
-    found = search(_strong(vectors, faintest), search_index(vectors, faintest), count + 1, device)
+    """(texts, texts): the similarity of each text to its `count` nearest others.
+
+    A term leads only to the `texts_per_term` texts in which it weighs most.
+    """
+    strong = _strong(vectors, faintest)
+    found = search(strong, largest_per_row(strong.T.tocsr(), texts_per_term), count + 1, device)
     found.data[found.indices == row_numbers(found)] = 0
     found.eliminate_zeros()
     return largest_per_row(found, count)

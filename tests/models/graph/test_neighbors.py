@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, random_array
 from casetrace_models import Document
 from casetrace_models.arrays import unit_rows
 from casetrace_models.corpus import read_corpus
-from casetrace_models.graph import device_search, neighbors
+from casetrace_models.graph import device_search
 from casetrace_models.graph.focus import echo
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import BACKGROUND_TEXTS, TermSpace
@@ -82,9 +82,8 @@ class TestSearch:
         np.testing.assert_allclose(found.toarray(), expected, atol=1e-6)
         assert found.data.all()
 
-    def test_a_common_term_leads_only_to_the_texts_that_it_weighs_most_in(self, monkeypatch):
-        monkeypatch.setattr(neighbors, "TEXTS_PER_TERM", 2)
-        found = nearest_neighbors(csr_array([[0.9], [0.8], [0.5], [0.4]]), 3)
+    def test_a_common_term_leads_only_to_the_texts_that_it_weighs_most_in(self):
+        found = nearest_neighbors(csr_array([[0.9], [0.8], [0.5], [0.4]]), 3, texts_per_term=2)
         np.testing.assert_allclose(found.toarray()[3], [0.36, 0.32, 0, 0])
 
     def test_texts_that_share_nothing_have_no_neighbors(self):
