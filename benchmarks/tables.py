@@ -10,19 +10,19 @@ Column = tuple[Reading, Callable[[float], str]]
 MISSING = "–"
 
 
-def _score(value: float) -> str:
+def show_score(value: float) -> str:
     return f"{value:.3f}".replace("0.", ".", 1)
 
 
 _count, _share, _seconds = "{:,.0f}".format, "{:.1%}".format, "{:,.1f}".format
 
 COLUMNS: Mapping[str, Column] = {
-    "ACC": ("acc", _score),
-    "NMI": ("nmi", _score),
-    "ARI": ("ari", _score),
-    "Jaccard": ("jaccard", _score),
-    "FMI": ("fmi", _score),
-    "B-cubed": ("bcubed", _score),
+    "ACC": ("acc", show_score),
+    "NMI": ("nmi", show_score),
+    "ARI": ("ari", show_score),
+    "Jaccard": ("jaccard", show_score),
+    "FMI": ("fmi", show_score),
+    "B-cubed": ("bcubed", show_score),
     "Documents": ("documents", _count),
     "Cases": ("cases", _count),
     "Clusters": ("clusters", _count),
@@ -53,7 +53,7 @@ def by_set(grid: Grid, heading: str, column: str = "B-cubed", *, spread: bool = 
         ]
         for row in grid.rows
     ]
-    return _markdown([heading, *grid.sets, "Mean"], rows)
+    return markdown([heading, *grid.sets, "Mean"], rows)
 
 
 def by_set_and_figure(grid: Grid, heading: str, columns: list[str]) -> str:
@@ -62,7 +62,7 @@ def by_set_and_figure(grid: Grid, heading: str, columns: list[str]) -> str:
     rows = [
         [row, *(_figure(grid, row, name, column) for name, column in pairs)] for row in grid.rows
     ]
-    return _markdown([heading, *map(" ".join, pairs)], rows)
+    return markdown([heading, *map(" ".join, pairs)], rows)
 
 
 def by_figure(grid: Grid, columns: list[str]) -> str:
@@ -73,7 +73,7 @@ def by_figure(grid: Grid, columns: list[str]) -> str:
         for name in grid.sets
         if (row, name) in grid.records
     ]
-    return _markdown(["Method", "Set", *columns], rows, text_columns=2)
+    return markdown(["Method", "Set", *columns], rows, text_columns=2)
 
 
 def stage_scores(grid: Grid) -> str:
@@ -84,12 +84,12 @@ def stage_scores(grid: Grid) -> str:
             rows = [
                 [
                     stage,
-                    *(_show(grid.mean(row, name, reading), _score) for name in grid.sets),
-                    _show(grid.mean_over_sets(row, reading), _score),
+                    *(_show(grid.mean(row, name, reading), show_score) for name in grid.sets),
+                    _show(grid.mean_over_sets(row, reading), show_score),
                 ]
                 for stage, reading in readings.items()
             ]
-            return _markdown(["Stage", *grid.sets, "Mean"], rows)
+            return markdown(["Stage", *grid.sets, "Mean"], rows)
     return ""
 
 
@@ -98,7 +98,7 @@ def stage_seconds(grid: Grid) -> str:
         [row, name, ", ".join(f"{s} {_seconds(t)}" for s, t in seconds_by_stage(grid, row, name))]
         for row, name in grid.records
     ]
-    return _markdown(["Method", "Set", "Seconds per stage"], rows, text_columns=3)
+    return markdown(["Method", "Set", "Seconds per stage"], rows, text_columns=3)
 
 
 def seconds_by_stage(grid: Grid, row: str, name: str) -> list[tuple[str, float]]:
@@ -133,7 +133,7 @@ def _show(value: float | None, show: Callable[[float], str]) -> str:
     return MISSING if value is None else show(value)
 
 
-def _markdown(header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> str:
+def markdown(header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> str:
     rule = ["---" if position < text_columns else "---:" for position in range(len(header))]
     lines = [f"| {' | '.join(cells)} |" for cells in (header, rule, *rows)]
     return "\n".join(lines) if lines[2:] else ""

@@ -39,7 +39,6 @@ class Text:
     words: list[str]  # the title's, then the body's
     title_length: int  # in words
     elements: list[Element]
-    day: float  # of the earliest copy, since 1970; NaN if none has a date
 
 
 @dataclass(frozen=True)
@@ -123,8 +122,7 @@ def _text(reading: _Reading, copies: list[Document]) -> Text:
     given = {Element(fold(text).strip(), kind) for copy in copies for text, kind in copy.elements}
     if given:
         elements = _one_type_each([element for element in sorted(given) if element.text] + elements)
-    days = [copy.published_at.timestamp() / 86400 for copy in copies if copy.published_at]
-    return Text(title, body, words, title_length, elements, min(days, default=np.nan))
+    return Text(title, body, words, title_length, elements)
 
 
 def _one_type_each(elements: list[Element]) -> list[Element]:

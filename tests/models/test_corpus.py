@@ -1,9 +1,7 @@
 """From documents to the distinct, tokenised texts that the methods see."""
 
-import math
 import random
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import psutil
 import pytest
@@ -22,18 +20,16 @@ def test_a_text_holds_the_titles_words_then_the_bodys():
     assert (text.title, text.body) == ("仓库火灾", "杭州的消防员赶到")
     assert (text.words, text.title_length) == (["仓库", "火灾", "杭州", "消防员", "赶到"], 2)
     assert text.elements == [Element("杭州", "place")]
-    assert math.isnan(text.day)
 
 
-def test_texts_that_clean_to_the_same_are_one_with_the_earliest_date():
+def test_texts_that_clean_to_the_same_are_one():
     result = read(
-        Document(text="仓库火灾", published_at=datetime(1970, 1, 9, tzinfo=UTC)),
+        Document(text="仓库火灾"),
         Document(text="ferry sinks"),
-        Document(text="倉庫火災 http://t.cn/a", published_at=datetime(1970, 1, 3, 12, tzinfo=UTC)),
+        Document(text="倉庫火災 http://t.cn/a"),
         Document(text="仓库火灾"),
     )
     assert result.text_of.tolist() == [1, 0, 1, 1]
-    assert result.texts[1].day == 2.5
 
 
 def test_only_the_opening_is_read():

@@ -10,7 +10,7 @@ from casetrace_models.clusterer import Clusterer
 from casetrace_models.corpus import Text
 from casetrace_models.errors import ParameterError
 from casetrace_models.fusion.params import PRESETS, FusionParams
-from casetrace_models.graph.belonging import votes
+from casetrace_models.graph.belonging import follow_if_agreed
 from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import TextGraph, build_graph
@@ -92,7 +92,7 @@ class Fusion(Clusterer[FusionParams]):
             codes, proposed = network.fine_tune(codes, labels)
             views = graph.views(codes)
             # DEC alone would pull small cases into large ones, so the neighbours must agree.
-            labels = np.where(votes(proposed, labels, graph.neighbors) > 0.5, proposed, labels)
+            labels = follow_if_agreed(proposed, labels, graph.neighbors)
             self.stage_labels_["dec"] = labels
 
         progress.begin("merging")

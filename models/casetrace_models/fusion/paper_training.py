@@ -59,7 +59,7 @@ def fit_paper(
     reader = _learn_reader(texts, min(n_clusters, MOST_TOPICS), params, device, progress)
     progress.begin("network")
     topics, others = reader.other_edges(texts)
-    graph = CaseGraph.build(_text_edges(reader.counts, params.neighbors, device), others)
+    graph = CaseGraph.build(text_edges(reader.counts, params.neighbors, device), others)
     inputs = reader.inputs(texts, topics, graph.adjacency[: len(texts)], graph.adjacency)
     network = new_network(reader, graph).to(device)
     pretraining = Pretraining(network, inputs)
@@ -100,7 +100,7 @@ def _learn_reader(
     return Reader(params, words, elements, topics, counts)
 
 
-def _text_edges(counts: csr_array, n_neighbors: int, device: str) -> csr_array:
+def text_edges(counts: csr_array, n_neighbors: int, device: str) -> csr_array:
     """1 where either text is among the other's nearest by the plain product of word counts."""
     nearest = search(counts, counts.T.tocsr(), n_neighbors + 1, device)
     nearest.data[nearest.indices == row_numbers(nearest)] = 0

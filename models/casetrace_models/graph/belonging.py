@@ -34,6 +34,11 @@ def belonging(labels: Ints, views: Views, neighbors: csr_array) -> Floats:
     return np.asarray(evidence / (evidence + EVEN_EVIDENCE))
 
 
+def follow_if_agreed(proposed: Ints, labels: Ints, neighbors: csr_array) -> Ints:
+    """Move each text to the cluster proposed for it, if most of its neighbours are there."""
+    return np.where(votes(proposed, labels, neighbors) > 0.5, proposed, labels)
+
+
 def votes(proposed: Ints, labels: Ints, neighbors: csr_array) -> Floats:
     """The share of each text's neighbours, by weight, that are in the cluster proposed for it."""
     links = neighbors.power(2)

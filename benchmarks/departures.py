@@ -1,0 +1,96 @@
+"""The paper's choices beside the default's, where no parameter switches between them.
+
+python -m benchmarks.departures [SET ...]
+"""
+
+import argparse
+import sys
+from statistics import fmean
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from benchmarks.corpora import LabelledSet
+from benchmarks.folders import BenchmarkError
+from benchmarks.generated import load_set
+from benchmarks.suites import read_suites
+from benchmarks.tables import markdown, show_score
+from casetrace_models import ALONE, score
+from casetrace_models.arrays import Ints, largest_per_row, row_numbers
+from casetrace_models.centers import fit_centers, nearest_centers
+from casetrace_models.corpus import read_corpus
+from casetrace_models.fusion import paper_training
+from casetrace_models.fusion.params import PRESETS
+from casetrace_models.fusion.tuned import TunedNetwork
+from casetrace_models.graph.belonging import follow_if_agreed
+from casetrace_models.graph.cases import CaseFinder
+from casetrace_models.graph.communities import find_communities, strong_links
+from casetrace_models.graph.features import build_graph
+from casetrace_models.progress import Progress
+from casetrace_models.text.tokenizer import Tokenizer
+from casetrace_models.text.vocabulary import Vocabulary
+from casetrace_models.training import seeded_torch
+
+_SEED = 0
+_STAGES = dict.fromkeys(["neighbors", "topics", "embedding", "network"], 1)
+
+
+def compare(data: LabelledSet) -> dict[str, float]:
+    corpus = read_corpus(data.documents, Tokenizer())
+    texts, params, progress = corpus.texts, PRESETS["default"], Progress(_STAGES, None)
+    case_of = dict(zip(corpus.text_of.tolist(), data.labels, strict=True))
+    cases = np.array([case_of[text] for text in range(len(texts))])
+
+    def links_within_cases(links: csr_array) -> float:
+        return float(np.mean(cases[row_numbers(links)] == cases[links.indices]))
+
+    def bcubed(labels: Ints) -> float:
+        return score(data.labels, np.append(labels, ALONE)[corpus.text_of])["bcubed"]
+
+    words = [text.words for text in texts]
+    counts = Vocabulary.learn(words, min_count=paper_training.LEAST_WORD_COUNT).counts(words)
+    n_links = PRESETS["paper"].neighbors
+    graph = build_graph(texts, params.neighbors, "cpu", progress)
+    nearest = largest_per_row(graph.neighbors, n_links)
+    communities = find_communities(strong_links(graph.neighbors), _SEED)
+    with seeded_torch(_SEED, "cpu"):
+        network = TunedNetwork(texts, graph, params, _SEED, "cpu", progress)
+        codes = network.codes()
+        views = graph.views(codes)
+        start = CaseFinder(communities, graph.neighbors, 0.5, None).merge_surest(views)
+        _, proposed = network.fine_tune(codes, start)
+    centers = fit_centers(codes, data.n_cases, paper_training.KMEANS_STARTS, _SEED)
+    given = CaseFinder(communities, graph.neighbors, 0.5, data.n_cases)
+    merged = given.settle(given.merge(communities, views), views).labels
+    return {
+        "Links within a case: product of word counts": links_within_cases(
+            paper_training.text_edges(counts, n_links, "cpu")
+        ),
+        "Links within a case: cosine of weighted terms": links_within_cases(nearest + nearest.T),
+        "B-cubed, K given: K-means on the codes": bcubed(nearest_centers(codes, centers).labels),
+        "B-cubed, K given: merged communities": bcubed(merged),
+        "B-cubed after DEC: nearest centre": bcubed(proposed),
+        "B-cubed after DEC: if neighbours agree": bcubed(
+            follow_if_agreed(proposed, start, graph.neighbors)
+        ),
+    }
+
+
+def table(names: list[str]) -> str:
+    results = [compare(load_set(name)) for name in names]
+    figures = {row: [result[row] for result in results] for row in results[0]}
+    rows = [[row, *map(show_score, [*values, fmean(values)])] for row, values in figures.items()]
+    return markdown(["Choice", *names, "Mean"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.departures", description=__doc__)
+    parser.add_argument("sets", nargs="*", default=read_suites()["quality"].sets)
+    try:
+        print(table(parser.parse_args().sets))
+    except BenchmarkError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
