@@ -43,6 +43,28 @@ def test_unknown_routes_and_methods_are_problems(api):
 
 
 @pytest.mark.parametrize(
+    ("path", "allowed"),
+    [
+        ("/v1/corpora", "GET, POST"),
+        ("/v1/corpora/news", "DELETE, GET, PATCH"),
+        ("/v1/corpora/news/documents/a/b", "DELETE, GET"),
+        ("/v1/runs/1/cancel", "POST"),
+        ("/docs/assets/swagger-ui.css", "GET, HEAD"),
+    ],
+)
+def test_a_refused_method_is_told_all_the_allowed_ones(api, path, allowed):
+    assert api.put(path).headers["allow"] == allowed
+
+
+def test_a_final_slash_leads_to_the_list_of_documents(api):
+    documents = f"{api.new_corpus()}/documents/"
+    batch = {"documents": [{"id": "a/", "text": "报道"}]}
+    assert api.post(documents, json=batch, follow_redirects=True).json()["created"] == 1
+    assert api.get(documents, follow_redirects=True).json()["items"][0]["id"] == "a/"
+    assert api.read(f"{documents}a/")["id"] == "a/"
+
+
+@pytest.mark.parametrize(
     "body",
     [b'{"name": ', b'{"name": "\xb0\xb8"}', b"[" * 100_000, b'{"name": ' + b"9" * 5000 + b"}"],
     ids=["cut short", "not UTF-8", "too deep", "huge number"],

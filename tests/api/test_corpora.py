@@ -28,6 +28,7 @@ def test_a_corpus_is_created_once_and_can_be_deleted(api, name):
         ("name", "a\n"),
         ("timezone", "Mars/Olympus"),
         ("timezone", "../UTC"),
+        ("timezone", "localtime"),
         ("description", "a\0"),
         ("stop_words", [" "]),
         ("user_words", ["\ud83d"]),

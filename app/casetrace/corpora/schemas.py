@@ -46,7 +46,8 @@ class CorpusUpdate(Input):
     @field_validator("timezone")
     @classmethod
     def _check_timezone(cls, name: str) -> str:
-        if name not in _timezones():
+        # Some systems list `localtime`, which is another zone on each host.
+        if name == "localtime" or name not in _timezones():
             raise ValueError("Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC")
         return name
 

@@ -1,6 +1,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query, status
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from casetrace import deletion
 from casetrace.corpora.service import get_corpus
@@ -9,6 +10,15 @@ from casetrace.documents.schemas import BatchReceipt, DocumentBatch, DocumentRea
 from casetrace.pages import Page
 from casetrace.times import parse_window
 from casetrace.web.dependencies import AppDatabase, AppSettings, CorpusName, Paging
+
+
+class _IdConvertor(PathConvertor):
+    """Unlike `path`, never empty: `documents/` is the list, not a document with no id."""
+
+    regex = ".+"
+
+
+register_url_convertor("document_id", _IdConvertor())
 
 router = APIRouter(prefix="/corpora/{name}/documents", tags=["documents"])
 
@@ -51,14 +61,14 @@ def list_documents(
         )
 
 
-@router.get("/{document_id:path}")
+@router.get("/{document_id:document_id}")
 def get_document(name: CorpusName, document_id: DocumentId, database: AppDatabase) -> DocumentRead:
     with database.read() as session:
         document = service.get_document(session, get_corpus(session, name), document_id)
         return DocumentRead.model_validate(document)
 
 
-@router.delete("/{document_id:path}", status_code=status.HTTP_204_NO_CONTENT)
+@router.delete("/{document_id:document_id}", status_code=status.HTTP_204_NO_CONTENT)
 def delete_document(name: CorpusName, document_id: DocumentId, database: AppDatabase) -> None:
     """Also takes it out of every run's assignments, names and representatives. Scores stay."""
     deletion.delete_document(database, name, document_id)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from casetrace.errors import CasetraceError
 from casetrace.schemas import describe_errors
@@ -79,7 +80,20 @@ async def _framework_refusal(request: Request, error: HTTPException) -> Response
     if error.status_code in (404, 405):
         detail = f"There is no {request.method} {request.url.path}. /docs lists the routes."
     code = _FRAMEWORK_CODES.get(error.status_code, "request_refused")
-    return problem_response(error.status_code, code, detail, error.headers)
+    headers = error.headers
+    if error.status_code == 405 and (allowed := _allowed_methods(request)):
+        headers = {"Allow": ", ".join(allowed)}
+    return problem_response(error.status_code, code, detail, headers)
+
+
+def _allowed_methods(request: Request) -> list[str]:
+    """Starlette names only the methods of the first route that has this path."""
+    scopes = ({**request.scope, "method": method.value} for method in HTTPMethod)
+    return [
+        scope["method"]
+        for scope in scopes
+        if any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
+    ]
 
 
 def _unreadable_body(cause: BaseException | None) -> Response:
