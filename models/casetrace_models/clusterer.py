@@ -15,7 +15,7 @@ from casetrace_models.corpus import Corpus, Text, read_corpus
 from casetrace_models.devices import resolve_device, usable_cores
 from casetrace_models.documents import Document
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
-from casetrace_models.numbering import Assignment, final_numbers, reach_count
+from casetrace_models.numbering import Assignment, final_numbers, reach_count, sure_of_copies
 from casetrace_models.parameters import Params, check
 from casetrace_models.progress import Progress, ProgressCallback
 from casetrace_models.scores import silhouette
@@ -86,12 +86,12 @@ class Clusterer(ABC, Generic[P]):
                 "Give n_clusters."
             )
         self.preset = preset
-        self.n_clusters = n_clusters
-        self.granularity = granularity
-        self.seed = seed
+        self.n_clusters = n_clusters and int(n_clusters)
+        self.granularity = float(granularity)
+        self.seed = int(seed)
         self.device = device
-        self.stop_words = list(stop_words)
-        self.user_words = list(user_words)
+        self.stop_words = _word_list("stop_words", stop_words)
+        self.user_words = _word_list("user_words", user_words)
         self.params = cast(P, self.presets[preset].replace(params or {}))
         self._check_settings()
 
@@ -201,7 +201,8 @@ class Clusterer(ABC, Generic[P]):
         self._numbers = final_numbers(
             found.labels, corpus.text_of, keep_singles=self.n_clusters is not None
         )
-        return Assignment(np.append(self._numbers, ALONE)[found.labels], found.confidence)
+        labels = np.append(self._numbers, ALONE)[found.labels]
+        return Assignment(labels, sure_of_copies(labels, found.confidence, corpus.text_of))
 
     def _describe(self, documents: list[Document], corpus: Corpus, labels: Ints) -> None:
         self.clusters_, self.silhouette_ = [], None
@@ -219,6 +220,13 @@ class Clusterer(ABC, Generic[P]):
             raise ClusteringError("This model is not fitted yet. Call fit first.")
 
 
+def _word_list(name: str, words: Iterable[str]) -> list[str]:
+    listed = list(words)
+    if isinstance(words, str) or not all(isinstance(word, str) for word in listed):
+        raise ParameterError(f"{name} must be a list of strings.")
+    return listed
+
+
 def _as_documents(items: Iterable[str | Document]) -> list[Document]:
     if isinstance(items, str | Document):
         raise DataError("Pass a list of documents, not a single one.")
@@ -228,4 +236,7 @@ def _as_documents(items: Iterable[str | Document]) -> list[Document]:
             raise DataError(
                 f"Document {position} is a {type(document).__name__}, not a str or a Document."
             )
+        for field, value in (("title", document.title), ("text", document.text)):
+            if not isinstance(value, str):
+                raise DataError(f"The {field} of document {position} is {value!r}, not a str.")
     return documents

@@ -39,3 +39,10 @@ def final_numbers(labels: Ints, text_of: Ints, *, keep_singles: bool) -> Ints:
     smallest = 1 if keep_singles or sizes.max(initial=0) < 2 else 2
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
     return np.where(sizes >= smallest, ranks, ALONE)
+
+
+def sure_of_copies(labels: Ints, confidence: Floats, text_of: Ints) -> Floats:
+    """The confidences, with 1 where a cluster is nothing but copies of one text."""
+    copies = np.bincount(text_of[text_of != ALONE], minlength=len(labels))
+    texts_in_cluster = np.bincount(labels - ALONE)[labels - ALONE]
+    return np.where((texts_in_cluster == 1) & (copies > 1), 1, confidence)

@@ -3,7 +3,10 @@
 import dataclasses
 import math
 from collections.abc import Mapping
+from numbers import Integral, Real
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
 
 from casetrace_models.errors import ParameterError
 
@@ -25,7 +28,10 @@ class Params:
 
     def __post_init__(self) -> None:
         for name, rule in self.schema()["properties"].items():
-            check(name, getattr(self, name), rule)
+            value = getattr(self, name)
+            check(name, value, rule)
+            if isinstance(value, np.generic):  # which could not be saved as JSON
+                object.__setattr__(self, name, value.item())
 
     @classmethod
     def schema(cls) -> dict[str, Any]:
@@ -57,8 +63,8 @@ def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
     else:
         whole = rule["type"] == "integer"
         low, high = rule["minimum"], rule.get("maximum", math.inf)
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        fits = is_number and (isinstance(value, int) or not whole) and low <= value <= high
+        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        fits = is_number and low <= value <= high
         wanted = "a whole number" if whole else "a number"
         wanted += f" from {low} to {high}" if high < math.inf else f" of at least {low}"
     if not fits:

@@ -175,11 +175,20 @@ class TestAwkwardCorpora:
         assert len(labels) == size
         assert labels.max() >= 0
 
+    def test_among_a_few_documents_one_shared_word_gives_no_certainty(
+        self, case_finder, quick_model
+    ):
+        chance = ["北京今天下大雨，多条道路积水", "北京一男子醉驾被刑拘"]
+        one_case = ["青浦物流仓库发生火灾", "青浦物流仓库火灾已被扑灭"]
+        confidence = quick_model(case_finder).fit(chance + one_case).confidence_
+        assert confidence[:2].max() < 0.8 < 0.9 < confidence[2:].min()
+
     def test_all_documents_identical(self, method, quick_model):
         assert quick_model(method, n_clusters=1).fit([FEW[0]] * 6).labels_.tolist() == [0] * 6
 
     def test_all_documents_identical_without_n_clusters(self, case_finder, quick_model):
-        assert quick_model(case_finder).fit([FEW[0]] * 6).labels_.tolist() == [0] * 6
+        model = quick_model(case_finder).fit([FEW[0]] * 6)
+        assert (model.labels_.tolist(), model.confidence_.tolist()) == ([0] * 6, [1] * 6)
 
     def test_distinct_texts_of_the_same_words(self, method, quick_model):
         texts = [f"ferry tanker fog{'!' * marks}" for marks in range(25)]
@@ -210,6 +219,8 @@ class TestRefusals:
             ([], "no documents"),
             (FEW[0], "list of documents"),
             ([FEW[0], 5], "Document 1 is a int"),
+            ([Document(title=None, text=FEW[0])], "title of document 0 is None"),
+            ([FEW[0], Document(text=float("nan"))], "text of document 1 is nan"),
             ([FEW[0], FEW[0], *WORDLESS], "n_clusters is 2, but there are only 1"),
         ],
     )
@@ -225,6 +236,8 @@ class TestRefusals:
             ("granularity", 2),
             ("seed", -1),
             ("n_clusters", 0),
+            ("stop_words", "青浦"),
+            ("user_words", [None]),
         ],
     )
     def test_a_bad_setting_is_named(self, method, quick_model, name, value):
@@ -259,6 +272,14 @@ class TestRefusals:
             model.predict(FEW)
         with pytest.raises(ClusteringError, match="not fitted"):
             model.save(tmp_path)
+
+
+def test_numpy_numbers_are_settings_that_can_be_saved(tmp_path):
+    numbers = {"seed": np.int64(3), "n_clusters": np.int32(2), "granularity": np.float32(0.25)}
+    METHODS["graph"](**numbers, params={"neighbors": np.int64(5)}).fit(FEW).save(tmp_path)
+    model = load(tmp_path)
+    assert (model.seed, model.n_clusters, model.granularity) == (3, 2, 0.25)
+    assert model.params.neighbors == 5
 
 
 def test_importing_the_library_loads_neither_torch_nor_umap():

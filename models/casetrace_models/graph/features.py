@@ -11,29 +11,32 @@ from casetrace_models.arrays import Floats
 from casetrace_models.corpus import Text
 from casetrace_models.graph.focus import learn_focus
 from casetrace_models.graph.neighbors import nearest_neighbors
-from casetrace_models.graph.terms import TermSpace
+from casetrace_models.graph.terms import Focus, TermSpace
 from casetrace_models.graph.views import Views, unit
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
 
+FEWEST_CODES = 16  # among fewer texts, any two that share a word get much the same code
 LONG_TEXT = 100  # words; later ones weigh too little to count
 
 
 @dataclass(frozen=True)
 class Features:
     space: TermSpace
-    focus: Floats
+    focus: Focus
 
     def vectors(self, texts: Sequence[Text]) -> csr_array:
         return self.space.bags(texts).focused(self.focus)
 
     def save(self, state: State) -> None:
         self.space.save(state)
-        state.arrays["terms.focus"] = self.focus
+        state.arrays["terms.focus"] = self.focus.known
+        state.values["terms.unknown_focus"] = self.focus.unknown
 
     @classmethod
     def load(cls, state: State) -> Self:
-        return cls(TermSpace.load(state), state.arrays["terms.focus"])
+        focus = Focus(state.arrays["terms.focus"], state.values["terms.unknown_focus"])
+        return cls(TermSpace.load(state), focus)
 
 
 class TextGraph(NamedTuple):
@@ -43,7 +46,9 @@ class TextGraph(NamedTuple):
     log_lengths: Floats
 
     def views(self, codes: Floats | None = None) -> Views:
-        return Views(self.vectors, self.log_lengths, None if codes is None else unit(codes))
+        if codes is None or len(codes) < FEWEST_CODES:
+            return Views(self.vectors, self.log_lengths)
+        return Views(self.vectors, self.log_lengths, unit(codes))
 
 
 def build_graph(

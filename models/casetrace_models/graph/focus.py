@@ -5,23 +5,28 @@ from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Floats, scale_rows
 from casetrace_models.graph.neighbors import nearest_neighbors
-from casetrace_models.graph.terms import BACKGROUND_TEXTS, Bags
+from casetrace_models.graph.terms import BACKGROUND_TEXTS, Bags, Focus
 
 LEAST_FOCUS = 0.1
+UNKNOWN_FOCUS = 0.15
+HANDFUL = 3
 ROUNDS = 2
 NEIGHBORS = 15
 TEXTS_PER_TERM = 250  # rough neighbours are enough to weigh a term
 _BLOCK = 2000
 
 
-def learn_focus(bags: Bags, device: str = "cpu") -> Floats:
+def learn_focus(bags: Bags, device: str = "cpu") -> Focus:
     """A weight for each term. Better weights find better neighbours, which give better weights."""
-    focus = np.ones(bags.known.shape[1], np.float32)
+    n_texts, n_terms = bags.known.shape
+    # Among a handful of texts, a term that no other has may still be the name of a case.
+    unknown = UNKNOWN_FOCUS + (1 - UNKNOWN_FOCUS) * HANDFUL / (n_texts + HANDFUL)
+    focus = Focus(np.ones(n_terms, np.float32), unknown)
     for _ in range(ROUNDS):
         neighbors = nearest_neighbors(
             bags.focused(focus), NEIGHBORS, texts_per_term=TEXTS_PER_TERM, device=device
         )
-        focus = (echo(bags.known, neighbors) + LEAST_FOCUS).astype(np.float32)
+        focus = Focus((echo(bags.known, neighbors) + LEAST_FOCUS).astype(np.float32), unknown)
     return focus
 
 

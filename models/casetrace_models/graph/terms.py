@@ -22,9 +22,15 @@ HALF_WEIGHT_CHARACTER = 60
 SATURATION = 4.0
 ELEMENT_WEIGHT = 1.5
 PAIR_SHARE = 0.3  # of a vector's squared length; pairs catch the names that jieba cuts wrongly
-UNKNOWN_FOCUS = 0.15
 BACKGROUND_TEXTS = 10  # imagined texts about other things, so that a handful can share its words
 _BLOCK = 10_000  # texts whose characters are held as arrays at once
+
+
+class Focus(NamedTuple):
+    """How well terms tell cases apart."""
+
+    known: Floats  # for each term
+    unknown: float  # for any term that no other text has
 
 
 class Bags(NamedTuple):
@@ -33,11 +39,11 @@ class Bags(NamedTuple):
     known: csr_array  # (texts, terms)
     unknown: Floats  # each text's squared length over the terms that no other text has
 
-    def focused(self, focus: Floats) -> csr_array:
+    def focused(self, focus: Focus) -> csr_array:
         """Reweigh the terms. A row falls short of length 1 by its unknown terms."""
         scaled = self.known.copy()
-        scaled.data *= focus[scaled.indices]
-        lengths = np.sqrt(scaled.power(2).sum(axis=1) + self.unknown * UNKNOWN_FOCUS**2)
+        scaled.data *= focus.known[scaled.indices]
+        lengths = np.sqrt(scaled.power(2).sum(axis=1) + self.unknown * focus.unknown**2)
         return scale_rows(scaled, 1 / lengths.clip(min=1e-12)).sorted_indices()
 
 

@@ -11,7 +11,7 @@ from casetrace_models.corpus import read_corpus
 from casetrace_models.graph import device_search
 from casetrace_models.graph.focus import echo
 from casetrace_models.graph.neighbors import nearest_neighbors
-from casetrace_models.graph.terms import BACKGROUND_TEXTS, TermSpace
+from casetrace_models.graph.terms import BACKGROUND_TEXTS, Focus, TermSpace
 from casetrace_models.text.tokenizer import Tokenizer
 
 CUDA = pytest.param(
@@ -52,8 +52,9 @@ class TestTerms:
 
     def test_unknown_words_shorten_a_vector(self):
         space = TermSpace.learn(read(Document(text="ferry fog"), Document(text="fog ferry")))
+        focus = Focus(np.ones(2, np.float32), unknown=0.5)
         plain, diluted = (
-            space.bags(read(Document(text=text))).focused(np.ones(2, np.float32)).power(2).sum()
+            space.bags(read(Document(text=text))).focused(focus).power(2).sum()
             for text in ("ferry fog", "ferry fog quokka xylophone")
         )
         assert diluted < plain == pytest.approx(1)
