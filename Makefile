@@ -9,8 +9,9 @@ install: $(INSTALLED)
 run: install
 	$(BIN)/casetrace serve --demo $(ARGS)
 
+# One thread each, or the test processes' torches fight over the cores.
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
