@@ -15,8 +15,8 @@ from benchmarks.folders import BenchmarkError
 from benchmarks.generated import load_set
 from benchmarks.suites import read_suites
 from benchmarks.tables import markdown, show_score
-from casetrace_models import ALONE, score
-from casetrace_models.arrays import Ints, largest_per_row, row_numbers
+from casetrace_models import score
+from casetrace_models.arrays import Ints, largest_per_row, look_up, row_numbers
 from casetrace_models.centers import fit_centers, nearest_centers
 from casetrace_models.corpus import read_corpus
 from casetrace_models.fusion import paper_training
@@ -45,7 +45,7 @@ def compare(data: LabelledSet) -> dict[str, float]:
         return float(np.mean(cases[row_numbers(links)] == cases[links.indices]))
 
     def bcubed(labels: Ints) -> float:
-        return score(data.labels, np.append(labels, ALONE)[corpus.text_of])["bcubed"]
+        return score(data.labels, look_up(labels, corpus.text_of))["bcubed"]
 
     words = [text.words for text in texts]
     counts = Vocabulary.learn(words, min_count=paper_training.LEAST_WORD_COUNT).counts(words)

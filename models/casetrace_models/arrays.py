@@ -53,6 +53,11 @@ def largest_per_row(matrix: csr_array, count: int) -> csr_array:
     return csr_array((values[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
 
 
+def look_up(labels: Ints, positions: Ints) -> Ints:
+    """The label at each position. A position that is `ALONE` stays so."""
+    return np.append(labels, ALONE)[positions]
+
+
 def compact(labels: Ints) -> Ints:
     """Renumber the clusters 0, 1, 2… in their present order, leaving no gaps."""
     result = np.full(len(labels), ALONE)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from casetrace_models.arrays import ALONE, Floats, Ints
+from casetrace_models.arrays import ALONE, Floats, Ints, look_up
 from casetrace_models.corpus import Corpus, Text, read_corpus
 from casetrace_models.devices import resolve_device, usable_cores
 from casetrace_models.documents import Document
@@ -117,7 +117,7 @@ class Clusterer(ABC, Generic[P]):
             labels, confidence = self._cluster(corpus, tracker)
             tracker.begin("summaries")
             self._describe(documents, corpus, labels)
-        self.labels_ = np.append(labels, ALONE)[corpus.text_of]
+        self.labels_ = look_up(labels, corpus.text_of)
         self.confidence_ = np.append(np.where(labels == ALONE, 0, confidence), 0)[corpus.text_of]
         tracker.finish()
         self.stage_seconds_, self.loss_history_ = tracker.seconds, tracker.losses
@@ -129,8 +129,8 @@ class Clusterer(ABC, Generic[P]):
         corpus = read_corpus(_as_documents(documents), self._tokenizer())
         if not corpus.texts or not self.n_clusters_:
             return np.full(len(corpus.text_of), ALONE)
-        labels = np.append(self._numbers, ALONE)[self._predict(corpus.texts)]
-        return np.append(labels, ALONE)[corpus.text_of]
+        labels = look_up(self._numbers, self._predict(corpus.texts))
+        return look_up(labels, corpus.text_of)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Save what `predict` needs. Results that quote documents, as `clusters_` does, are not."""
@@ -195,13 +195,13 @@ class Clusterer(ABC, Generic[P]):
         if corpus.texts:
             found = self._fit(corpus.texts, progress)
         for stage, labels in self.stage_labels_.items():  # `_fit` gives them by text
-            self.stage_labels_[stage] = np.append(labels, ALONE)[corpus.text_of]
+            self.stage_labels_[stage] = look_up(labels, corpus.text_of)
         if self.n_clusters is not None:
             found = reach_count(found, self.n_clusters)
         self._numbers = final_numbers(
             found.labels, corpus.text_of, keep_singles=self.n_clusters is not None
         )
-        labels = np.append(self._numbers, ALONE)[found.labels]
+        labels = look_up(self._numbers, found.labels)
         return Assignment(labels, sure_of_copies(labels, found.confidence, corpus.text_of))
 
     def _describe(self, documents: list[Document], corpus: Corpus, labels: Ints) -> None:
