@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from benchmarks import measure, run
@@ -59,6 +60,19 @@ def test_each_stage_that_a_model_labels_is_scored(tiny_set):
     scores = measure.measure(Cell(Variant(method="fusion"), tiny_set, 0))["stage_scores"]
     assert list(scores) == ["start", "dec", "merged"]
     assert scores["merged"]["bcubed"] == 1
+
+
+def test_a_stage_is_scored_by_its_own_labels_and_not_the_final_ones(tiny_set, monkeypatch):
+    fit = METHODS["kmeans"]._fit
+
+    def fit_from_one_cluster(model, texts, progress):
+        model.stage_labels_["start"] = np.zeros(len(texts), int)
+        return fit(model, texts, progress)
+
+    monkeypatch.setattr(METHODS["kmeans"], "_fit", fit_from_one_cluster)
+    figures = measure.measure(Cell(KMEANS, tiny_set, 0))
+    assert figures["stage_scores"]["start"]["bcubed"] == pytest.approx(0.5)
+    assert figures["bcubed"] == 1
 
 
 def test_the_lsa_peer_finds_plain_cases(tiny_set):
