@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     max_text_characters: PositiveInt = 200_000
     max_request_documents: PositiveInt = 10_000
     max_body_bytes: PositiveInt = 64 * 2**20
+    max_upload_bytes: PositiveInt = 2**30  # an uploaded file, also once unpacked
     max_metadata_bytes: PositiveInt = 64 * 2**10
     max_metadata_depth: int = Field(default=16, ge=1, le=100)
     max_page_size: PositiveInt = 1_000
