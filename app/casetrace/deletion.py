@@ -6,7 +6,7 @@ from casetrace.corpora.service import get_corpus
 from casetrace.database import Database
 from casetrace.documents.service import get_document
 from casetrace.errors import Conflict
-from casetrace.jobs.service import remove_files
+from casetrace.jobs.folders import remove_files
 from casetrace.jobs.tables import Job
 from casetrace.runs.clusters import clusters_holding, refresh_after_deletion
 from casetrace.runs.service import lock_run

@@ -4,10 +4,11 @@ import hashlib
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 _NOT_STORABLE = re.compile("[\x00\ud800-\udfff]")
 _ERRORS_SHOWN = 5
@@ -18,6 +19,27 @@ _PLAINER_MESSAGES = {
     "dict_type": "Input should be a JSON object",
     "string_unicode": "Holds a lone surrogate (half of a character). Remove it",
 }
+
+
+def check_storable(text: str) -> None:
+    if found := _NOT_STORABLE.search(text):
+        what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
+        raise ValueError(f"Holds {what} at offset {found.start()}. Remove it")
+
+
+def _check_name(name: str) -> str:
+    # Scripts such as Thai and Devanagari write vowels as marks, which `\w` leaves out.
+    letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
+    if not re.fullmatch(r"[\w-]+", letters):
+        raise ValueError("Use only letters, digits, _ and -")
+    return name
+
+
+Name = Annotated[
+    str,
+    Field(min_length=1, max_length=64, description="Letters of any script, digits, `_` or `-`."),
+    AfterValidator(_check_name),
+]
 
 
 class Input(BaseModel):
@@ -43,9 +65,8 @@ class Input(BaseModel):
             for item in level:
                 if isinstance(item, float) and not math.isfinite(item):
                     raise ValueError("Holds NaN or an infinite number. Use null")
-                if isinstance(item, str) and (found := _NOT_STORABLE.search(item)):
-                    what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
-                    raise ValueError(f"Holds {what} at offset {found.start()}. Remove it")
+                if isinstance(item, str):
+                    check_storable(item)
         return value
 
 

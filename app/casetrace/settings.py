@@ -16,9 +16,11 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     allowed_encoders: Annotated[list[str], NoDecode] = []
     worker_timeout_seconds: int = Field(default=30, ge=5)
+    cached_matchers: PositiveInt = 4
 
     max_text_characters: PositiveInt = 200_000
     max_request_documents: PositiveInt = 10_000
+    max_request_pairs: PositiveInt = 10_000
     max_body_bytes: PositiveInt = 64 * 2**20
     max_upload_bytes: PositiveInt = 2**30  # an uploaded file, also once unpacked
     max_metadata_bytes: PositiveInt = 64 * 2**10

@@ -1,5 +1,3 @@
-import re
-import unicodedata
 from datetime import datetime
 from functools import cache
 from typing import Annotated
@@ -7,7 +5,7 @@ from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
-from casetrace.schemas import Input, Output
+from casetrace.schemas import Input, Name, Output
 from casetrace.times import DEFAULT_TIMEZONE
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
@@ -57,15 +55,4 @@ class CorpusCreate(CorpusUpdate):
         json_schema_extra={"examples": [{"name": "news", "description": "Court and police news"}]}
     )
 
-    name: str = Field(
-        min_length=1, max_length=64, description="Letters of any script, digits, `_` or `-`."
-    )
-
-    @field_validator("name")
-    @classmethod
-    def _check_name(cls, name: str) -> str:
-        # Scripts such as Thai and Devanagari write vowels as marks, which `\w` leaves out.
-        letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
-        if not re.fullmatch(r"[\w-]+", letters):
-            raise ValueError("Use only letters, digits, _ and -")
-        return name
+    name: Name

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, and_, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.database import Database
-from casetrace.jobs import service
+from casetrace.jobs import folders, service
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.settings import Settings
 from casetrace.times import now
@@ -32,7 +32,11 @@ class Attempt:
     @property
     def folder(self) -> Path:
         """For this attempt's files, which are kept only if it succeeds."""
-        return service.job_folder(self.settings, self.job_id) / str(self.number)
+        return folders.attempt_folder(self.settings, self.job_id, self.number)
+
+    @property
+    def model_folder(self) -> Path:
+        return folders.model_folder(self.settings, self.job_id, self.number)
 
     def is_current(self) -> bool:
         with self.database.read() as session:
@@ -55,6 +59,9 @@ class Attempt:
     def remove_unused_files(self) -> None:
         with self.database.read() as session:
             kept = session.scalar(select(Job.key).where(self._owns("succeeded")))
+            has_ended = not service.is_unfinished(session, self.job_id)
+        if has_ended:
+            folders.remove_input(self.settings, self.job_id)
         if kept is None:
             shutil.rmtree(self.folder, ignore_errors=True)
             with suppress(OSError):  # another attempt's files may be there
@@ -73,10 +80,12 @@ def begin_attempt(settings: Settings, database: Database, job_id: str) -> Attemp
     with database.write() as session:
         job = session.scalar(select(Job).filter_by(id=job_id).with_for_update())
         if job is not None and job.status == "succeeded":
+            folders.remove_input(settings, job_id)
             return None
-        service.remove_files(settings, [job_id])  # of an attempt whose worker died
         if job is None or job.status not in UNFINISHED:
+            folders.remove_files(settings, [job_id])
             return None
+        folders.remove_attempts(settings, job_id, job.attempt)  # whose worker died
         if job.status == "running":
             job.crashes += 1
         if job.crashes >= MOST_CRASHES:
@@ -85,6 +94,7 @@ def begin_attempt(settings: Settings, database: Database, job_id: str) -> Attemp
                 "See the worker's log and memory, then start a new one."
             )
             service.fail(session, job_id, "worker_lost", detail)
+            folders.remove_files(settings, [job_id])
             return None
         job.attempt += 1
         job.status, job.stage, job.fraction = "running", "starting", 0.0

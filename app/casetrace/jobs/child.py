@@ -27,6 +27,7 @@ Task = Callable[[Attempt], None]
 """Does one kind of job, and calls `succeed` in the transaction that stores the result."""
 
 _REPORT_EVERY_SECONDS = 0.5
+_SHARE_OF_FITTING = 0.98  # the rest is saving
 
 logger = logging.getLogger(__name__)
 
@@ -84,6 +85,12 @@ class ProgressWriter:
                 session, stage=stage, fraction=fraction, peak_memory_bytes=_peak_memory_bytes()
             )
         self._stage, self._due = stage, time.monotonic() + _REPORT_EVERY_SECONDS
+
+    def fitting(self, stage: str, fraction: float) -> None:
+        self(stage, fraction * _SHARE_OF_FITTING)
+
+    def saving(self) -> None:
+        self("saving", _SHARE_OF_FITTING)
 
 
 def _exit_with_worker() -> None:

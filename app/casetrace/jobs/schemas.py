@@ -1,9 +1,12 @@
 from datetime import datetime
+from typing import Any, Literal
 
 from pydantic import Field
 
 from casetrace.jobs.tables import Status
-from casetrace.schemas import Failure, Output
+from casetrace.schemas import Failure, Input, Output
+
+Device = Literal["auto", "cpu", "cuda"]
 
 
 class Progress(Output):
@@ -19,3 +22,21 @@ class JobRead(Output):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+
+
+class TrainingRead(JobRead):
+    preset: str
+    seed: int
+    params: dict[str, Any] = Field(description="All of them: the preset's and the request's.")
+    requested_device: Device
+    device: str | None = Field(description="Where it was trained; null until it has succeeded.")
+    stage_seconds: dict[str, float]
+    peak_memory_bytes: int | None
+    loss_history: dict[str, list[float]]
+
+
+class TrainingCreate(Input):
+    preset: str = "default"
+    seed: int = 0
+    device: Device = "auto"
+    params: dict[str, Any] = Field(default={}, description="Changes to the preset's parameters.")

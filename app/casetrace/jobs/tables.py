@@ -40,6 +40,23 @@ class Job(Table):
         return {"stage": self.stage, "fraction": self.fraction}
 
 
+class Training(Job):
+    """The columns of every job that fits a model. Each kind has them in its own table."""
+
+    __abstract__ = True
+
+    preset: Mapped[str]
+    seed: Mapped[int]
+    requested_device: Mapped[str]
+    requested_params: Mapped[dict[str, Any]]
+    params: Mapped[dict[str, Any]]  # the preset's, with the requested ones over them
+
+    device: Mapped[str | None]
+    metrics: Mapped[dict[str, Any] | None]
+    stage_seconds: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    loss_history: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
 class Heartbeat(Table):
     """A worker's last sign of life, by the database's clock."""
 

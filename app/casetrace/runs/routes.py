@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response, status
+from fastapi import APIRouter, Query, Response, status
 from fastapi.concurrency import run_in_threadpool
 
 from casetrace import deletion
@@ -18,7 +18,14 @@ from casetrace.runs.schemas import (
     RunRead,
     TopicRead,
 )
-from casetrace.web.dependencies import AppDatabase, AppQueue, AppSettings, CorpusName, Paging
+from casetrace.web.dependencies import (
+    AppDatabase,
+    AppQueue,
+    AppSettings,
+    CorpusName,
+    IdempotencyKey,
+    Paging,
+)
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["runs"])
@@ -39,10 +46,7 @@ async def start_run(
     database: AppDatabase,
     queue: AppQueue,
     body: RunCreate | None = None,
-    idempotency_key: Annotated[
-        str | None,
-        Header(min_length=1, max_length=255, description="Repeat it to get the same run back."),
-    ] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> RunRead:
     """Queue a run over the documents that are present when it starts. `{}` is a good request."""
 

@@ -1,14 +1,12 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import AliasPath, ConfigDict, Field
 
-from casetrace.jobs.schemas import JobRead
-from casetrace.schemas import Input, Output
+from casetrace.jobs.schemas import TrainingCreate, TrainingRead
+from casetrace.schemas import Output
 
 DEFAULT_METHOD = "fusion"
-
-Device = Literal["auto", "cpu", "cuda"]
 
 
 class PresetRead(Output):
@@ -24,27 +22,19 @@ class MethodRead(Output):
     params_schema: dict[str, Any] = Field(description="The JSON Schema of a run's `params`.")
 
 
-class RunRead(JobRead):
+class RunRead(TrainingRead):
     corpus: str = Field(validation_alias=AliasPath("corpus", "name"))
     active: bool
     method: str
-    preset: str
     granularity: float
-    seed: int
     since: datetime | None
     until: datetime | None
-    params: dict[str, Any] = Field(description="All of them: the preset's and the request's.")
     requested_n_clusters: int | None
-    requested_device: Device
-    device: str | None = Field(description="Where it was trained; null until it has succeeded.")
     n_documents: int | None = Field(description="Null until the run has started.")
     n_clusters: int | None = Field(description="Null until the run has succeeded.")
-    stage_seconds: dict[str, float]
-    peak_memory_bytes: int | None
-    loss_history: dict[str, list[float]]
 
 
-class RunCreate(Input):
+class RunCreate(TrainingCreate):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [{}, {"method": "kmeans", "n_clusters": 20, "since": "2025-01-01"}]
@@ -53,7 +43,6 @@ class RunCreate(Input):
     answered_by = RunRead
 
     method: str = Field(default=DEFAULT_METHOD, description="One of `GET /v1/methods`.")
-    preset: str = "default"
     n_clusters: int | None = Field(default=None, ge=1, description="Left out, the method finds it.")
     granularity: float = Field(
         default=0.5, ge=0, le=1, description="0 for broad cases, 1 for narrow."
@@ -64,14 +53,11 @@ class RunCreate(Input):
     until: str | None = Field(
         default=None, description="Only documents published before this time."
     )
-    seed: int = 0
-    device: Device = "auto"
     activate: bool | None = Field(
         default=None,
         description="Make this the active run when it succeeds. Left out, that happens if there "
         "is none, or if this request is the active run's but for seed and dates.",
     )
-    params: dict[str, Any] = Field(default={}, description="Changes to the preset's parameters.")
 
 
 class AssignmentRead(Output):

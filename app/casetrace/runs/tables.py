@@ -6,11 +6,11 @@ from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
-from casetrace.jobs.tables import Job
+from casetrace.jobs.tables import Job, Training
 from casetrace.tables import Table
 
 
-class Run(Job):
+class Run(Training):
     __tablename__ = "runs"
     __mapper_args__ = {"polymorphic_identity": "run"}  # noqa: RUF012
 
@@ -19,23 +19,14 @@ class Run(Job):
     corpus: Mapped[Corpus] = relationship(foreign_keys=corpus_key)
 
     method: Mapped[str]
-    preset: Mapped[str]
     granularity: Mapped[float]
-    seed: Mapped[int]
     since: Mapped[datetime | None]
     until: Mapped[datetime | None]
     activate: Mapped[bool | None]  # None: decided when the run succeeds
     requested_n_clusters: Mapped[int | None]
-    requested_device: Mapped[str]
-    requested_params: Mapped[dict[str, Any]]
-    params: Mapped[dict[str, Any]]  # the preset's, with the requested ones over them
 
     n_documents: Mapped[int | None]  # set when the list of documents is fixed
     n_clusters: Mapped[int | None]
-    device: Mapped[str | None]
-    metrics: Mapped[dict[str, Any] | None]
-    stage_seconds: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    loss_history: Mapped[dict[str, Any]] = mapped_column(default=dict)
     topics: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
 
     @property

@@ -9,8 +9,6 @@ from casetrace.runs.recording import record_result
 from casetrace.runs.snapshot import fix_documents, read_snapshot
 from casetrace_models import ClusteringError
 
-_SHARE_OF_FITTING = 0.98  # the rest is saving
-
 
 def train(attempt: Attempt) -> None:
     database, report = attempt.database, ProgressWriter(attempt)
@@ -34,16 +32,13 @@ def train(attempt: Attempt) -> None:
         user_words=corpus.user_words,
     )
     try:
-        clusterer.fit(
-            snapshot.documents,
-            progress=lambda stage, fraction: report(stage, fraction * _SHARE_OF_FITTING),
-        )
+        clusterer.fit(snapshot.documents, progress=report.fitting)
     except ClusteringError as error:
         raise Invalid("clustering_failed", str(error)) from error
 
-    report("saving", _SHARE_OF_FITTING)
+    report.saving()
     metrics = measure(clusterer, snapshot.labels)
-    clusterer.save(attempt.folder / "model")
+    clusterer.save(attempt.model_folder)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
         record_result(session, run, snapshot, clusterer, metrics)

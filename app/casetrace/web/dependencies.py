@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 from typing import Annotated, cast
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Header, Path, Query, Request
 
 from casetrace.database import Database
 from casetrace.errors import LimitExceeded
@@ -58,3 +58,7 @@ AppDatabase = Annotated[Database, Depends(_database)]
 AppQueue = Annotated[Queue, Depends(_queue)]
 Paging = Annotated[PageRequest, Depends(_page_request)]
 CorpusName = Annotated[str, Path(examples=["news"])]
+IdempotencyKey = Annotated[
+    str | None,
+    Header(min_length=1, max_length=255, description="Repeat it to get the same work back."),
+]
