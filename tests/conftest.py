@@ -10,6 +10,7 @@ from sqlalchemy import make_url
 
 pytest.register_assert_rewrite("tests.service")
 
+from tests.pairs import labelled_pairs  # noqa: E402
 from tests.service import Site  # noqa: E402
 
 POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
@@ -35,6 +36,22 @@ def server(shared_site):
 @pytest.fixture(scope="session")
 def api(server):
     return server.api
+
+
+@pytest.fixture(scope="session")
+def trained_matcher(api):
+    """The path of a small matcher on the shared server, whose pair set has been deleted since."""
+    pair_set = api.new_pair_set(labelled_pairs())
+    matcher = api.start_matcher(pair_set, name="同案-1")
+    api.finish(matcher)
+    api.delete(pair_set)
+    return matcher
+
+
+@pytest.fixture
+def spare_matcher(trained_matcher, shared_site):
+    """A copy of `trained_matcher` that a test may delete or damage. Training one takes longer."""
+    return shared_site.copy_matcher(trained_matcher, uuid.uuid4().hex)
 
 
 @pytest.fixture

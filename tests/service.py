@@ -4,16 +4,20 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 import uuid
 from pathlib import Path
+from urllib.parse import unquote
 
 import httpx
 import psutil
 
 from casetrace.database import Database
+from casetrace.matchers.service import get_matcher
+from casetrace.matchers.tables import Matcher
 from casetrace.settings import Settings
 
 COMMAND = str(Path(sys.executable).with_name("casetrace"))
@@ -36,6 +40,11 @@ def problem(response, status, code):
     body = response.json()
     assert (body["status"], body["code"]) == (status, code), body
     return body["detail"]
+
+
+def name_in(path):
+    """The name or id that a resource's path ends in."""
+    return unquote(path.rpartition("/")[2])
 
 
 class Client(httpx.Client):
@@ -87,6 +96,35 @@ class Client(httpx.Client):
         self.finish(run)
         return run
 
+    def new_pair_set(self, pairs=()):
+        """Returns the set's path."""
+        name = uuid.uuid4().hex
+        assert self.post("/v1/pair-sets", json={"name": name}).status_code == 201
+        self.add_pairs(f"/v1/pair-sets/{name}", list(pairs))
+        return f"/v1/pair-sets/{name}"
+
+    def add_pairs(self, pair_set, pairs):
+        response = self.post(f"{pair_set}/pairs", json={"pairs": pairs})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def start_matcher(self, source, **request):
+        """Returns the matcher's path. `source` is the path of a pair set or a corpus."""
+        name = name_in(source)
+        request |= {"corpus": name} if "/corpora/" in source else {"pair_sets": [name]}
+        response = self.post("/v1/matchers", json={"name": uuid.uuid4().hex} | request)
+        assert response.status_code == 202, response.text
+        return response.headers["location"]
+
+    def try_scoring(self, matcher, *pairs):
+        body = {"pairs": [{"text_a": text_a, "text_b": text_b} for text_a, text_b in pairs]}
+        return self.send_json(f"{matcher}/score", body)
+
+    def score(self, matcher, *pairs):
+        response = self.try_scoring(matcher, *pairs)
+        assert response.status_code == 200, response.text
+        return response.json()["items"]
+
     def clusters_by_id(self, run):
         return {row["document_id"]: row["cluster"] for row in self.read_all(f"{run}/assignments")}
 
@@ -112,7 +150,7 @@ class Process:
         def find():
             for child in psutil.Process(self.popen.pid).children():
                 with contextlib.suppress(psutil.Error):
-                    if run.rpartition("/")[2] in child.cmdline():
+                    if name_in(run) in child.cmdline():
                         return child
             return None
 
@@ -190,8 +228,24 @@ class Site:
         """A way in for what HTTP cannot show."""
         return Database(Settings(data_dir=self.data_dir, database_url=self.database_url))
 
+    def job_of(self, matcher):
+        """The id of a matcher's job, which serves where a run's path does."""
+        with self.database().read() as session:
+            return get_matcher(session, name_in(matcher)).id
+
+    def copy_matcher(self, matcher, name):
+        """Store a trained matcher again as another job. Returns the copy's path."""
+        with self.database().write() as session:
+            original = get_matcher(session, name_in(matcher))
+            columns = set(Matcher.__mapper__.columns.keys()) - {"key", "id", "name"}
+            values = {column: getattr(original, column) for column in columns}
+            copy = Matcher(id=uuid.uuid4().hex, name=name, **values)
+            session.add(copy)
+        shutil.copytree(self.files_of(original.id), self.files_of(copy.id))
+        return f"/v1/matchers/{name}"
+
     def files_of(self, run):
-        return self.data_dir / "jobs" / run.rpartition("/")[2]
+        return self.data_dir / "jobs" / name_in(run)
 
     def close(self):
         for process in self._processes:

@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 from casetrace import __version__
 from casetrace.corpora.routes import router as corpora
 from casetrace.documents.routes import router as documents
+from casetrace.pairs.routes import router as pairs
 from casetrace.runs.routes import router as runs
 from casetrace.web.dependencies import Resources
 from casetrace.web.gate import Gate
@@ -44,7 +45,7 @@ def create_app(resources: Resources) -> FastAPI:
             "5XX": documented("The service or its database failed."),
         },
     )
-    for router in (corpora, documents, runs):
+    for router in (corpora, documents, runs, pairs):
         v1.include_router(router)
     app.include_router(v1)
     app.include_router(health)

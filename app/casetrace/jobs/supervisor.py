@@ -52,6 +52,6 @@ def _describe_crash(exit_code: int) -> str:
     if exit_code == -signal.SIGKILL:
         return (
             "The job's process was killed, most likely for lack of memory. "
-            "Give the worker more memory, or the job fewer documents."
+            "Give the worker more memory, or the job less data."
         )
     return f"The job's process ended with code {exit_code}. See the worker's log."

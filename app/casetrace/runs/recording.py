@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from casetrace.runs.clusters import refresh_after_deletion
+from casetrace.runs.matcher_input import params_for_users
 from casetrace.runs.schemas import Metrics
 from casetrace.runs.snapshot import Snapshot
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
@@ -19,7 +20,8 @@ def record_result(
     session: Session, run: Run, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics
 ) -> None:
     """Leaves out documents that were deleted during training. The caller has locked the run."""
-    run.params, run.device = dataclasses.asdict(fitted.params), fitted.device_
+    run.params = params_for_users(run, dataclasses.asdict(fitted.params))
+    run.device = fitted.device_
     run.n_documents, run.n_clusters = metrics.n_documents, metrics.n_clusters
     run.metrics, run.topics = metrics.model_dump(), fitted.topics_
     run.stage_seconds, run.loss_history = fitted.stage_seconds_, fitted.loss_history_

@@ -11,6 +11,7 @@ from casetrace.documents.service import within
 from casetrace.errors import Invalid
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.starting import find_repeated, new_job, queue_training
+from casetrace.runs.matcher_input import keep_matcher
 from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.service import check_document_count
@@ -43,6 +44,7 @@ def start_run(
     run.since, run.until = window.since, window.until
     run.requested_n_clusters = request.n_clusters
     queue_training(settings, session, queue, run, request)
+    keep_matcher(settings, session, run)  # last, as undoing the transaction would leave its files
     return run.id
 
 

@@ -4,6 +4,7 @@ from casetrace.errors import Invalid
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.runs import service
+from casetrace.runs.matcher_input import message_for_users, params_for_library
 from casetrace.runs.methods import build_clusterer, measure
 from casetrace.runs.recording import record_result
 from casetrace.runs.snapshot import fix_documents, read_snapshot
@@ -27,14 +28,15 @@ def train(attempt: Attempt) -> None:
         granularity=run.granularity,
         seed=run.seed,
         device=run.requested_device,
-        params=run.requested_params,
+        params=params_for_library(attempt.settings, run),
         stop_words=corpus.stop_words,
         user_words=corpus.user_words,
     )
     try:
         clusterer.fit(snapshot.documents, progress=report.fitting)
     except ClusteringError as error:
-        raise Invalid("clustering_failed", str(error)) from error
+        detail = message_for_users(attempt.settings, run, str(error))
+        raise Invalid("clustering_failed", detail) from error
 
     report.saving()
     metrics = measure(clusterer, snapshot.labels)

@@ -1,0 +1,1 @@
+"""Matchers: models trained to say whether two texts are about the same thing."""

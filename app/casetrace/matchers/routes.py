@@ -1,0 +1,104 @@
+from typing import Annotated
+from urllib.parse import quote
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Path, Request, Response, status
+from fastapi.concurrency import run_in_threadpool
+
+from casetrace import deletion
+from casetrace.database import Database
+from casetrace.jobs.service import cancel
+from casetrace.matchers import library, service, starting
+from casetrace.matchers.schemas import (
+    MatcherCreate,
+    MatcherOptions,
+    MatcherRead,
+    ScoreRequest,
+    Scores,
+)
+from casetrace.matchers.tables import Matcher
+from casetrace.pages import Page
+from casetrace.web.dependencies import (
+    AppDatabase,
+    AppQueue,
+    AppSettings,
+    IdempotencyKey,
+    Paging,
+    resources_of,
+)
+from casetrace.web.waiting import Waiting
+
+router = APIRouter(tags=["matchers"])
+
+MatcherName = Annotated[str, Path(examples=["demo"])]
+
+# Scoring has threads of its own, so that a flood of it leaves the other routes theirs.
+_SCORING_THREADS = CapacityLimiter(4)
+
+
+@router.get("/matcher-options")
+def get_matcher_options() -> MatcherOptions:
+    """The presets and parameters that a matcher can be trained with."""
+    return library.describe_options()
+
+
+@router.post("/matchers", status_code=status.HTTP_202_ACCEPTED)
+async def start_matcher(
+    body: MatcherCreate,
+    waiter: Waiting,
+    response: Response,
+    settings: AppSettings,
+    database: AppDatabase,
+    queue: AppQueue,
+    idempotency_key: IdempotencyKey = None,
+) -> MatcherRead:
+    """Queue a matcher's training. It replaces one of that name that failed or was cancelled."""
+
+    def start() -> None:
+        with database.write() as session:
+            starting.start_matcher(settings, session, queue, body, idempotency_key)
+
+    await run_in_threadpool(start)
+    response.headers["Location"] = f"/v1/matchers/{quote(body.name)}"
+    return await get_matcher(body.name, waiter, database)
+
+
+@router.get("/matchers")
+def list_matchers(page: Paging, database: AppDatabase) -> Page[MatcherRead]:
+    """Newest first."""
+    with database.read() as session:
+        return service.list_matchers(session, page)
+
+
+@router.get("/matchers/{name}")
+async def get_matcher(name: MatcherName, waiter: Waiting, database: AppDatabase) -> MatcherRead:
+    matcher = await run_in_threadpool(_read_matcher, database, name)
+    await waiter.until_finished(matcher.id)
+    return MatcherRead.model_validate(await run_in_threadpool(_read_matcher, database, name))
+
+
+@router.delete("/matchers/{name}", status_code=status.HTTP_204_NO_CONTENT)
+def delete_matcher(name: MatcherName, settings: AppSettings, database: AppDatabase) -> None:
+    """Stops its training and removes its saved model. Runs that use it have their own copy."""
+    deletion.delete_matcher(settings, database, name)
+
+
+@router.post("/matchers/{name}/cancel")
+def cancel_matcher(name: MatcherName, database: AppDatabase) -> MatcherRead:
+    """Safe to repeat. A matcher that has succeeded or failed is a 409."""
+    with database.write() as session:
+        matcher = service.get_matcher(session, name, lock=True)
+        cancel(matcher)
+        return MatcherRead.model_validate(matcher)
+
+
+@router.post("/matchers/{name}/score")
+async def score_pairs(name: MatcherName, body: ScoreRequest, request: Request) -> Scores:
+    """How likely the two texts of each pair are to be about the same thing. Stores nothing."""
+    scorer = resources_of(request).scorer
+    return await to_thread.run_sync(scorer.score, name, body.pairs, limiter=_SCORING_THREADS)
+
+
+def _read_matcher(database: Database, name: str) -> Matcher:
+    with database.read() as session:
+        return service.get_matcher(session, name)

@@ -1,0 +1,51 @@
+"""Scores pairs in the API's process, with the most recently used models kept in memory."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from cachetools import LRUCache, cached
+
+import casetrace_models
+from casetrace.database import Database
+from casetrace.matchers.schemas import PairScore, Scores
+from casetrace.matchers.service import MatcherDamaged, get_matcher, saved_model
+from casetrace.pairs.intake import admit_request
+from casetrace.pairs.schemas import TextPair
+from casetrace.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+class Scorer:
+    """Thread-safe. The database is asked each time, as another process may delete a matcher."""
+
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings = settings
+        self._database = database
+        # With a condition, requests for a model that is being loaded wait for that one load.
+        remember = cached(LRUCache(settings.cached_matchers), condition=threading.Condition())
+        self._load = remember(casetrace_models.Matcher.load)
+
+    def score(self, name: str, given: Sequence[object]) -> Scores:
+        pairs = admit_request(TextPair, given, self._settings)
+        model = self._model(name)
+        scores: list[float] = model.score([(pair.text_a, pair.text_b) for pair in pairs]).tolist()
+        return Scores(
+            items=[PairScore(score=score, match=score >= model.threshold_) for score in scores]
+        )
+
+    def _model(self, name: str) -> casetrace_models.Matcher:
+        folder = self._folder(name)
+        try:
+            return self._load(folder)
+        except casetrace_models.DataError as error:
+            if self._folder(name) != folder:  # not damaged, but deleted a moment ago
+                return self._model(name)
+            logger.error("Matcher %s cannot be loaded: %s", name, error)
+            raise MatcherDamaged(name) from None
+
+    def _folder(self, name: str) -> Path:
+        with self._database.read() as session:
+            return saved_model(self._settings, get_matcher(session, name))

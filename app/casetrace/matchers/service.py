@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from casetrace.errors import CasetraceError, Conflict, NotFound
+from casetrace.jobs import folders
+from casetrace.jobs.tables import UNFINISHED
+from casetrace.matchers.schemas import MatcherRead
+from casetrace.matchers.tables import Matcher
+from casetrace.pages import Page, PageRequest, page_of_rows
+from casetrace.settings import Settings
+
+
+class MatcherDamaged(CasetraceError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            "matcher_damaged",
+            f"The saved model of matcher {name!r} is missing or damaged; the service's log has the "
+            "cause. Restore the data folder, or delete the matcher and train it again.",
+        )
+
+
+def find_matcher(session: Session, name: str, *, lock: bool = False) -> Matcher | None:
+    query = select(Matcher).filter_by(name=name)
+    return session.scalar(query.with_for_update() if lock else query)
+
+
+def get_matcher(session: Session, name: str, *, lock: bool = False) -> Matcher:
+    matcher = find_matcher(session, name, lock=lock)
+    if matcher is None:
+        raise NotFound(
+            "matcher_not_found", f"No matcher is named {name!r}. Train it with POST /v1/matchers."
+        )
+    return matcher
+
+
+def list_matchers(session: Session, page: PageRequest) -> Page[MatcherRead]:
+    present = MatcherRead.model_validate
+    return page_of_rows(session, select(Matcher), Matcher.key, page, present, descending=True)
+
+
+def unfinished_matchers(session: Session) -> list[Matcher]:
+    query = select(Matcher).where(Matcher.status.in_(UNFINISHED)).order_by(Matcher.key)
+    return list(session.scalars(query))
+
+
+def saved_model(settings: Settings, matcher: Matcher) -> Path:
+    """The folder of a matcher that has succeeded. No other matcher will ever have it."""
+    if matcher.status != "succeeded":
+        raise Conflict(
+            "matcher_not_succeeded",
+            f"Matcher {matcher.name!r} is not trained: its status is {matcher.status}. "
+            f"GET /v1/matchers/{matcher.name}?wait=60 waits for its end and shows any error.",
+        )
+    return folders.model_folder(settings, matcher.id, matcher.attempt)

@@ -1,0 +1,1 @@
+"""Pair sets: named collections of labelled pairs of texts, which matchers learn from."""

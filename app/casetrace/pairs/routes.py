@@ -1,0 +1,57 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Path, status
+
+from casetrace import deletion
+from casetrace.pages import Page
+from casetrace.pairs import posting, service
+from casetrace.pairs.schemas import PairBatch, PairRead, PairReceipt, PairSetCreate, PairSetRead
+from casetrace.pairs.tables import Split
+from casetrace.web.dependencies import AppDatabase, AppSettings, Paging
+
+router = APIRouter(prefix="/pair-sets", tags=["pair sets"])
+
+PairSetName = Annotated[str, Path(examples=["questions"])]
+
+
+@router.post("", status_code=status.HTTP_201_CREATED)
+def create_pair_set(body: PairSetCreate, database: AppDatabase) -> PairSetRead:
+    """The name is the set's id and never changes. One that is taken is a 409."""
+    with database.write() as session:
+        return PairSetRead.model_validate(service.create_pair_set(session, body.name))
+
+
+@router.get("")
+def list_pair_sets(page: Paging, database: AppDatabase) -> Page[PairSetRead]:
+    """Oldest first."""
+    with database.read() as session:
+        return service.list_pair_sets(session, page)
+
+
+@router.get("/{name}")
+def get_pair_set(name: PairSetName, database: AppDatabase) -> PairSetRead:
+    with database.read() as session:
+        return PairSetRead.model_validate(service.get_pair_set(session, name))
+
+
+@router.delete("/{name}", status_code=status.HTTP_204_NO_CONTENT)
+def delete_pair_set(name: PairSetName, database: AppDatabase) -> None:
+    """A matcher that is still training on it fails. One that has succeeded stays usable."""
+    deletion.delete_pair_set(database, name)
+
+
+@router.post("/{name}/pairs")
+def post_pairs(
+    name: PairSetName, body: PairBatch, database: AppDatabase, settings: AppSettings
+) -> PairReceipt:
+    """All or nothing. A pair that its split has already is not added again, but takes the label."""
+    return posting.post_pairs(settings, database, name, body.pairs)
+
+
+@router.get("/{name}/pairs")
+def list_pairs(
+    name: PairSetName, page: Paging, database: AppDatabase, split: Split | None = None
+) -> Page[PairRead]:
+    """In the order in which they were first received."""
+    with database.read() as session:
+        return service.list_pairs(session, service.get_pair_set(session, name), split, page)

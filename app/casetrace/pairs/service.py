@@ -1,0 +1,44 @@
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from casetrace.errors import Conflict, NotFound
+from casetrace.pages import Page, PageRequest, page_of_rows
+from casetrace.pairs.schemas import PairRead, PairSetRead
+from casetrace.pairs.tables import Pair, PairSet, Split
+
+
+def create_pair_set(session: Session, name: str) -> PairSet:
+    pair_set = PairSet(name=name)
+    session.add(pair_set)
+    try:
+        session.flush()
+    except IntegrityError:
+        raise Conflict(
+            "pair_set_exists", f"A pair set named {name!r} exists. Choose another name."
+        ) from None
+    return pair_set
+
+
+def get_pair_set(session: Session, name: str, *, lock: bool = False) -> PairSet:
+    query = select(PairSet).filter_by(name=name)
+    pair_set = session.scalar(query.with_for_update() if lock else query)
+    if pair_set is None:
+        raise NotFound(
+            "pair_set_not_found",
+            f"No pair set is named {name!r}. Create it with POST /v1/pair-sets.",
+        )
+    return pair_set
+
+
+def list_pair_sets(session: Session, page: PageRequest) -> Page[PairSetRead]:
+    return page_of_rows(session, select(PairSet), PairSet.key, page, PairSetRead.model_validate)
+
+
+def list_pairs(
+    session: Session, pair_set: PairSet, split: Split | None, page: PageRequest
+) -> Page[PairRead]:
+    query = select(Pair).filter_by(pair_set_key=pair_set.key)
+    if split is not None:
+        query = query.filter_by(split=split)
+    return page_of_rows(session, query, Pair.key, page, PairRead.model_validate)
