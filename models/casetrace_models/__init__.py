@@ -5,6 +5,8 @@ from casetrace_models.clusterer import Clusterer
 from casetrace_models.devices import available_devices
 from casetrace_models.documents import Document, Element, headline
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.matching.matcher import Matcher
+from casetrace_models.matching.pairs import Pair
 from casetrace_models.methods import METHODS, load
 from casetrace_models.scores import score
 from casetrace_models.summaries import ClusterSummary
@@ -19,6 +21,8 @@ __all__ = [
     "DataError",
     "Document",
     "Element",
+    "Matcher",
+    "Pair",
     "ParameterError",
     "available_devices",
     "fold",

@@ -24,6 +24,10 @@ def membership(labels: Ints, n_clusters: int | None = None) -> csr_array:
     )
 
 
+def unit(rows: Floats) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-12))
+
+
 def unit_rows(matrix: csr_array) -> csr_array:
     """Scale each row to length 1; an empty row stays empty."""
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from casetrace_models.arrays import ALONE, Floats, Ints, look_up
 from casetrace_models.corpus import Corpus, Text, read_corpus
 from casetrace_models.devices import resolve_device, usable_cores
-from casetrace_models.documents import Document
+from casetrace_models.documents import Document, as_documents
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
 from casetrace_models.numbering import Assignment, final_numbers, reach_count, sure_of_copies
-from casetrace_models.parameters import Params, check
+from casetrace_models.parameters import Params, check, check_shared_settings
 from casetrace_models.progress import Progress, ProgressCallback
 from casetrace_models.scores import silhouette
 from casetrace_models.storage import State, read_state, write_state
@@ -74,10 +74,8 @@ class Clusterer(ABC, Generic[P]):
         user_words: Iterable[str] = (),
         params: Mapping[str, Any] | None = None,
     ) -> None:
-        check("preset", preset, {"enum": list(self.presets)})
-        check("device", device, {"enum": ["auto", "cpu", "cuda"]})
+        check_shared_settings(preset, self.presets, seed, device)
         check("granularity", granularity, {"type": "number", "minimum": 0, "maximum": 1})
-        check("seed", seed, {"type": "integer", "minimum": 0, "maximum": 2**32 - 1})
         if n_clusters is not None:
             check("n_clusters", n_clusters, {"type": "integer", "minimum": 1})
         elif self.needs_n_clusters(preset):
@@ -106,7 +104,7 @@ class Clusterer(ABC, Generic[P]):
     def fit(
         self, documents: Iterable[str | Document], *, progress: ProgressCallback | None = None
     ) -> Self:
-        documents = _as_documents(documents)
+        documents = as_documents(documents)
         if not documents:
             raise DataError("There are no documents to cluster.")
         tracker = Progress({"text": 5, **self._stage_weights(), "summaries": 1}, progress)
@@ -126,7 +124,7 @@ class Clusterer(ABC, Generic[P]):
     def predict(self, documents: Iterable[str | Document]) -> Ints:
         """The fitted cluster of each new document, or `ALONE` if it resembles none."""
         self._require_fitted()
-        corpus = read_corpus(_as_documents(documents), self._tokenizer())
+        corpus = read_corpus(as_documents(documents), self._tokenizer())
         if not corpus.texts or not self.n_clusters_:
             return np.full(len(corpus.text_of), ALONE)
         labels = look_up(self._numbers, self._predict(corpus.texts))
@@ -225,18 +223,3 @@ def _word_list(name: str, words: Iterable[str]) -> list[str]:
     if isinstance(words, str) or not all(isinstance(word, str) for word in listed):
         raise ParameterError(f"{name} must be a list of strings.")
     return listed
-
-
-def _as_documents(items: Iterable[str | Document]) -> list[Document]:
-    if isinstance(items, str | Document):
-        raise DataError("Pass a list of documents, not a single one.")
-    documents = [Document(text=item) if isinstance(item, str) else item for item in items]
-    for position, document in enumerate(documents):
-        if not isinstance(document, Document):
-            raise DataError(
-                f"Document {position} is a {type(document).__name__}, not a str or a Document."
-            )
-        for field, value in (("title", document.title), ("text", document.text)):
-            if not isinstance(value, str):
-                raise DataError(f"The {field} of document {position} is {value!r}, not a str.")
-    return documents

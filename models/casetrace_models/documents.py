@@ -1,10 +1,12 @@
 """What the library is given. There is no field for a label, so none can reach training."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from casetrace_models.errors import DataError
 from casetrace_models.text.cleaning import strip_markup
 
 HEADLINE_LENGTH = 80
@@ -40,3 +42,18 @@ def headline(document: Document) -> str:
             line = line[: end.end()]
     line = " ".join(line.split())
     return line if len(line) <= HEADLINE_LENGTH else line[: HEADLINE_LENGTH - 1] + "…"
+
+
+def as_documents(items: Iterable[str | Document]) -> list[Document]:
+    if isinstance(items, str | Document):
+        raise DataError("Pass a list of documents, not a single one.")
+    documents = [Document(text=item) if isinstance(item, str) else item for item in items]
+    for position, document in enumerate(documents):
+        if not isinstance(document, Document):
+            raise DataError(
+                f"Document {position} is a {type(document).__name__}, not a str or a Document."
+            )
+        for field, value in (("title", document.title), ("text", document.text)):
+            if not isinstance(value, str):
+                raise DataError(f"The {field} of document {position} is {value!r}, not a str.")
+    return documents

@@ -71,6 +71,15 @@ def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
         raise ParameterError(f"{name} must be {wanted}, not {value!r}.")
 
 
+def check_shared_settings(
+    preset: str, presets: Mapping[str, Params], seed: int, device: str
+) -> None:
+    """The settings that clusterers and matchers both take."""
+    check("preset", preset, {"enum": list(presets)})
+    check("device", device, {"enum": ["auto", "cpu", "cuda"]})
+    check("seed", seed, {"type": "integer", "minimum": 0, "maximum": 2**32 - 1})
+
+
 def _type_rule(hint: Any) -> dict[str, Any]:
     if get_origin(hint) is Literal:
         return {"type": "string", "enum": list(get_args(hint))}

@@ -49,6 +49,9 @@ class Objective(nn.Module, ABC):
     def forward(self, rows: Tensor) -> Tensor:
         """The loss of the texts at these positions."""
 
+    def after_step(self) -> None:
+        """The weights have just changed."""
+
     def review(self) -> bool:
         """Look at the whole corpus between two rounds of steps. True ends the training."""
         return False
@@ -72,6 +75,7 @@ def train(
         loss = objective(rows)
         loss.backward()
         optimizer.step()
+        objective.after_step()
         losses.append(loss.item())
         progress.report(step / steps)
         if step % round_steps == 0 or step == steps:

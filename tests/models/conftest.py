@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from casetrace_models import METHODS, Document
+from casetrace_models import METHODS, Document, Matcher
 
 
 @pytest.fixture(scope="session")
@@ -35,12 +35,25 @@ def demo_labels(demo_rows):
 
 
 @pytest.fixture(scope="session")
-def quick_model():
+def demo_matcher(demo_documents, tmp_path_factory):
+    """The folder of a small matcher, mined from the demo corpus."""
+    folder = tmp_path_factory.mktemp("matcher")
+    clusters = METHODS["graph"](n_clusters=11).fit(demo_documents).labels_
+    small = {"embedding_size": 32, "filters": 32, "hidden_size": 32, "max_length": 60}
+    Matcher(device="cpu", params=small).fit_cases(demo_documents, clusters).save(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def quick_model(request):
     """Makes an unfitted model on the CPU, with the preset `tiny` if its method has one."""
 
     def make(method, **settings):
         if method == "n2d" and find_spec("umap") is None:
             pytest.skip("n2d needs umap-learn")
+        if method == "stcsmm":
+            matcher = request.getfixturevalue("demo_matcher")
+            settings["params"] = {"matcher": matcher, **settings.get("params", {})}
         preset = "tiny" if "tiny" in METHODS[method].presets else "default"
         return METHODS[method](**{"preset": preset, "device": "cpu", **settings})
 

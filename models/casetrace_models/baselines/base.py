@@ -1,4 +1,4 @@
-"""What all baselines share: L2-normalised binary bags of words, and K-means."""
+"""What all baselines share: bags of words, and K-means."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -65,9 +65,13 @@ class Baseline(Clusterer[P]):
 
     def _bags(self, texts: list[Text]) -> tuple[csr_array, Ints]:
         """The bags that are not empty, and the position of each one's text."""
-        present = self._vocabulary.counts([text.words for text in texts]).sign()
-        rows = np.flatnonzero(np.diff(present.indptr))
-        return unit_rows(present[rows]).sorted_indices(), rows
+        counts = self._vocabulary.counts([text.words for text in texts])
+        rows = np.flatnonzero(np.diff(counts.indptr))
+        return self._weigh(counts[rows]).sorted_indices(), rows
+
+    def _weigh(self, counts: csr_array) -> csr_array:
+        """As in the fusion paper: binary, then L2-normalised."""
+        return unit_rows(counts.sign())
 
     def _kmeans(self, points: Floats | csr_array) -> Floats:
         assert self.n_clusters is not None

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Floats
+from casetrace_models.arrays import Floats, unit
 from casetrace_models.corpus import Text
 from casetrace_models.graph.focus import learn_focus
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import Focus, TermSpace
-from casetrace_models.graph.views import Views, unit
+from casetrace_models.graph.views import Views
 from casetrace_models.progress import Progress
 from casetrace_models.storage import State
 

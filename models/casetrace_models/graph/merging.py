@@ -16,10 +16,11 @@ from casetrace_models.arrays import (
     largest_per_row,
     row_numbers,
     scale_rows,
+    unit,
     unit_rows,
 )
 from casetrace_models.graph.neighbors import nearest_neighbors
-from casetrace_models.graph.views import Views, paired_products, unit
+from casetrace_models.graph.views import Views, paired_products
 
 LATENT_SHARE = 0.3
 DOUBT = 2.0

@@ -21,10 +21,6 @@ class Views(NamedTuple):
         return Views(members @ self.terms, members @ self.log_lengths, latent)
 
 
-def unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-12))
-
-
 def paired_products(left: Floats, right: Floats, rows: Ints, columns: Ints) -> Floats:
     """`(left @ right.T)[rows, columns]`, without the rest of that matrix."""
     products = np.empty(len(rows), np.float32)

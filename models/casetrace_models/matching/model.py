@@ -1,0 +1,129 @@
+"""A trained matcher's parts, and how they score texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.special import expit
+from torch import Tensor
+
+from casetrace_models.arrays import Floats, Ints
+from casetrace_models.matching.calibration import Calibration
+from casetrace_models.matching.network import Network
+from casetrace_models.matching.overlap import (
+    Rarity,
+    Terms,
+    cosines,
+    find_terms,
+    pair_overlap,
+)
+from casetrace_models.matching.pairs import PairTable
+from casetrace_models.matching.params import MatcherParams
+from casetrace_models.matching.reading import Reading, Sequences, read
+from casetrace_models.storage import State
+from casetrace_models.text.vocabulary import Vocabulary
+from casetrace_models.training import load_weights, put_weights
+
+_BLOCK_UNITS = 8192
+_BLOCK_PAIRS = 1024
+
+
+class Encoding(NamedTuple):
+    """All that the distance layer needs of some texts, or of some centres."""
+
+    features: Floats  # (texts, F)
+    terms: Terms | None  # None for the paper's head, which has no use for them
+
+    def take(self, rows: Ints) -> "Encoding":
+        return Encoding(self.features[rows], self.terms and self.terms.take(rows))
+
+
+@dataclass
+class PairModel:
+    params: MatcherParams
+    vocabulary: Vocabulary
+    rarity: Rarity | None
+    network: Network
+    calibration: Calibration
+    threshold: float
+
+    def score(self, table: PairTable) -> Floats:
+        if not table.texts:
+            return np.empty(0)
+        readings = [read(text, self.params) for text in table.texts]
+        sequences = Sequences.of(readings, self.vocabulary)
+        encoding = Encoding(self.features(sequences), self.terms(readings))
+        scores = expit(self.calibration.logits(self.opinions(encoding, table.sides)))
+        if encoding.terms:
+            self._overrule(scores, table.sides, readings, sequences.knows_a_word, encoding.terms)
+        return np.asarray(scores)
+
+    def encode(self, texts: Sequence[str]) -> Encoding:
+        readings = [read(text, self.params) for text in texts]
+        sequences = Sequences.of(readings, self.vocabulary)
+        return Encoding(self.features(sequences), self.terms(readings))
+
+    def terms(self, readings: Sequence[Reading]) -> Terms | None:
+        return self.rarity and self.rarity.weigh(find_terms(readings))
+
+    @torch.inference_mode()
+    def features(self, sequences: Sequences) -> Floats:
+        features = np.empty((len(sequences), self.network.encoder.n_features), np.float32)
+        cuts = np.flatnonzero(np.diff(sequences.starts[:-1] // _BLOCK_UNITS)) + 1
+        for texts in np.split(np.arange(len(sequences)), cuts):
+            windows, starts = map(self.tensor, sequences.windows(texts, self.params.widest))
+            features[texts] = self.network.encoder(windows, starts).cpu().numpy()
+        return features
+
+    def opinions(self, texts: Encoding, sides: Ints) -> Floats:
+        """The head's logits (pairs, opinions), for pairs of rows of `texts`."""
+        opinions = np.empty((len(sides), self.network.head.n_opinions), np.float32)
+        for start in range(0, len(sides), _BLOCK_PAIRS):
+            rows = slice(start, start + _BLOCK_PAIRS)
+            a, b = map(texts.take, sides[rows].T)
+            overlap = pair_overlap(a.terms, b.terms) if a.terms and b.terms else np.empty(0)
+            opinions[rows] = self.compare(a.features, b.features, overlap)
+        return opinions
+
+    @torch.inference_mode()
+    def compare(self, a: Floats, b: Floats, overlap: Floats) -> Floats:
+        return np.asarray(self.network.head(*map(self.tensor, (a, b, overlap))).cpu())
+
+    def tensor(self, array: Floats | Ints) -> Tensor:
+        return torch.from_numpy(array).to(self.network.encoder.embedding.weight.device)
+
+    def _overrule(
+        self,
+        scores: Floats,
+        sides: Ints,
+        readings: Sequence[Reading],
+        knows_a_word: NDArray[np.bool_],
+        terms: Terms,
+    ) -> None:
+        """Where the network has nothing to go on, it is not asked."""
+        strange = np.flatnonzero(~knows_a_word[sides].all(axis=1))
+        shared = cosines(terms.take(sides[strange, 0]), terms.take(sides[strange, 1]))[:, 0]
+        scores[strange] = 0.99 * self.threshold * shared
+        scores[[readings[a].units == readings[b].units for a, b in sides.tolist()]] = 1
+
+    def save(self, state: State) -> None:
+        state.values["matcher.units"] = self.vocabulary.terms
+        state.values["matcher.calibration"] = self.calibration._asdict()
+        state.values["matcher.threshold"] = self.threshold
+        put_weights(state, "matcher", self.network)
+        if self.rarity:
+            self.rarity.save(state)
+
+    @classmethod
+    def load(cls, state: State, params: MatcherParams) -> Self:
+        vocabulary = Vocabulary(state.values["matcher.units"])
+        with torch.device("meta"):
+            network = Network(len(vocabulary), params)
+        load_weights(state, "matcher", network)
+        rarity = Rarity.load(state) if params.head == "compare" else None
+        calibration = Calibration(**state.values["matcher.calibration"])
+        threshold = state.values["matcher.threshold"]
+        return cls(params, vocabulary, rarity, network.eval(), calibration, threshold)

@@ -1,0 +1,136 @@
+"""What two texts share word for word. Unlike the encoder, this holds for names never seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from casetrace_models.arrays import Floats, Ints, largest_per_row, membership, row_numbers
+from casetrace_models.matching.reading import Reading, stable_hash
+from casetrace_models.storage import State
+from casetrace_models.text.tokenizer import Tokenizer
+
+KINDS = ("unit", "pair of units", "word", "element")
+N_FEATURES = 5 * len(KINDS)
+_KIND_BITS = 27  # a term's column is its kind, then this many bits of its hash
+_TERMS_OF_A_CENTER = 5000
+_N_COLUMNS = len(KINDS) << _KIND_BITS
+
+
+class Terms(NamedTuple):
+    """Texts as weighted terms. The mean of some rows stands for their centre."""
+
+    directions: csr_array  # (texts, columns); the terms of each kind have length 1
+    masses: Floats  # (texts, kinds): the squared lengths that they had
+
+    def take(self, rows: Ints) -> "Terms":
+        return Terms(self.directions[rows], self.masses[rows])
+
+    def means(self, shares: csr_array) -> "Terms":
+        """`shares` (centres, texts) has rows that sum to 1."""
+        columns, compact = compact_columns(self.directions)
+        kept = largest_per_row(shares @ compact, _TERMS_OF_A_CENTER)
+        parts = kept.data, columns[kept.indices], kept.indptr
+        return Terms(csr_array(parts, shape=(shares.shape[0], _N_COLUMNS)), shares @ self.masses)
+
+
+@dataclass(frozen=True)
+class Rarity:
+    """How few groups of matching texts use each term.
+
+    The group that uses it most is left out. A case's own names then count as unheard of, just as
+    those of a new case will, and what is learned about the one holds for the other.
+    """
+
+    columns: Ints  # sorted
+    weights: Floats  # one more than columns: the last is for every other term
+
+    @classmethod
+    def learn(cls, present: csr_array, groups: Ints) -> Self:
+        columns, compact = compact_columns(present)
+        members = membership(groups)
+        shares = (members @ compact).tocoo()
+        shares.data /= members.sum(axis=1)[shares.row]
+        spread = shares.sum(axis=0) - shares.max(axis=0).toarray()
+        kept = spread > 1e-6
+        weights = np.log((members.shape[0] + 1) / (np.append(spread[kept], 0) + 0.1))
+        return cls(columns[kept], (weights / weights[-1]).astype(np.float32))
+
+    def weigh(self, present: csr_array) -> Terms:
+        places = np.searchsorted(self.columns, present.indices)
+        places[np.append(self.columns, -1)[places] != present.indices] = -1
+        weights, cells = self.weights[places], _cells(present)
+        masses = np.bincount(cells, np.square(weights), present.shape[0] * len(KINDS))
+        directions = present.copy()
+        directions.data = (weights / np.sqrt(masses[cells])).astype(np.float32)
+        return Terms(directions, masses.reshape(-1, len(KINDS)))
+
+    def save(self, state: State) -> None:
+        state.arrays |= {"rarity.columns": self.columns, "rarity.weights": self.weights}
+
+    @classmethod
+    def load(cls, state: State) -> Self:
+        return cls(state.arrays["rarity.columns"], state.arrays["rarity.weights"])
+
+
+def find_terms(readings: Sequence[Reading]) -> csr_array:
+    """(texts, columns), with a 1 for each term that a text holds."""
+    tokenizer, mask = Tokenizer(), (1 << _KIND_BITS) - 1
+    columns: list[int] = []
+    starts = [0]
+    for reading in readings:
+        for kind, terms in enumerate(_terms(reading, tokenizer)):
+            columns += sorted({kind << _KIND_BITS | stable_hash(term) & mask for term in terms})
+        starts.append(len(columns))
+    parts = np.ones(len(columns), np.float32), np.array(columns, np.int32), np.int32(starts)
+    return csr_array(parts, shape=(len(readings), _N_COLUMNS))
+
+
+def _terms(reading: Reading, tokenizer: Tokenizer) -> Iterator[list[str]]:
+    units = [unit for unit in reading.units if unit.isalnum()] or reading.units
+    yield units
+    yield [f"{first} {second}" for first, second in pairwise(units)]
+    words, elements = tokenizer(reading.text)
+    yield words
+    yield [element.text for element in elements]
+
+
+def cosines(a: Terms, b: Terms) -> Floats:
+    """(pairs, kinds), between each row of `a` and the same row of `b`."""
+    shared = csr_array(a.directions.multiply(b.directions))
+    return np.bincount(_cells(shared), shared.data, a.masses.size).reshape(-1, len(KINDS))
+
+
+def cosines_to_all(texts: Terms, centers: Terms) -> Floats:
+    """(texts, centres, kinds)."""
+    columns, compact = compact_columns(vstack([texts.directions, centers.directions], "csr"))
+    left, right = compact[: len(texts.masses)].tocsc(), compact[len(texts.masses) :].T.tocsr()
+    edges = np.searchsorted(columns >> _KIND_BITS, np.arange(len(KINDS) + 1))
+    return np.dstack([(left[:, a:b] @ right[a:b]).toarray() for a, b in pairwise(edges)])
+
+
+def pair_overlap(a: Terms, b: Terms) -> Floats:
+    return overlap_features(cosines(a, b), a.masses, b.masses)
+
+
+def overlap_features(cosine: Floats, masses_a: Floats, masses_b: Floats) -> Floats:
+    """Three arrays (pairs, kinds) give (pairs, `N_FEATURES`), the same in either order."""
+    less, more = np.minimum(masses_a, masses_b), np.maximum(masses_a, masses_b)
+    shared = np.minimum(cosine * np.sqrt(less * more), less)
+    amounts = np.log1p([shared, less - shared, more - shared])
+    return np.hstack([3 * cosine, 3 * shared / less.clip(min=1e-6), *amounts]).astype(np.float32)
+
+
+def compact_columns(matrix: csr_array) -> tuple[Ints, csr_array]:
+    """The columns in use, and a matrix of only those. scipy's products allocate for every one."""
+    columns, places = np.unique(matrix.indices, return_inverse=True)
+    shape = (matrix.shape[0], max(len(columns), 1))
+    return columns, csr_array((matrix.data, places.astype(np.int32), matrix.indptr), shape=shape)
+
+
+def _cells(matrix: csr_array) -> Ints:
+    """For each stored value, its place in a flattened (texts, kinds) array."""
+    return row_numbers(matrix).astype(np.int64) * len(KINDS) + (matrix.indices >> _KIND_BITS)
