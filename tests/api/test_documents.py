@@ -116,9 +116,8 @@ def test_an_id_may_hold_slashes_and_other_marks(api, document_id):
         ({"text": "a", "metadata": {"x": [float("nan")]}}, "metadata: Holds NaN"),
         ({"text": "a", "metadata": {"\0": 1}}, "metadata: Holds a NUL"),
         ({"text": "a", "elements": [{"text": "王某文"}]}, "elements[0].type"),
-        ({"text": "a", "published_at": "yesterday"}, "published_at"),
+        ({"text": "a", "published_at": "soon"}, "published_at"),
         ({"text": "a", "published_at": "0001-01-01"}, "published_at"),
-        ({"text": "a", "published_at": "1701011200000"}, "published_at"),
         ({"text": "a", "published_at": "2025-03-01+08:00"}, "published_at"),
         ({"text": "a", "content": "b"}, "content: Unknown field"),
     ],
@@ -187,6 +186,26 @@ def test_a_time_without_a_zone_is_read_in_the_corpus_zone(api, given, stored):
     document = {"id": "a", "text": "news", "published_at": given}
     corpus = api.new_corpus([document], timezone="America/New_York")
     assert api.read(f"{corpus}/documents/a")["published_at"] == stored
+
+
+@pytest.mark.parametrize("given", ["2023年11月26日 23:06:40", "1701011200000", 1701011200])
+def test_a_time_is_read_as_people_write_it(api, given):
+    corpus = api.new_corpus([{"id": "a", "text": "报道", "published_at": given}])
+    assert api.read(f"{corpus}/documents/a")["published_at"] == "2023-11-26T15:06:40Z"
+    assert found(api, corpus, since="2023/11/26", until="2023年11月27日") == ["a"]
+
+
+@pytest.mark.parametrize("given", ["02月01日 22:55", "3小时前", "03/04/2025"])
+def test_a_time_in_doubt_is_kept_raw_with_a_warning(api, given):
+    corpus = api.new_corpus()
+    document = {"id": "a", "text": "报道", "published_at": given, "metadata": {"likes": 1}}
+    assert given in api.add(corpus, [document])["items"][0]["warning"]
+    stored = api.read(f"{corpus}/documents/a")
+    assert stored["published_at"] is None
+    assert stored["metadata"] == {"likes": 1, "published_at_raw": given}
+    assert counts(api.add(corpus, [document])) == (0, 0, 1)
+    refusal = api.get(f"{corpus}/documents", params={"since": given})
+    assert given in problem(refusal, 422, "invalid_request")
 
 
 def test_since_and_until_are_half_open(api):

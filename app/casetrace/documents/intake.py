@@ -6,19 +6,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from casetrace.dates import Doubt, Order
 from casetrace.documents.schemas import DocumentWrite
 from casetrace.errors import Invalid, LimitExceeded
 from casetrace.schemas import canonical_json, describe_errors, digest, json_levels
 from casetrace.settings import Settings
-from casetrace.times import parse_time
+from casetrace.times import read_time, unusable_time
+
+RAW_DATE_KEY = "published_at_raw"
 
 # Stored ids depend on this set, so it can never change.
 _IDENTIFYING_FIELDS = {"title", "text", "url", "source", "author", "published_at"}
+_MOST_BYTES_PER_CHARACTER = 6  # in JSON, as \u0001 takes
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewDocument:
-    """A document that is fit to store. The fields are columns of `Document`."""
+    """A document that is fit to store. The fields but `date_doubt` are columns of `Document`."""
 
     id: str
     title: str | None
@@ -31,21 +35,53 @@ class NewDocument:
     label: str | None
     elements: list[Any]
     user_metadata: dict[str, Any]
+    date_doubt: Doubt | None = None
+
+    @property
+    def warning(self) -> str | None:
+        if not self.date_doubt:
+            return None
+        return (
+            f"published_at: {self.user_metadata[RAW_DATE_KEY][:50]!r} {self.date_doubt}. "
+            f"The document has no date; the value is kept in metadata.{RAW_DATE_KEY}."
+        )
 
 
-def admit(given: object, timezone: str, settings: Settings) -> NewDocument:
-    """Raises `Invalid`, naming the field at fault."""
+def admit(
+    given: object,
+    timezone: str,
+    settings: Settings,
+    *,
+    date_order: Order | None = None,
+    keep_unreadable_date: bool = False,
+) -> NewDocument:
+    """Raises `Invalid`, naming the field at fault. A date in doubt moves to the metadata."""
     try:
         document = DocumentWrite.model_validate(given)
     except ValidationError as error:
         raise Invalid("invalid_request", describe_errors(error.errors())) from None
-    _check_limits(document, settings)
+    written = document.published_at or ""
+    moment = read_time(written, timezone, date_order) if written else None
+    if moment is Doubt.UNREADABLE and not keep_unreadable_date:
+        raise unusable_time("published_at", written, moment)
+    metadata, doubt = document.metadata or {}, None
+    if isinstance(moment, Doubt):
+        metadata, doubt, moment = metadata | {RAW_DATE_KEY: written}, moment, None
+    _check_texts(document, settings)
+    _check_metadata(metadata, settings)
     return NewDocument(
         id=document.id or digest(document.model_dump(include=_IDENTIFYING_FIELDS))[:32],
-        published_at=parse_time("published_at", document.published_at or None, timezone),
+        title=document.title,
+        text=document.text,
+        url=document.url,
+        source=document.source,
+        author=document.author,
+        published_at=moment,
+        repost_of=document.repost_of,
+        label=document.label,
         elements=[element.model_dump() for element in document.elements or []],
-        user_metadata=document.metadata or {},
-        **document.model_dump(exclude={"id", "published_at", "elements", "metadata"}),
+        user_metadata=metadata,
+        date_doubt=doubt,
     )
 
 
@@ -59,19 +95,25 @@ def usable_id(given: object) -> str | None:
         return None
 
 
-def _check_limits(document: DocumentWrite, settings: Settings) -> None:
+def _check_texts(document: DocumentWrite, settings: Settings) -> None:
     for field, text in (("title", document.title), ("text", document.text)):
         if text and len(text) > settings.max_text_characters:
             what = f"{field}: Has {len(text):,} characters"
             raise LimitExceeded(what, settings.max_text_characters, "max_text_characters")
-    if not document.metadata:
-        return
-    levels = json_levels(document.metadata)
+
+
+def _check_metadata(metadata: dict[str, Any], settings: Settings) -> None:
+    # Spares a file's columns, which are short texts, the slow count below.
+    if all(type(value) is str for value in metadata.values()):
+        characters = sum(map(len, metadata)) + sum(map(len, metadata.values())) + len(metadata)
+        if characters * _MOST_BYTES_PER_CHARACTER < settings.max_metadata_bytes:
+            return
+    levels = json_levels(metadata)
     depth = sum(any(isinstance(item, dict | list) for item in level) for level in levels)
     if depth > settings.max_metadata_depth:
         what = f"metadata: Has {depth} levels"
         raise LimitExceeded(what, settings.max_metadata_depth, "max_metadata_depth")
-    size = len(canonical_json(document.metadata))
+    size = len(canonical_json(metadata))
     if size > settings.max_metadata_bytes:
         what = f"metadata: Has {size:,} bytes"
         raise LimitExceeded(what, settings.max_metadata_bytes, "max_metadata_bytes")

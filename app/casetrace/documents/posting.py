@@ -43,7 +43,7 @@ def post_documents(
     for position, item in enumerate(given):
         try:
             admitted.append(admit(item, timezone, settings))
-            receipt.items.append(DocumentReceipt(id=admitted[-1].id))
+            receipt.items.append(DocumentReceipt(id=admitted[-1].id, warning=admitted[-1].warning))
         except Invalid as error:
             detail = f"documents[{position}]: {error.detail}"
             if not skip_bad:
@@ -64,7 +64,7 @@ def post_documents(
 def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
     """The slow part, to do before the write transaction. The last document of each id wins."""
     return {
-        document.id: vars(document)
+        document.id: {name: value for name, value in vars(document).items() if name != "date_doubt"}
         | {"search_text": fold(f"{document.title or ''}\n{document.text or ''}")}
         for document in documents
     }

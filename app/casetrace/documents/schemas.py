@@ -62,9 +62,10 @@ class DocumentWrite(Input):
     url: str | None = None
     source: str | None = None
     author: str | None = None
-    published_at: str | None = Field(
+    published_at: TextOrNumber | None = Field(
         default=None,
-        description="ISO 8601. A date, or a time with no zone, is read in the corpus's zone.",
+        description="ISO 8601, Unix time, or a date as people write it, such as 2025年5月2日 14:30."
+        " With no zone, it is read in the corpus's.",
     )
     repost_of: TextOrNumber | None = Field(default=None, description="The id of the original.")
     label: TextOrNumber | None = Field(
@@ -119,6 +120,11 @@ class DocumentReceipt(Output):
     id: str | None = Field(description="Null for a skipped document that gave no usable id.")
     case_id: str | None = None
     error: Failure | None = Field(default=None, exclude_if=lambda error: error is None)
+    warning: str | None = Field(
+        default=None,
+        exclude_if=lambda warning: warning is None,
+        description="Says why the document was stored without its date.",
+    )
 
 
 class BatchReceipt(Output):

@@ -1,0 +1,189 @@
+"""Reads a date as people write it, and says why where it cannot be sure. It never guesses."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone
+from enum import StrEnum
+
+
+class Doubt(StrEnum):
+    NO_YEAR = "has no year"
+    NO_DAY = "has no day"
+    RELATIVE = "is relative to a time that is not known"
+    AMBIGUOUS = "does not show which number is the day and which the month"
+    UNREADABLE = "is not a usable time"
+
+
+class Order(StrEnum):
+    """Of the numbers in a date such as 03/04/2025."""
+
+    DAY_FIRST = "day/month/year"
+    MONTH_FIRST = "month/day/year"
+    YEAR_FIRST = "year/month/day"
+
+
+_MONTHS = (
+    *("JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST"),
+    *("SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"),
+)
+_EXCEL_DAY_ZERO = datetime(1899, 12, 30)
+_FIRST_SHORT_YEAR = 1969  # as POSIX reads two digits
+
+# Python alone takes more: it reads a Unix time such as 1701011200000 as a day in 1701.
+_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?Z?)?")
+_USUAL = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
+_UNIX_SECONDS = re.compile(r"[1-9]\d{8}(\.\d+)?|1\d{9}(\.\d+)?")
+_UNIX_MILLISECONDS = re.compile(r"([3-9]\d{11}|1\d{12})(\.0+)?")
+_EXCEL_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")  # 1954 to 2091
+_NOISE = re.compile(
+    r"^(发布|发表)(于|时间:)|来自.*|\(?(星期|周)[一二三四五六日天]\)?"
+    r"|\b(MON|TUES?|WED(NES)?|THU(RS?)?|FRI|SAT(UR)?|SUN)(DAY)?\b\.?|\bAT\b|\bOF\b|,"
+    r"|(?<=\d)(ST|ND|RD|TH)\b"
+)
+_CLOCK = re.compile(
+    r"(?:(?<=\d)T|(?P<period>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?(?<!\d)(?P<hour>\d\d?)"
+    r"(?::(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fraction>\d+))?)?"
+    r"|[时時点點](?:(?P<minute_zh>\d\d?)分?(?:(?P<second_zh>\d\d?)秒)?)?|(?=\s*[AP]\.?M\b))"
+    r"(?:\s*(?P<half>[AP])\.?M\b\.?)?"
+    r"(?:\s*(?P<utc>Z|UTC|GMT))?"
+    r"(?:\s*(?P<sign>[+-])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>[0-5]\d))?(?:\s*\(.*\))?)?"
+)
+_YEAR_FIRST = re.compile(r"(\d{4}|\d\d(?= ?年)) ?[-/.年 ] ?(\d\d?) ?[-/.月 ] ?(\d\d?) ?[日号號.]?")
+_THREE_NUMBERS = re.compile(r"(?<!\d)(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)")
+_NAMED_MONTH = (
+    re.compile(r"(?P<month>[A-Z]{3,9})\.?[-/ ]?(?P<day>\d\d?)[-/ ](?P<year>\d{4}|\d\d)"),
+    re.compile(r"(?P<day>\d\d?)\.?[-/ ]?(?P<month>[A-Z]{3,9})\.?[-/ ]?(?P<year>\d{4}|\d\d)"),
+    re.compile(r"(?P<year>\d{4})[-/ ](?P<month>[A-Z]{3,9})\.?[-/ ](?P<day>\d\d?)"),
+)
+_MONTH_NAME = f"({'|'.join(month[:3] for month in _MONTHS)})[A-Z]*\\.?"
+_DOUBTFUL = {
+    Doubt.RELATIVE: re.compile(
+        r".*(前|\bAGO)|刚刚|剛剛|刚才|[今昨前][天日]|(JUST )?NOW|TODAY|YESTERDAY|(上|LAST ).+"
+    ),
+    Doubt.NO_YEAR: re.compile(
+        rf"\d\d? ?[-/.月] ?\d\d? ?[日号號.]?|{_MONTH_NAME}[- ]\d\d?|\d\d?[- ]{_MONTH_NAME}"
+    ),
+    Doubt.NO_DAY: re.compile(rf"\d{{4}}(年|[-/.年]\d\d?月?)?|{_MONTH_NAME} \d{{4}}"),
+}
+_LONGEST = 100
+
+
+def read_date(text: str, order: Order | None = None) -> datetime | Doubt:
+    """The result has no zone unless the text names one. `order` settles an ambiguous date."""
+    text = _plain(text)
+    try:
+        found = _read_whole(text) or _read_parts(text, order)
+    except (ValueError, OverflowError):
+        return Doubt.UNREADABLE
+    # In the first and the last year, a change of zone can overflow.
+    if isinstance(found, datetime) and not MINYEAR < found.year < MAXYEAR:
+        return Doubt.UNREADABLE
+    return found
+
+
+def possible_orders(text: str) -> set[Order]:
+    """The orders in which a date such as 03/04/2025 exists. Empty for any other kind of text."""
+    text = _plain(text)
+    if _ISO.match(text) or not _THREE_NUMBERS.search(text):
+        return set()
+    return set(_days_by_order(_split_clock(text)[0]))
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(_CLOCK.fullmatch(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text.strip()[:_LONGEST]).upper()
+
+
+def _read_whole(text: str) -> datetime | None:
+    """The forms that programs write, which are most of a large file."""
+    if _ISO.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+    if found := _USUAL.fullmatch(text) or _COMPACT.fullmatch(text):
+        year, month, day, hour, minute, second = map(int, found.groups("0"))
+        return datetime(year, month, day, hour, minute, second, 0, UTC if "Z" in text else None)
+    if _UNIX_SECONDS.fullmatch(text):
+        return datetime.fromtimestamp(float(text), UTC)
+    if _UNIX_MILLISECONDS.fullmatch(text):
+        return datetime.fromtimestamp(float(text) / 1000, UTC)
+    if _EXCEL_SERIAL.fullmatch(text):
+        return _EXCEL_DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
+    return None
+
+
+def _read_parts(text: str, order: Order | None) -> datetime | Doubt:
+    written_day, clock = _split_clock(text)
+    if clock and not written_day:
+        return Doubt.NO_DAY
+    day = _read_day(written_day, order)
+    if isinstance(day, Doubt):
+        return day
+    return datetime.combine(day, _read_clock(clock) if clock else time())
+
+
+def _split_clock(text: str) -> tuple[str, re.Match[str] | None]:
+    text = _NOISE.sub(" ", text)
+    if clock := _CLOCK.search(text):
+        text = f"{text[: clock.start()]} {text[clock.end() :]}"
+    return " ".join(text.split()), clock
+
+
+def _read_day(text: str, order: Order | None) -> date | Doubt:
+    if found := _YEAR_FIRST.fullmatch(text):
+        return _date(*found.groups())
+    if days := _days_by_order(text):
+        if order in days:
+            return days[order]
+        first, *others = set(days.values())
+        return Doubt.AMBIGUOUS if others else first
+    for form in _NAMED_MONTH:
+        if found := form.fullmatch(text):
+            for number, month in enumerate(_MONTHS, 1):
+                if month.startswith(found["month"]):
+                    return _date(found["year"], str(number), found["day"])
+    doubts = (doubt for doubt, form in _DOUBTFUL.items() if form.fullmatch(text))
+    return next(doubts, Doubt.UNREADABLE)
+
+
+def _days_by_order(text: str) -> dict[Order, date]:
+    if not (found := _THREE_NUMBERS.fullmatch(text)):
+        return {}
+    first, second, third = found.groups()
+    readings = {Order.DAY_FIRST: (third, second, first), Order.MONTH_FIRST: (third, first, second)}
+    if len(first) == len(third) == 2:
+        readings[Order.YEAR_FIRST] = (first, second, third)
+    days = {}
+    for order, parts in readings.items():
+        with suppress(ValueError):
+            days[order] = _date(*parts)
+    return days
+
+
+def _date(year: str, month: str, day: str) -> date:
+    number = int(year)
+    if len(year) == 2:
+        number = _FIRST_SHORT_YEAR + (number - _FIRST_SHORT_YEAR) % 100
+    return date(number, int(month), int(day))
+
+
+def _read_clock(clock: re.Match[str]) -> time:
+    hour, period = int(clock["hour"]), clock["period"]
+    is_after_noon = clock["half"] == "P" or period in ("下午", "傍晚", "晚上")
+    if period == "晚上" and hour in (0, 12):
+        raise ValueError("Midnight of either day")
+    if hour == 12 and (clock["half"] == "A" or period == "凌晨"):
+        hour = 0
+    elif (hour < 12 and is_after_noon) or (hour < 3 and period == "中午"):
+        hour += 12
+    zone = UTC if clock["utc"] else None
+    if clock["sign"]:
+        offset = timedelta(hours=int(clock["zone_hours"]), minutes=int(clock["zone_minutes"] or 0))
+        zone = timezone(offset if clock["sign"] == "+" else -offset)
+    minute = int(clock["minute"] or clock["minute_zh"] or 0)
+    second = int(clock["second"] or clock["second_zh"] or 0)
+    return time(hour, minute, second, int((clock["fraction"] or "").ljust(6, "0")[:6]), zone)
