@@ -1,0 +1,16 @@
+"""Writes documents and their clusters as files that spreadsheets open and that import again."""
+
+from casetrace.exports.downloads import content_disposition
+from casetrace.exports.formats import MEDIA_TYPES, ExportFormat, stream_export
+from casetrace.exports.layout import CLUSTERS, Export, ExportedDocument, Grouping
+
+__all__ = [
+    "CLUSTERS",
+    "MEDIA_TYPES",
+    "Export",
+    "ExportFormat",
+    "ExportedDocument",
+    "Grouping",
+    "content_disposition",
+    "stream_export",
+]

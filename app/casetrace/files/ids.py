@@ -1,0 +1,45 @@
+"""Checks that a column's values tell documents apart."""
+
+import re
+from array import array
+
+import numpy as np
+
+# Excel shows a number of twelve digits or more so, and saves only what it shows.
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+(1[1-9]|[2-9]\d)")
+_WHOLE_NUMBER = re.compile(r'(\d+)\.0+|="(\d+)"|\'(\d+)')
+_FIRST_INEXACT_FLOAT = 2**53
+
+
+def tidy_id(cell: str) -> str:
+    """Without what a table adds to a number: the 7 of `7.0`, `="7"` and `'7`."""
+    number = _WHOLE_NUMBER.fullmatch(cell)
+    return "".join(number.groups("")) if number else cell
+
+
+class IdCheck:
+    """Keeps sixteen bytes a row."""
+
+    def __init__(self) -> None:
+        self._hashes = array("q")
+        self._rounded: str | None = None
+
+    def add(self, value: str | float, content: tuple[str, str]) -> None:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value) if abs(value) < _FIRST_INEXACT_FLOAT else f"{value:.14E}"
+        text = str(value)
+        if self._rounded is None and _ROUNDED.fullmatch(text):
+            self._rounded = text
+        self._hashes.extend((hash(text), hash(content)))
+
+    def fault(self) -> str | None:
+        distinct = np.unique(np.frombuffer(self._hashes, np.int64).reshape(-1, 2), axis=0)
+        ids = len(np.unique(distinct[:, 0]))
+        if ids < len(distinct):
+            return (
+                f"repeats over different texts (distinct values: {ids:,} for {len(distinct):,} "
+                "documents), as when a spreadsheet rounds long numbers"
+            )
+        if self._rounded:
+            return f"has numbers that a spreadsheet rounded, such as {self._rounded[:50]}"
+        return None
