@@ -1,5 +1,6 @@
 """The `casetrace` command. Each command imports what it needs, so that `--help` is quick."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 from pydantic import ValidationError
 
 from casetrace import __version__
-from casetrace.errors import CasetraceError, SetupError
+from casetrace.errors import CasetraceError, Invalid, SetupError
 from casetrace.schemas import describe_errors
 from casetrace.settings import Settings
 
@@ -66,7 +67,7 @@ def migrate() -> None:
 
 @app.command()
 def cluster(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines: a document a line.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, JSON or plain text.")],
     method: str = "fusion",
     preset: str = "default",
     n_clusters: Annotated[int | None, typer.Option(help="Left out, it is found.")] = None,
@@ -74,11 +75,24 @@ def cluster(
     seed: int = 0,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
     output: Annotated[
-        Path | None, typer.Option(metavar="OUT.jsonl", help="Write each document's cluster here.")
+        Path | None,
+        typer.Option(metavar="OUT", help="Write the result here: .jsonl, .csv or .xlsx."),
+    ] = None,
+    matcher: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="A saved matcher, for the method stcsmm.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Left out, it is found.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="A workbook's sheet: name or number.")] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIELD=COLUMN,…", help="Such as text=body,id=bid, or the same as JSON."
+        ),
     ] = None,
 ) -> None:
     """Cluster a file, with no server or database."""
     from casetrace.file_clustering import cluster_file
+    from casetrace.files import ReadOptions
     from casetrace.runs.methods import build_clusterer
 
     with _errors_as_messages():
@@ -89,8 +103,23 @@ def cluster(
             granularity=granularity,
             seed=seed,
             device=device,
+            params={"matcher": str(matcher)} if matcher else None,
         )
-        cluster_file(_read_settings(), file, clusterer, output)
+        options = ReadOptions(encoding=encoding, sheet=sheet, columns=_parse_columns(columns))
+        cluster_file(_read_settings(), file, options, clusterer, output)
+
+
+def _parse_columns(text: str | None) -> dict[str, str | int | None]:
+    if not text:
+        return {}
+    try:
+        if text.lstrip().startswith("{"):
+            return dict(json.loads(text))
+        choices = (choice.split("=", 1) for choice in text.replace("，", ",").split(","))
+        return {field.strip(): column.strip() for field, column in choices}
+    except ValueError:
+        detail = """Write --columns like text=body,id=bid or '{"text": "body", "id": "bid"}'."""
+        raise Invalid("invalid_columns", detail) from None
 
 
 def _read_settings() -> Settings:

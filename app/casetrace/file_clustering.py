@@ -1,11 +1,14 @@
 """`casetrace cluster`: from a file to a table of cases in the terminal."""
 
 import io
-import json
 import os
+import shutil
 import sys
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from rich.console import Console
@@ -14,9 +17,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from casetrace.documents.conversion import for_library
-from casetrace.documents.files import read_documents
 from casetrace.documents.intake import NewDocument
 from casetrace.errors import Invalid
+from casetrace.exports import MEDIA_TYPES, Export, stream_export
+from casetrace.files import DocumentReader, ReadOptions
 from casetrace.runs.methods import measure
 from casetrace.runs.schemas import Metrics
 from casetrace.settings import Settings
@@ -25,6 +29,9 @@ from casetrace_models import ALONE, Clusterer, ClusteringError, ClusterSummary
 
 _CASES_SHOWN = 100
 _KEYWORDS_SHOWN = 5
+_REASONS_SHOWN = 20
+_ROWS_SHOWN = 10
+_OUTPUT_FORMATS = {f".{name}": name for name in MEDIA_TYPES}
 _SCORE_NAMES = {
     "acc": "ACC",
     "nmi": "NMI",
@@ -36,21 +43,23 @@ _SCORE_NAMES = {
 
 
 def cluster_file(
-    settings: Settings, path: Path, clusterer: Clusterer[Any], output: Path | None
+    settings: Settings,
+    path: Path,
+    options: ReadOptions,
+    clusterer: Clusterer[Any],
+    output: Path | None,
 ) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has Chinese
     results, notes = (_plain_console(stderr=stderr) for stderr in (False, True))
     if output:
         _check_output(output, path)
-    file = read_documents(path, DEFAULT_TIMEZONE, settings)
-    if file.ignored_fields:
-        notes.print(f"Ignored fields: {', '.join(map(repr, sorted(file.ignored_fields)))}")
-    _fit_with_progress_bar(clusterer, file.documents, notes)
+    documents = _read_documents(settings, path, options, notes)
+    _fit_with_progress_bar(clusterer, documents, notes)
     if output:
-        _write_assignments(output, file.documents, clusterer)
+        _write_output(output, _export_of(documents, clusterer))
     results.print(_case_table(clusterer.clusters_))
-    results.print(_summary(measure(clusterer, [d.label for d in file.documents])), soft_wrap=True)
+    results.print(_summary(measure(clusterer, [d.label for d in documents])), soft_wrap=True)
 
 
 def _plain_console(*, stderr: bool) -> Console:
@@ -60,14 +69,59 @@ def _plain_console(*, stderr: bool) -> Console:
 
 def _check_output(output: Path, source: Path) -> None:
     """Before training, so that none is wasted."""
-    if output.suffix.lower() != ".jsonl":
-        raise Invalid("invalid_output", f"--output must end in .jsonl, but is {output}.")
+    if output.suffix.lower() not in _OUTPUT_FORMATS:
+        detail = f"--output must end in .jsonl, .csv or .xlsx, but is {output}."
+        raise Invalid("invalid_output", detail)
     if output.resolve() == source.resolve():
         raise Invalid("invalid_output", "--output would overwrite the input. Choose another name.")
     if output.is_dir() or not os.access(output.parent, os.W_OK):
         raise Invalid(
             "invalid_output", f"Cannot write {output}. Choose a file in a writable folder."
         )
+
+
+def _read_documents(
+    settings: Settings, path: Path, options: ReadOptions, notes: Console
+) -> list[NewDocument]:
+    with _rereadable(path) as file:
+        reader = DocumentReader(
+            file, str(path), DEFAULT_TIMEZONE, settings, options, trust_json_ids=True
+        )
+        documents = [outcome for outcome in reader if isinstance(outcome, NewDocument)]
+    if reader.format != "jsonl":
+        documents = list({document.id: document for document in documents}.values())
+    for line in _account_of(reader, len(documents)):
+        notes.print(line, soft_wrap=True)
+    if not documents:
+        raise Invalid("no_documents", f"{path} holds no documents.")
+    return documents
+
+
+@contextmanager
+def _rereadable(path: Path) -> Iterator[Path]:
+    """The reader goes through a file more than once, which a pipe does not allow."""
+    if not path.is_fifo():
+        yield path
+        return
+    with path.open("rb") as pipe, NamedTemporaryFile() as copy:
+        shutil.copyfileobj(pipe, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def _account_of(reader: DocumentReader, kept: int) -> Iterator[str]:
+    columns = ", ".join(f"{field}={column!r}" for field, column in reader.columns.items())
+    yield f"Columns: {columns}"
+    encoding = f"  Encoding: {reader.encoding}" if reader.encoding else ""
+    repeats = reader.rows - reader.skipped - kept
+    yield f"Rows: {reader.rows:,}  Skipped: {reader.skipped:,}  Repeats: {repeats:,}{encoding}"
+    yield from (f"Warning: {warning}" for warning in reader.warnings)
+    rows_by_reason = defaultdict(list)
+    for problem in reader.problems:
+        rows_by_reason[problem.reason].append(str(problem.row))
+    for reason, rows in list(rows_by_reason.items())[:_REASONS_SHOWN]:
+        shown = ", ".join(rows[:_ROWS_SHOWN]) + (", …" if len(rows) > _ROWS_SHOWN else "")
+        yield f"Skipped {'rows' if len(rows) > 1 else 'row'} {shown}: {reason}"
 
 
 def _fit_with_progress_bar(
@@ -85,19 +139,42 @@ def _fit_with_progress_bar(
             raise Invalid("clustering_failed", str(error)) from None
 
 
-def _write_assignments(
-    output: Path, documents: Sequence[NewDocument], fitted: Clusterer[Any]
-) -> None:
-    rows = zip(documents, fitted.labels_.tolist(), fitted.confidence_.tolist(), strict=True)
+def _export_of(documents: Sequence[NewDocument], fitted: Clusterer[Any]) -> Export:
+    numbers = fitted.labels_.tolist()
+    names = {cluster.cluster: cluster.name for cluster in fitted.clusters_}
+    times = defaultdict(list)
+    for document, number in zip(documents, numbers, strict=True):
+        if document.published_at:
+            times[number].append(document.published_at)
+    assignments = (
+        {
+            "cluster": None if number == ALONE else number,
+            "cluster_name": names.get(number),
+            "confidence": round(confidence, 4),
+        }
+        for number, confidence in zip(numbers, fitted.confidence_.tolist(), strict=True)
+    )
+    clusters = (
+        {
+            "cluster": cluster.cluster,
+            "size": cluster.size,
+            "name": cluster.name,
+            "keywords": cluster.keywords,
+            "elements": [element.text for element in cluster.elements],
+            "first_published_at": min(times[cluster.cluster], default=None),
+            "last_published_at": max(times[cluster.cluster], default=None),
+        }
+        for cluster in fitted.clusters_
+    )
+    assigned = zip(documents, assignments, strict=True)
+    return Export(documents=assigned, groups=clusters, timezone=DEFAULT_TIMEZONE)
+
+
+def _write_output(output: Path, export: Export) -> None:
     try:
-        with output.open("w", encoding="utf-8") as lines:
-            for document, number, confidence in rows:
-                row = {
-                    "id": document.id,
-                    "cluster": None if number == ALONE else number,
-                    "confidence": round(confidence, 4),
-                }
-                print(json.dumps(row, ensure_ascii=False), file=lines)
+        chunks = stream_export(export, _OUTPUT_FORMATS[output.suffix.lower()])
+        with output.open("wb") as file:
+            file.writelines(chunks)
     except OSError as error:
         raise Invalid("invalid_output", f"Cannot write {output}: {error.strerror}.") from None
 

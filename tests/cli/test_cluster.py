@@ -1,10 +1,13 @@
 import json
 import lzma
+import os
+import threading
 
 import pytest
 from typer.testing import CliRunner
 
 from casetrace.cli import app
+from casetrace.runs import methods
 from tests.reports import reports
 
 
@@ -67,21 +70,65 @@ def test_a_terminal_with_no_chinese_still_gets_the_table(tmp_path):
     assert "????" in result.stdout
 
 
-def test_unknown_fields_are_reported(cluster):
-    result = cluster(lines([{"title": "仓库起火", "content": "正文"}]))
-    assert result.exit_code == 0
-    assert "Ignored fields: 'content'" in result.stderr
+def test_the_columns_the_warnings_and_the_skipped_rows_are_shown(cluster):
+    content = "周报\nmid;微博正文;发布时间\n1;仓库起火;3小时前\n2;;\n1;仓库起火;\n3;养老诈骗;\n"
+    result = cluster(content.encode("gbk"), "--encoding", "gbk", name="in.csv")
+    assert "Columns: id='mid', text='微博正文', published_at='发布时间'" in result.stderr
+    assert "Rows: 5  Skipped: 2  Repeats: 1  Encoding: gbk" in result.stderr
+    assert "Warning: A date is relative" in result.stderr
+    assert "Skipped row 4: A document needs a title or a text" in result.stderr
+    assert "Documents: 2 " in result.stdout
+
+
+@pytest.mark.parametrize("columns", ["text=b, id=a", '{"text": "b", "id": 1}'])
+def test_columns_can_be_chosen(cluster, columns):
+    result = cluster("a,b\n1,仓库起火\n", "--columns", columns, name="in.csv")
+    assert "Columns: id='a', text='b'" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["结果.csv", "结果.XLSX", "结果.jsonl"])
+def test_an_output_clusters_again_to_the_same_result(cluster, tmp_path, name):
+    assert cluster(lines(reports()), "--output", "first.jsonl").exit_code == 0
+    cluster(lines(reports()), "--output", name)
+    options = ["--sheet", "Documents", "--output", "second.jsonl"]
+    cluster((tmp_path / name).read_bytes(), *options, name=name)
+    assert (tmp_path / "second.jsonl").read_bytes() == (tmp_path / "first.jsonl").read_bytes()
+
+
+def test_every_json_line_is_a_document_with_the_id_it_gives(cluster, tmp_path):
+    cluster(lines({"id": 1, "text": text} for text in "aab"), "--output", "out.jsonl")
+    rows = map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())
+    assert [row["id"] for row in rows] == ["1", "1", "1"]
+
+
+def test_a_pipe_is_read(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[lines(reports()).encode()], daemon=True).start()
+    result = CliRunner().invoke(app, ["cluster", str(pipe), "--method", "graph"])
+    assert "Documents: 15" in result.stdout
+
+
+def test_the_matchers_folder_reaches_the_method(cluster, monkeypatch):
+    build, given = methods.build_clusterer, {}
+
+    def record(method, params, **options):
+        given.update(params)
+        return build(method, **options)
+
+    monkeypatch.setattr(methods, "build_clusterer", record)
+    cluster(lines(reports()), "--matcher", "models/bq")
+    assert given == {"matcher": "models/bq"}
 
 
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
         ("\n", [], "holds no documents"),
-        ('{"text": "a"}\n\n{"text": \n', [], "line 3"),
-        ('[{"text": "a"}]', [], "one JSON object"),
-        ('{"content": "a"}', [], "line 1: A document needs a title or a text"),
-        ('{"text": "a", "published_at": "3/4/25"}', [], "line 1: published_at: '3/4/25'"),
-        ('{"text": "仓库"}'.encode("gbk"), [], "not UTF-8"),
+        ('\n\n{"text": \n', [], "Row 3"),
+        ('{"text": " "}', [], "row 1: A document needs a title or a text"),
+        ('{"a": 1, "b": 2}', [], "There are: 'a', 'b'"),
+        ('{"text": "仓库"}'.encode("gbk"), ["--encoding", "utf-8"], "line 1: This is not utf-8"),
+        ('{"text": "a"}', ["--columns", "text"], "text=body"),
         ('{"text": "仓库起火"}', ["--n-clusters", "2"], "only 1 distinct"),
         ('{"text": "a"}', ["--method", "magic"], "Unknown method"),
         ('{"text": "a"}', ["--granularity", "2"], "granularity"),
