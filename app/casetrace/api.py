@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 from casetrace import __version__
 from casetrace.corpora.routes import router as corpora
 from casetrace.documents.routes import router as documents
+from casetrace.matchers.routes import router as matchers
 from casetrace.pairs.routes import router as pairs
 from casetrace.runs.routes import router as runs
 from casetrace.web.dependencies import Resources
@@ -19,6 +20,7 @@ _DESCRIPTION = """
 Sorts Chinese and English news and posts into cases, one real incident each.
 
 Create a corpus, post documents to it, start a run with `{}`, and read the run's clusters.
+To ask whether two texts are about the same thing, train a matcher and score them with it.
 """
 
 
@@ -45,7 +47,7 @@ def create_app(resources: Resources) -> FastAPI:
             "5XX": documented("The service or its database failed."),
         },
     )
-    for router in (corpora, documents, runs, pairs):
+    for router in (corpora, documents, runs, pairs, matchers):
         v1.include_router(router)
     app.include_router(v1)
     app.include_router(health)

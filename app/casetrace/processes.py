@@ -12,10 +12,11 @@ import uvicorn
 
 from casetrace.api import create_app
 from casetrace.database import Database
-from casetrace.demo import load_demo, wait_until_clustered
+from casetrace.demo import start_demo
 from casetrace.errors import SetupError
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.worker import Worker
+from casetrace.matchers.scoring import Scorer
 from casetrace.migration import open_migrated
 from casetrace.settings import Settings
 from casetrace.web.access import is_loopback
@@ -41,11 +42,11 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
         )
     _check_address(host, port)
     database = _start_process(settings)
-    resources = Resources(settings, database, Queue(database), threading.Event())
+    queue = Queue(database)
+    resources = Resources(settings, database, queue, Scorer(settings, database), threading.Event())
     with _worker(settings, database) if with_worker else nullcontext():
-        demo_run_id = load_demo(settings, database, resources.queue) if demo else None
-        if demo_run_id and with_worker:
-            wait_until_clustered(database, demo_run_id)
+        if demo:
+            start_demo(settings, database, queue, wait=with_worker)
         _Server(resources, host, port).run()
 
 
@@ -56,7 +57,7 @@ def work(settings: Settings) -> None:
 
 
 def _check_address(host: str, port: int) -> None:
-    """Uvicorn would find out only after the worker has started and the demo is clustered."""
+    """Uvicorn would find out only after the worker has started and the demo is ready."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()

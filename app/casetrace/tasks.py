@@ -3,9 +3,10 @@
 import sys
 
 from casetrace.jobs.child import Task, perform
+from casetrace.matchers.training import train_matcher
 from casetrace.runs.training import train
 
-TASKS: dict[str, Task] = {"run": train}
+TASKS: dict[str, Task] = {"run": train, "matcher": train_matcher}
 
 if __name__ == "__main__":
     perform(TASKS, job_id=sys.argv[1], attempt_number=int(sys.argv[2]))

@@ -3,6 +3,7 @@ import re
 import psutil
 import pytest
 
+from tests.pairs import labelled_pairs
 from tests.service import problem
 
 
@@ -35,6 +36,9 @@ def test_openapi_examples_are_good_requests(api):
     assert api.patch("/v1/corpora/news", json=schemas["CorpusUpdate"]["examples"][0]).is_success
     batch = schemas["DocumentBatch"]["examples"][0]
     assert api.add("/v1/corpora/news", batch["documents"])["created"] == 2
+    assert api.post("/v1/pair-sets", json=schemas["PairSetCreate"]["examples"][0]).is_success
+    batch = schemas["PairBatch"]["examples"][0]
+    assert api.add_pairs("/v1/pair-sets/questions", batch["pairs"])["created"] == 2
 
 
 def test_unknown_routes_and_methods_are_problems(api):
@@ -112,11 +116,16 @@ def test_a_page_does_not_shift_when_earlier_items_are_deleted(api):
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="Reads the process's memory map.")
-def test_the_api_process_does_not_load_torch(api, server):
+def test_the_api_process_does_not_load_torch(sqlite_site):
+    server = sqlite_site.serve()  # the shared one may have scored pairs, which needs it
+    api = server.api
     corpus = api.new_corpus([{"text": "仓库起火"}])
     api.read("/v1/methods")
     run = api.post(f"{corpus}/runs", json={}).headers["location"]
-    api.post(f"{run}/cancel")
+    api.read("/v1/matcher-options")
+    matcher = api.start_matcher(api.new_pair_set(labelled_pairs()))
+    for job in (matcher, run):
+        api.post(f"{job}/cancel")
     libraries = [mapped.path for mapped in psutil.Process(server.popen.pid).memory_maps()]
     assert any("numpy" in path for path in libraries)
     assert not any("libtorch" in path for path in libraries)

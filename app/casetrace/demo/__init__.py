@@ -1,45 +1,81 @@
 """A small corpus to try the service on. Its reports are fictional and model-written."""
 
 import logging
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from sqlalchemy import Select, select
+
 from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus
+from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.documents.files import read_documents
 from casetrace.documents.posting import prepare_rows, store_rows
-from casetrace.errors import Conflict
+from casetrace.errors import CasetraceError, Conflict
 from casetrace.jobs.queue import Queue
-from casetrace.jobs.service import is_unfinished
+from casetrace.jobs.tables import UNFINISHED, Job
+from casetrace.matchers.schemas import MatcherCreate
+from casetrace.matchers.service import find_matcher
+from casetrace.matchers.starting import start_matcher
+from casetrace.matchers.tables import Matcher
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.starting import start_run
+from casetrace.runs.tables import Run
 from casetrace.settings import Settings
 
 REPORTS = Path(__file__).with_name("reports.jsonl")
 
 _CORPUS = CorpusCreate(name="demo", description="Fictional, model-written reports.")
-_LONGEST_WAIT_SECONDS = 120
+_MATCHER = MatcherCreate(name="demo", corpus=_CORPUS.name)
+_LONGEST_WAIT_SECONDS = 120  # other jobs may be ahead of the demo's
 
 logger = logging.getLogger(__name__)
 
 
-def load_demo(settings: Settings, database: Database, queue: Queue) -> str | None:
-    """Returns the id of the demo's run, or None if a corpus has the name already."""
+def start_demo(settings: Settings, database: Database, queue: Queue, *, wait: bool) -> None:
+    """Add the corpus, its run and its matcher, or whichever of them an earlier start did not."""
+    _add_corpus(settings, database, queue)
+    # In the background, since the run may be left to a worker that starts later.
+    adding = threading.Thread(target=_add_matcher, args=(settings, database, queue), daemon=True)
+    adding.start()
+    if wait:
+        adding.join(_LONGEST_WAIT_SECONDS)
+
+
+def _add_corpus(settings: Settings, database: Database, queue: Queue) -> None:
     rows = prepare_rows(read_documents(REPORTS, _CORPUS.timezone, settings).documents)
     with suppress(Conflict), database.write() as session:
         corpus = create_corpus(session, _CORPUS)
         store_rows(session, corpus, rows)
-        return start_run(settings, session, queue, corpus, RunCreate())
-    return None
+        run_id = start_run(settings, session, queue, corpus, RunCreate())
+        logger.info("Clustering the demo corpus. Its cases will be at /v1/runs/%s/clusters", run_id)
 
 
-def wait_until_clustered(database: Database, run_id: str) -> None:
-    logger.info("Clustering the demo corpus. Its cases will be at /v1/runs/%s/clusters", run_id)
-    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS  # other runs may be ahead of it
-    while time.monotonic() < deadline:
+def _add_matcher(settings: Settings, database: Database, queue: Queue) -> None:
+    demo = select(Corpus.key).filter_by(name=_CORPUS.name, description=_CORPUS.description)
+    with database.read() as session:
+        corpus_key = session.scalar(demo)
+        if corpus_key is None or find_matcher(session, _MATCHER.name):
+            return  # a user's own corpus has the name, or there is nothing left to add
+    _wait_for(database, select(Run).filter_by(corpus_key=corpus_key).order_by(Run.key))
+    try:
+        with database.write() as session:
+            start_matcher(settings, session, queue, _MATCHER)
+    except CasetraceError as error:
+        logger.warning("The demo matcher was not added: %s", error.detail)
+        return
+    logger.info("Training the demo matcher. It will score pairs at /v1/matchers/demo/score")
+    _wait_for(database, select(Matcher).filter_by(name=_MATCHER.name))
+
+
+def _wait_for(database: Database, jobs: Select[Job]) -> None:
+    """Until the first of these jobs has ended."""
+    while True:
         with database.read() as session:
-            if not is_unfinished(session, run_id):
-                return
+            job = session.scalar(jobs.limit(1))
+        if job is None or job.status not in UNFINISHED:
+            return
         time.sleep(0.5)

@@ -9,6 +9,7 @@ from fastapi import Depends, Header, Path, Query, Request
 from casetrace.database import Database
 from casetrace.errors import LimitExceeded
 from casetrace.jobs.queue import Queue
+from casetrace.matchers.scoring import Scorer
 from casetrace.pages import PageRequest
 from casetrace.settings import Settings
 
@@ -20,6 +21,7 @@ class Resources:
     settings: Settings
     database: Database
     queue: Queue
+    scorer: Scorer
     stopping: threading.Event  # set when the server has been told to stop
 
 
