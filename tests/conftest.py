@@ -10,7 +10,7 @@ from sqlalchemy import make_url
 
 pytest.register_assert_rewrite("tests.service")
 
-from tests.pairs import labelled_pairs  # noqa: E402
+from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
 from tests.service import Site  # noqa: E402
 
 POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
@@ -42,7 +42,7 @@ def api(server):
 def trained_matcher(api):
     """The path of a small matcher on the shared server, whose pair set has been deleted since."""
     pair_set = api.new_pair_set(labelled_pairs())
-    matcher = api.start_matcher(pair_set, name="同案-1")
+    matcher = api.start_matcher(pair_set, name="同案-1", params=SMALL_NETWORK)
     api.finish(matcher)
     api.delete(pair_set)
     return matcher

@@ -32,6 +32,8 @@ _INCIDENTS = [
 ]
 _NEWS = ["警方通报", "最新进展", "现场直击", "原因查明", "记者调查", "官方回应", "今日开庭", "后续"]
 
+SMALL_NETWORK = {"embedding_size": 32, "filters": 32, "hidden_size": 64, "batch_size": 32}
+
 CASES = [place + incident for place, incident in zip(_PLACES, _INCIDENTS, strict=True)]
 
 

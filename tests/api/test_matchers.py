@@ -7,7 +7,7 @@ import pytest
 
 from casetrace.matchers.sources import read_cases
 from casetrace_models import Matcher
-from tests.pairs import CASES, headlines, labelled_pairs
+from tests.pairs import CASES, SMALL_NETWORK, headlines, labelled_pairs
 from tests.service import name_in, problem
 
 
@@ -31,6 +31,7 @@ def test_a_trained_matcher_reports_how_it_was_made_and_how_well_it_does(api, tra
     assert body["metrics"].keys() == {"train", "dev", "test"}
     assert body["metrics"]["test"].keys() == {"accuracy", "precision", "recall", "f1", "auc"}
     assert body["metrics"]["test"]["f1"] > 0.9
+    assert body["params"].items() > SMALL_NETWORK.items()
     assert 0 < body["threshold"] < 1
     assert all(body[field] for field in ("stage_seconds", "loss_history", "peak_memory_bytes"))
     assert body in api.read_all("/v1/matchers", limit=2)
@@ -100,7 +101,7 @@ def test_a_matcher_is_mined_from_the_clusters_of_the_active_run(api, shared_site
     # Labels that cut across the cases: a matcher that learned them would fail below.
     documents = [each | {"label": each["title"].split()[1]} for each in headlines()]
     corpus = api.new_corpus(documents)
-    request = {"name": uuid.uuid4().hex, "corpus": name_in(corpus)}
+    request = {"name": uuid.uuid4().hex, "corpus": name_in(corpus), "params": SMALL_NETWORK}
     assert "/runs" in problem(api.post("/v1/matchers", json=request), 409, "no_active_run")
     run = api.train(corpus, n_clusters=len(CASES))
 
