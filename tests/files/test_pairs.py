@@ -52,3 +52,8 @@ def test_another_layout_needs_columns(read):
         read(content, pairs=True)
     found = read(content, pairs=True, columns={"text_a": 3, "text_b": "5", "label": 2})
     assert found.items == EXPECTED[1:]
+
+
+def test_an_index_is_not_taken_for_a_missing_text(read):
+    with pytest.raises(Invalid, match="two texts"):
+        read("1\t\t如何还钱\t1\n2\t\t改密码\t0\n", pairs=True)

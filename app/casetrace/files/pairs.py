@@ -73,7 +73,10 @@ class PairReader(Reader[Pair]):
                 found = dict(zip(_NEEDED, layout, strict=True))
                 labels = [_read_label(row.values.get(found["label"])) for row in self._sample]
                 fits_names = all(self.columns.get(field, c) == c for field, c in found.items())
-                if fits_names and labels.count(None) <= len(labels) / 2:
+                is_index = all(
+                    str(row.values.get(found["text_a"])).isdecimal() for row in self._sample
+                )
+                if fits_names and not is_index and labels.count(None) <= len(labels) / 2:
                     self.columns |= found
                     return
         raise Invalid(
