@@ -1,9 +1,12 @@
 import pytest
 
 from casetrace.errors import Invalid
-from casetrace.files import Pair
+from casetrace.pairs.schemas import PairWrite
 
-EXPECTED = [Pair("怎么还款", "如何还钱", 1, "train"), Pair("怎么还款", "改密码", 0, "train")]
+EXPECTED = [
+    PairWrite(text_a="怎么还款", text_b="如何还钱", label=1),
+    PairWrite(text_a="怎么还款", text_b="改密码", label=0),
+]
 FILES = {
     "atec.csv": "\ufeff1\t怎么还款\t如何还钱\t1\n2\t怎么还款\t改密码\t0\n",
     "bq.txt": "怎么还款\t如何还钱\t1\n怎么还款\t改密码\t0\n",

@@ -1,18 +1,16 @@
 """Turns a file's rows into labelled pairs of texts."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from casetrace.errors import Invalid, LimitExceeded
+from casetrace.errors import Invalid
 from casetrace.files.names import ColumnNames
 from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Row, listed
-from casetrace.schemas import check_storable
+from casetrace.pairs.intake import admit
+from casetrace.pairs.schemas import PairWrite
+from casetrace.pairs.tables import Split
 from casetrace.settings import Settings
-
-Split = Literal["train", "dev", "test"]
 
 _NEEDED = ("text_a", "text_b", "label")
 _LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "是"), 1) | dict.fromkeys(
@@ -29,15 +27,7 @@ _SPLITS: dict[str, Split] = {
 }
 
 
-@dataclass(frozen=True)
-class Pair:
-    text_a: str
-    text_b: str
-    label: int
-    split: Split
-
-
-class PairReader(Reader[Pair]):
+class PairReader(Reader[PairWrite]):
     """`split` is for rows that give none. Without it, a name such as `bq.dev.tsv` gives it."""
 
     def __init__(
@@ -52,7 +42,7 @@ class PairReader(Reader[Pair]):
         options = options or ReadOptions()
         names = ColumnNames("pairs", options.columns)
         super().__init__(path, name, settings, options, names)
-        self._longest_text = settings.max_text_characters
+        self._settings = settings
         candidates = names.candidates(self._table.columns)
         self.columns = {field: columns[0] for field, columns in candidates.items() if columns}
         if not all(field in self.columns for field in _NEEDED):
@@ -73,10 +63,8 @@ class PairReader(Reader[Pair]):
                 found = dict(zip(_NEEDED, layout, strict=True))
                 labels = [_read_label(row.values.get(found["label"])) for row in self._sample]
                 fits_names = all(self.columns.get(field, c) == c for field, c in found.items())
-                is_index = all(
-                    str(row.values.get(found["text_a"])).isdecimal() for row in self._sample
-                )
-                if fits_names and not is_index and labels.count(None) <= len(labels) / 2:
+                has_texts = not any(map(self._holds_numbers, layout[:2]))
+                if fits_names and has_texts and labels.count(None) <= len(labels) / 2:
                     self.columns |= found
                     return
         raise Invalid(
@@ -86,6 +74,9 @@ class PairReader(Reader[Pair]):
             '{"text_a": 1, "text_b": 2, "label": 3}.',
         )
 
+    def _holds_numbers(self, column: str) -> bool:
+        return all(str(row.values.get(column)).isdecimal() for row in self._sample)
+
     def _split_in(self, name: str) -> Split:
         named = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
         split = named.pop() if len(named) == 1 and "split" not in self.columns else "train"
@@ -93,29 +84,18 @@ class PairReader(Reader[Pair]):
             self._file_warnings.append(f"The pairs go to the split {split}, after the file's name.")
         return split
 
-    def _read(self, row: Row) -> Pair:
+    def _read(self, row: Row) -> PairWrite:
         given = row.values.get(self.columns["label"], "")
         if (label := _read_label(given)) is None:
             raise Invalid("invalid_request", f"label: {str(given)[:50]!r} is neither 0 nor 1.")
         split = str(row.values.get(self.columns.get("split", "split")) or self._split)
         if split.lower() not in _SPLITS:
             raise Invalid("invalid_request", f"split: {split[:50]!r} is not train, dev or test.")
-        text_a, text_b = self._text(row, "text_a"), self._text(row, "text_b")
-        return Pair(text_a, text_b, label, _SPLITS[split.lower()])
-
-    def _text(self, row: Row, field: str) -> str:
-        value = row.values.get(self.columns[field])
-        text = str(value) if type(value) in (str, int, float) else ""
-        if not text.strip():
-            raise Invalid("invalid_request", f"{field}: Has no text.")
-        if len(text) > self._longest_text:
-            what = f"{field}: Has {len(text):,} characters"
-            raise LimitExceeded(what, self._longest_text, "max_text_characters")
-        try:
-            check_storable(text)
-        except ValueError as error:
-            raise Invalid("invalid_request", f"{field}: {error}.") from None
-        return text
+        pair = {"label": label, "split": _SPLITS[split.lower()]}
+        for field in ("text_a", "text_b"):
+            text = row.values.get(self.columns[field], "")
+            pair[field] = str(text) if type(text) in (int, float) else text
+        return admit(PairWrite, pair, self._settings)
 
 
 def _read_label(value: object) -> int | None:
