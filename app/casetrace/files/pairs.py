@@ -91,7 +91,7 @@ class PairReader(Reader[PairWrite]):
         split = str(row.values.get(self.columns.get("split", "split")) or self._split)
         if split.lower() not in _SPLITS:
             raise Invalid("invalid_request", f"split: {split[:50]!r} is not train, dev or test.")
-        pair = {"label": label, "split": _SPLITS[split.lower()]}
+        pair: dict[str, object] = {"label": label, "split": _SPLITS[split.lower()]}
         for field in ("text_a", "text_b"):
             text = row.values.get(self.columns[field], "")
             pair[field] = str(text) if type(text) in (int, float) else text
