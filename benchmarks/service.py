@@ -3,21 +3,15 @@
 import argparse
 import json
 import lzma
-import os
-import socket
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import httpx
 
 from benchmarks.folders import BenchmarkError, corpus_file
+from benchmarks.server import running_server
 
 _BATCH_SIZE = 1000
 _CORPUS = "/v1/corpora/benchmark"
@@ -32,51 +26,11 @@ def main() -> None:
     try:
         with lzma.open(corpus_file(arguments.set), "rt", encoding="utf-8") as lines:
             documents = [json.loads(line) for line in lines]
-        with _server() as api:
+        with running_server() as api:
             _post(api, documents)
             _train(api, arguments.request)
     except BenchmarkError as error:
         sys.exit(str(error))
-
-
-@contextmanager
-def _server() -> Iterator[httpx.Client]:
-    """A server with default settings, on SQLite in a folder that is thrown away."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("casetrace")), "serve", "--port", str(port)]
-    environment = {name: value for name, value in os.environ.items() if "CASETRACE_" not in name}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(
-            command, env=environment | {"CASETRACE_DATA_DIR": folder}, stdout=subprocess.DEVNULL
-        ) as server,
-        httpx.Client(
-            base_url=f"http://127.0.0.1:{port}",
-            timeout=120,
-            trust_env=False,
-            event_hooks={"response": [_raise_on_refusal]},
-        ) as api,
-    ):
-        try:
-            _wait_until_listening(server, api)
-            yield api
-        finally:
-            server.terminate()
-
-
-def _wait_until_listening(server: subprocess.Popen[bytes], api: httpx.Client) -> None:
-    while server.poll() is None:
-        with suppress(httpx.ConnectError):
-            api.get("/readyz")
-            return
-        time.sleep(0.5)
-    raise BenchmarkError("The server did not start.")
-
-
-def _raise_on_refusal(response: httpx.Response) -> None:
-    if response.is_error:
-        raise BenchmarkError(f"{response.url.path}: {response.read().decode()}")
 
 
 def _post(api: httpx.Client, documents: list[Any]) -> None:
