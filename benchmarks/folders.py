@@ -13,11 +13,15 @@ class BenchmarkError(Exception):
     """A mistake that the person running the benchmark can put right."""
 
 
-def corpus_file(name: str) -> Path:
+def data_folder() -> Path:
     folder = os.environ.get(DATA_VARIABLE)
     if not folder:
-        raise BenchmarkError(f"Set {DATA_VARIABLE} to the folder that holds corpora/NAME.jsonl.xz.")
-    path = Path(folder) / "corpora" / f"{name}.jsonl.xz"
+        raise BenchmarkError(f"Set {DATA_VARIABLE} to the folder that holds corpora/ and pairs/.")
+    return Path(folder)
+
+
+def corpus_file(name: str) -> Path:
+    path = data_folder() / "corpora" / f"{name}.jsonl.xz"
     if not path.is_file():
         raise BenchmarkError(f"There is no set {name!r}: {path} is missing.")
     return path

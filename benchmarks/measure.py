@@ -4,6 +4,7 @@ import argparse
 import json
 import resource
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,24 @@ from benchmarks.diagnostics import chatter_mixing, errors_in_least_confident_ten
 from benchmarks.fitting import Fit, Stopwatch
 from benchmarks.folders import BenchmarkError
 from benchmarks.generated import load_set
+from benchmarks.matching import PAIR_METHODS, matcher_folder, measure_pairs
 from benchmarks.peers import PEERS
 from benchmarks.suites import Cell, Variant
-from casetrace_models import ALONE, METHODS, ClusteringError, score
+from casetrace_models import ALONE, METHODS, ClusteringError, Matcher, score
 
 
 def measure(cell: Cell, *, use_cache: bool = True) -> dict[str, Any]:
+    if cell.variant.method in PAIR_METHODS:
+        return measure_pairs(cell) | {"peak_mb": _peak_megabytes()}
+    figures: dict[str, Any] = {}
+    if recipe := cell.variant.params.get("matcher"):
+        folder = matcher_folder(recipe, cell.set, use_cache=use_cache)
+        figures["matcher_f1"] = Matcher.load(folder).metrics_.get("test", {}).get("f1")
+        params = {**cell.variant.params, "matcher": str(folder)}
+        cell = replace(cell, variant=replace(cell.variant, params=params))
     data = load_set(cell.set)
     fit = _fit(cell, data, use_cache=use_cache)
-    figures: dict[str, Any] = {
+    figures |= {
         "documents": len(data.documents),
         "cases": data.n_cases,
         "clusters": len(np.unique(fit.clusters[fit.clusters != ALONE])),
@@ -56,7 +66,7 @@ def _fit(cell: Cell, data: LabelledSet, *, use_cache: bool) -> Fit:
         peer = PEERS[variant.method]
         return peer(texts, n_clusters=n_clusters, seed=cell.seed, use_cache=use_cache)
     if variant.method not in METHODS:
-        known = ", ".join([*METHODS, *PEERS])
+        known = ", ".join([*METHODS, *PEERS, *PAIR_METHODS])
         raise BenchmarkError(f"Unknown method {variant.method!r}. Use: {known}.")
     model = METHODS[variant.method](
         preset=variant.preset,

@@ -27,6 +27,11 @@ class Peer(Protocol):
     ) -> Fit: ...
 
 
+def one_cluster(texts: list[str], *, n_clusters: int | None, seed: int, use_cache: bool) -> Fit:
+    """The floor: scores that count pairs reward this more than one would think."""
+    return Fit(clusters=np.zeros(len(texts), np.int64), cost=Cost(0, 0), stage_seconds={})
+
+
 def lsa_kmeans(texts: list[str], *, n_clusters: int | None, seed: int, use_cache: bool) -> Fit:
     from sklearn.cluster import KMeans
     from sklearn.decomposition import TruncatedSVD
@@ -74,7 +79,11 @@ def bertopic(texts: list[str], *, n_clusters: int | None, seed: int, use_cache: 
     )
 
 
-PEERS: dict[str, Peer] = {"lsa-kmeans": lsa_kmeans, "bertopic": bertopic}
+PEERS: dict[str, Peer] = {
+    "one-cluster": one_cluster,
+    "lsa-kmeans": lsa_kmeans,
+    "bertopic": bertopic,
+}
 
 
 def _jieba_words() -> Callable[[str], list[str]]:

@@ -24,6 +24,7 @@ _EVERY_METHOD = ["quality", "given", "baselines", "peers"]
 _PAPER_SETS = ["cases13", "cases70"]
 _PAPER_SCORES = ["ACC", "NMI", "ARI"]
 _SIX_SCORES = [*_PAPER_SCORES, "Jaccard", "FMI", "B-cubed"]
+_PAIR_SCORES = ["Precision", "Recall", "AUC"]
 _COUNTS = ["Cases", "Clusters", "Alone"]
 _COST = ["Cores", "Seconds", "CPU seconds", "Peak MB"]
 _MIXING = ["Chatter in news clusters", "News in chatter clusters"]
@@ -36,6 +37,10 @@ def _paper_scores(grid: Grid) -> str:
 
 def _figures(*columns: str) -> Callable[[Grid], str]:
     return lambda grid: tables.by_figure(grid, list(columns))
+
+
+def _by_set(*columns: str) -> Callable[[Grid], str]:
+    return lambda grid: tables.by_set_and_figure(grid, "Method", list(columns))
 
 
 TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
@@ -68,6 +73,11 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "speed-stages": (["speed"], tables.stage_seconds),
     "scale": (["scale", "week"], _figures("Documents", *_COST)),
     "scale-stages": (["scale", "week"], tables.stage_seconds),
+    "pairs": (["pairs"], lambda grid: tables.by_set(grid, "Method", "F1")),
+    "pooled-pairs": (["pooled-pairs"], _figures("F1", *_PAIR_SCORES, "F1 on ATEC", "F1 on BQ")),
+    "short-texts": (["short-texts"], _by_set("Jaccard", "FMI", "FMI by cosine")),
+    "short-texts-defaults": (["short-texts-defaults"], _by_set("Jaccard", "FMI", "B-cubed")),
+    "checkpoints": (["checkpoints"], _figures("Matcher's F1", "FMI", "FMI by cosine")),
     "gpu": (["gpu"], _figures("Cores", "Seconds", "B-cubed")),
     "gpu-stages": (["gpu"], tables.stage_seconds),
 }

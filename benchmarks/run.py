@@ -80,6 +80,8 @@ def _measure_in_child(cell: Cell, suite: Suite) -> Record | None:
 
 
 def _summary(record: Record) -> str:
+    if "f1" in record:
+        return "F1 {f1:.3f}, AUC {auc:.3f}, {seconds:.1f} s, {peak_mb} MB".format_map(record)
     return (
         "B-cubed {bcubed:.3f}, ACC {acc:.3f}, NMI {nmi:.3f}, ARI {ari:.3f}, "
         "{clusters} clusters for {cases} cases, {alone} alone, "
@@ -154,7 +156,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seeds", nargs="+", type=int)
     add("--cores", type=_core_count, help="threads that a fit may use (default: all)")
     add("--redo", action="store_true", help="also measure the cells that have a result")
-    add("--no-cache", dest="use_cache", action="store_false", default=None, help="embed anew")
+    add("--no-cache", dest="use_cache", action="store_false", default=None, help="reuse nothing")
     add("--results", type=Path, default=RESULTS, metavar="FOLDER")
     add = parser.add_argument_group("settings, when no suite is named").add_argument
     add("--preset")

@@ -16,6 +16,13 @@ def show_score(value: float) -> str:
 
 _count, _share, _seconds = "{:,.0f}".format, "{:.1%}".format, "{:,.1f}".format
 
+
+def _fmi_by_cosine(record: Record) -> float | None:
+    """`stcsmm` starts from the clusters that `distance: cosine` ends with."""
+    scores: dict[str, float] = record.get("stage_scores", {}).get("cosine", {})
+    return scores.get("fmi")
+
+
 COLUMNS: Mapping[str, Column] = {
     "ACC": ("acc", show_score),
     "NMI": ("nmi", show_score),
@@ -23,6 +30,14 @@ COLUMNS: Mapping[str, Column] = {
     "Jaccard": ("jaccard", show_score),
     "FMI": ("fmi", show_score),
     "B-cubed": ("bcubed", show_score),
+    "F1": ("f1", show_score),
+    "F1 on ATEC": ("f1 atec", show_score),
+    "F1 on BQ": ("f1 bq", show_score),
+    "Precision": ("precision", show_score),
+    "Recall": ("recall", show_score),
+    "AUC": ("auc", show_score),
+    "Matcher's F1": ("matcher_f1", show_score),
+    "FMI by cosine": (_fmi_by_cosine, show_score),
     "Documents": ("documents", _count),
     "Cases": ("cases", _count),
     "Clusters": ("clusters", _count),

@@ -50,7 +50,7 @@ def test_without_results_every_section_says_so(tmp_path):
 
 def test_with_every_result_every_section_is_filled(tmp_path):
     pytest.importorskip("matplotlib")
-    figures = {reading: 0.5 for reading, _ in COLUMNS.values()}
+    figures = {reading: 0.5 for reading, _ in COLUMNS.values() if isinstance(reading, str)}
     figures |= {"stage_seconds": {"text": 2.0}, "stage_scores": {"dec": {"bcubed": 0.25}}}
     suites = read_suites()
     for suite in suites.values():

@@ -5,10 +5,11 @@ import pytest
 
 from benchmarks import measure, run
 from benchmarks.folders import BenchmarkError
+from benchmarks.matching import PAIR_METHODS
 from benchmarks.peers import PEERS
 from benchmarks.store import read_records, save_record
 from benchmarks.suites import Cell, Suite, Variant, read_suites
-from casetrace_models import METHODS
+from casetrace_models import METHODS, Matcher
 
 KMEANS = Variant(method="kmeans", given_k=True)
 
@@ -112,10 +113,9 @@ def test_a_variant_overrides_what_its_suite_shares(tmp_path):
 @pytest.mark.parametrize("suite", read_suites().values(), ids=lambda suite: suite.name)
 def test_the_suites_name_real_presets_and_parameters(suite):
     for variant in suite.variants.values():
-        if variant.method in PEERS:
+        method = {**METHODS, "matcher": Matcher}.get(variant.method)
+        if method is None:
+            assert variant.method in {*PEERS, *PAIR_METHODS}
             continue
-        if variant.method not in METHODS:
-            pytest.skip(f"{variant.method} is not registered")
-        method = METHODS[variant.method]
         assert variant.preset in method.presets
         assert set(variant.params) <= set(method.params_schema()["properties"])

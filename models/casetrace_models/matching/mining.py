@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from casetrace_models.arrays import ALONE, Ints, membership, unit_rows
+from casetrace_models.arrays import ALONE, Ints, membership, row_numbers, unit_rows
 from casetrace_models.documents import Document
 from casetrace_models.errors import DataError
 from casetrace_models.graph.neighbors import nearest_neighbors
@@ -21,6 +21,8 @@ TRAIN_PAIRS = (1_000, 40_000)  # six for each text, but within these
 DEV_PAIRS = (200, 4_000)
 DEV_SHARE = 0.15
 FEWEST_TO_HOLD_OUT = 12  # with fewer cases, training needs every one
+HELD_OUT_SHARE = 0.2
+LARGEST_SPARE = 0.08  # of all reports
 SIMILAR_CASES = 3
 HARD_SHARE = 0.6
 OPENING_SHARE = 0.25
@@ -51,8 +53,7 @@ def mine_pairs(
     random = np.random.default_rng(seed)
     cases = _gather(documents, clusters, random)
     check_cases(map(len, cases))
-    n_new = round(len(cases) * DEV_SHARE) if len(cases) >= FEWEST_TO_HOLD_OUT else 0
-    new, known = cases[:n_new], cases[n_new:]
+    new, known = _hold_out(cases)
     cuts = [max(len(case) - max(round(len(case) * DEV_SHARE), 1), SMALLEST_CASE) for case in known]
     seen = [case[:cut] for case, cut in zip(known, cuts, strict=True)]
     later = [case[cut:] for case, cut in zip(known, cuts, strict=True)]
@@ -64,7 +65,7 @@ def mine_pairs(
     train = _draw(seen, seen, n_train, random)
     dev = _draw(later, known, n_dev // 2 if new else n_dev, random)
     if new:
-        dev += _draw(new, cases, n_dev // 2, random)
+        dev += _draw(new, new, n_dev // 2, random)
     return sorted(set(train)), sorted(set(dev))
 
 
@@ -89,6 +90,21 @@ def _gather(
     return shuffled
 
 
+def _hold_out(cases: list[_Case]) -> tuple[list[_Case], list[_Case]]:
+    """Some cases, each with its most similar one, and the rest. The largest always stay."""
+    sizes = np.array([len(case) for case in cases])
+    is_spare = sizes <= sizes.sum() * LARGEST_SPARE
+    held: set[int] = set()
+    for case, similar in enumerate(
+        _similar_cases(cases) if len(cases) >= FEWEST_TO_HOLD_OUT else []
+    ):
+        twins = [twin for twin in similar.tolist() if is_spare[twin]]
+        if is_spare[case] and twins and len(held) < len(cases) * HELD_OUT_SHARE:
+            held |= {case, twins[0]}
+    rest = [case for at, case in enumerate(cases) if at not in held]
+    return [cases[at] for at in sorted(held)], rest
+
+
 def _draw(
     anchors: list[_Case], partners: list[_Case], n_pairs: int, random: np.random.Generator
 ) -> list[Pair]:
@@ -97,14 +113,16 @@ def _draw(
     sizes = np.array([len(case) for case in partners])
     # By the root of its size, so that one huge case does not become the whole lesson.
     chances = np.sqrt([len(case) for case in anchors])
-    pairs = []
+    ends, pairs = np.sqrt(sizes).cumsum(), []
     for own in random.choice(len(anchors), n_pairs // 2, p=chances / chances.sum()).tolist():
         anchor = match = anchors[own][random.integers(len(anchors[own]))]
         while match is anchor:
             match = partners[own][random.integers(sizes[own])]
-        other = (own + random.integers(1, len(partners))) % len(partners)
+        other = own
         if len(similar[own]) and random.random() < HARD_SHARE:
-            other = random.choice(similar[own])
+            other = similar[own][min(random.geometric(0.5), len(similar[own])) - 1]
+        while other == own:
+            other = np.searchsorted(ends, random.random() * ends[-1])
         stranger = partners[other][random.integers(sizes[other])]
         forms = (random.random(2) < OPENING_SHARE).tolist()
         pairs.append(Pair(anchor[forms[0]], match[forms[1]], 1))
@@ -119,4 +137,5 @@ def _similar_cases(cases: list[_Case]) -> list[Ints]:
     present = find_terms([read(report[0], params) for sample in samples for report in sample])
     _, vectors = compact_columns(Rarity.learn(present, groups).weigh(present).directions)
     nearest = nearest_neighbors(unit_rows(membership(groups) @ vectors), SIMILAR_CASES)
-    return np.split(nearest.indices, nearest.indptr[1:-1])
+    order = np.lexsort((-nearest.data, row_numbers(nearest)))
+    return np.split(nearest.indices[order], nearest.indptr[1:-1])
