@@ -1,4 +1,4 @@
-"""Runs the CUDA tests and the `gpu` suite on a machine with no network.
+"""Runs the CUDA tests and the GPU suites on a machine with no network.
 
 That machine needs only torch, scipy, scikit-learn and pytest, so this file imports nothing else.
 
@@ -16,7 +16,15 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
-from benchmarks.folders import CACHE, DATA_VARIABLE, RESULTS, ROOT, BenchmarkError, corpus_file
+from benchmarks.folders import (
+    CACHE,
+    DATA_VARIABLE,
+    RESULTS,
+    ROOT,
+    BenchmarkError,
+    corpus_file,
+    data_folder,
+)
 
 BUNDLE = CACHE / "gpu"
 SETS = ("cases70", "cases13", "feed136", "events231")
@@ -31,6 +39,9 @@ def prepare(python: str, machine: str) -> None:
     (BUNDLE / "corpora").mkdir(parents=True)
     for source in sources:
         shutil.copyfile(source, BUNDLE / "corpora" / source.name)
+    (BUNDLE / "pairs").mkdir()
+    for source in data_folder().glob("pairs/bq.*"):
+        shutil.copyfile(source, BUNDLE / "pairs" / source.name)
     pinned = [f"{name}=={metadata.version(name)}" for name in WHEELS]
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", *pinned]
     command += ["--only-binary=:all:", f"--python-version={python}"]
@@ -56,8 +67,17 @@ def run(results: Path, run_options: list[str], *, cpu_only: bool) -> int:
                 archive.extractall(packages)
         path = os.pathsep.join([packages, str(ROOT / "models")])
         environment = os.environ | {"PYTHONPATH": path, DATA_VARIABLE: str(BUNDLE)}
-        benchmark = ["benchmarks.run", "gpu", "--redo", f"--results={results.resolve()}"]
-        benchmark += [*(["--methods", "fusion on CPU"] if cpu_only else []), *run_options]
+        benchmark = [
+            "benchmarks.run",
+            "gpu-pairs",
+            "gpu",
+            "--redo",
+            f"--results={results.resolve()}",
+        ]
+        benchmark += [
+            *(["--methods", "fusion on CPU", "matcher on CPU"] if cpu_only else []),
+            *run_options,
+        ]
         statuses = [
             subprocess.call([sys.executable, "-m", *command], cwd=ROOT, env=environment)
             for command in (_cuda_tests(), benchmark)

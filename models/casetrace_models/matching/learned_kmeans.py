@@ -10,7 +10,7 @@ from casetrace_models.matching.model import Encoding, PairModel
 from casetrace_models.matching.overlap import cosines_to_all, overlap_features
 from casetrace_models.numbering import Assignment, reach_count
 
-CANDIDATES = 8
+CANDIDATES = 6
 """Only so many centres, the nearest by cosine, are put to the distance layer."""
 SETTLED = 0.002  # the share of texts that may still be moving
 _BLOCK_CELLS = 1 << 20
@@ -25,18 +25,19 @@ def refine(
     report: Callable[[float], None],
 ) -> tuple[Encoding, Assignment]:
     """The best centres and their assignment: means do not minimise a learned distance."""
-    rounds, found = [], start
+    found, best_marks = start, (0, 0.0)
     for iteration in range(iterations):
         labels = compact(reach_count(found, n_clusters).labels)
         centers = _mean_centers(texts, labels)
         found, closeness = assign(model, texts, centers)
         # A round that empties clusters is not one of the answers asked for.
         marks = len(np.unique(found.labels)), closeness
-        rounds = [max([*rounds, (marks, centers, found)], key=lambda each: each[0])]
+        if marks > best_marks:
+            best_marks, best = marks, (centers, found)
         report((iteration + 1) / iterations)
         if (found.labels != labels).mean() <= SETTLED:
             break
-    return rounds[0][1:]
+    return best
 
 
 def assign(model: PairModel, texts: Encoding, centers: Encoding) -> tuple[Assignment, float]:
@@ -58,7 +59,8 @@ def _candidate_logits(model: PairModel, texts: Encoding, centers: Encoding) -> t
         cosines = cosines_to_all(texts.terms, centers.terms)
         nearness += cosines.sum(axis=2)
     candidates = np.argsort(-nearness, axis=1, kind="stable")[:, :CANDIDATES]
-    logits, overlap = [], np.empty(0)
+    logits = []
+    overlap: Floats = np.empty(0)
     for column in candidates.T:
         if texts.terms and centers.terms:
             cosine = cosines[np.arange(len(column)), column]

@@ -65,7 +65,7 @@ def mine_pairs(
     train = _draw(seen, seen, n_train, random)
     dev = _draw(later, known, n_dev // 2 if new else n_dev, random)
     if new:
-        dev += _draw(new, new, n_dev // 2, random)
+        dev += _draw(new, new, n_dev, random, hard_share=1)
     return sorted(set(train)), sorted(set(dev))
 
 
@@ -106,7 +106,11 @@ def _hold_out(cases: list[_Case]) -> tuple[list[_Case], list[_Case]]:
 
 
 def _draw(
-    anchors: list[_Case], partners: list[_Case], n_pairs: int, random: np.random.Generator
+    anchors: list[_Case],
+    partners: list[_Case],
+    n_pairs: int,
+    random: np.random.Generator,
+    hard_share: float = HARD_SHARE,
 ) -> list[Pair]:
     """Each drawn anchor gets a match and a non-match. `anchors[i]` is of the case `partners[i]`."""
     similar = _similar_cases(partners)
@@ -119,7 +123,7 @@ def _draw(
         while match is anchor:
             match = partners[own][random.integers(sizes[own])]
         other = own
-        if len(similar[own]) and random.random() < HARD_SHARE:
+        if len(similar[own]) and random.random() < hard_share:
             other = similar[own][min(random.geometric(0.5), len(similar[own])) - 1]
         while other == own:
             other = np.searchsorted(ends, random.random() * ends[-1])

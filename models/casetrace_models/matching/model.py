@@ -67,7 +67,7 @@ class PairModel:
         return Encoding(self.features(sequences), self.terms(readings))
 
     def terms(self, readings: Sequence[Reading]) -> Terms | None:
-        return self.rarity and self.rarity.weigh(find_terms(readings))
+        return self.rarity.weigh(find_terms(readings)) if self.rarity else None
 
     @torch.inference_mode()
     def features(self, sequences: Sequences) -> Floats:

@@ -28,7 +28,7 @@ class Encoder(nn.Module):
         Units repeat, so each distinct one meets the filters once, and a window only adds up its
         units' responses. That is the same convolution, four to six times as fast on a CPU.
         """
-        distinct, places = windows.unique(return_inverse=True)
+        distinct, places = torch.unique(windows, return_inverse=True)
         vectors, pooled = self.embedding(distinct), []  # (D, E)
         every_window = torch.arange(len(windows), device=windows.device)
         for width, filters in zip(self._widths, self.filters, strict=True):

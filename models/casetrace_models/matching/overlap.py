@@ -62,11 +62,11 @@ class Rarity:
     def weigh(self, present: csr_array) -> Terms:
         places = np.searchsorted(self.columns, present.indices)
         places[np.append(self.columns, -1)[places] != present.indices] = -1
-        weights, cells = self.weights[places], _cells(present)
-        masses = np.bincount(cells, np.square(weights), present.shape[0] * len(KINDS))
-        directions = present.copy()
-        directions.data = (weights / np.sqrt(masses[cells])).astype(np.float32)
-        return Terms(directions, masses.reshape(-1, len(KINDS)))
+        weights, directions = self.weights[places], present.copy()
+        masses = _sums_by_kind(present, np.square(weights))
+        lengths = np.sqrt(masses[row_numbers(present), present.indices >> _KIND_BITS])
+        directions.data = (weights / lengths).astype(np.float32)
+        return Terms(directions, masses)
 
     def save(self, state: State) -> None:
         state.arrays |= {"rarity.columns": self.columns, "rarity.weights": self.weights}
@@ -85,8 +85,10 @@ def find_terms(readings: Sequence[Reading]) -> csr_array:
         for kind, terms in enumerate(_terms(reading, tokenizer)):
             columns += sorted({kind << _KIND_BITS | stable_hash(term) & mask for term in terms})
         starts.append(len(columns))
-    parts = np.ones(len(columns), np.float32), np.array(columns, np.int32), np.int32(starts)
-    return csr_array(parts, shape=(len(readings), _N_COLUMNS))
+    places = np.array(columns, np.int32), np.array(starts, np.int32)
+    return csr_array(
+        (np.ones(len(columns), np.float32), *places), shape=(len(readings), _N_COLUMNS)
+    )
 
 
 def _terms(reading: Reading, tokenizer: Tokenizer) -> Iterator[list[str]]:
@@ -101,7 +103,7 @@ def _terms(reading: Reading, tokenizer: Tokenizer) -> Iterator[list[str]]:
 def cosines(a: Terms, b: Terms) -> Floats:
     """(pairs, kinds), between each row of `a` and the same row of `b`."""
     shared = csr_array(a.directions.multiply(b.directions))
-    return np.bincount(_cells(shared), shared.data, a.masses.size).reshape(-1, len(KINDS))
+    return _sums_by_kind(shared, shared.data)
 
 
 def cosines_to_all(texts: Terms, centers: Terms) -> Floats:
@@ -131,6 +133,8 @@ def compact_columns(matrix: csr_array) -> tuple[Ints, csr_array]:
     return columns, csr_array((matrix.data, places.astype(np.int32), matrix.indptr), shape=shape)
 
 
-def _cells(matrix: csr_array) -> Ints:
-    """For each stored value, its place in a flattened (texts, kinds) array."""
-    return row_numbers(matrix).astype(np.int64) * len(KINDS) + (matrix.indices >> _KIND_BITS)
+def _sums_by_kind(matrix: csr_array, values: Floats) -> Floats:
+    """(rows, kinds), of values that go with the matrix's stored ones."""
+    cells = row_numbers(matrix).astype(np.int64) * len(KINDS) + (matrix.indices >> _KIND_BITS)
+    sums = np.bincount(cells, values, matrix.shape[0] * len(KINDS))
+    return np.asarray(sums, np.float64).reshape(-1, len(KINDS))

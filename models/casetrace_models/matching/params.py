@@ -22,12 +22,15 @@ class MatcherParams(Params):
     hidden_size: int = parameter(256, "The first dense layer; the second has a quarter.", 4, 2048)
     dropout: float = parameter(0.1, "The share of the encoder's features dropped.", 0, 0.9)
     unit_dropout: float = parameter(0.1, "The share of units dropped in training.", 0, 0.9)
+    contrast_weight: float = parameter(
+        0.5, "Of the loss that sets each match against the batch's other texts.", 0, 10
+    )
     averaging: bool = parameter(True, "Keep a moving average of the weights, not the last ones.")
     learning_rate: float = parameter(2e-3, "Of Adam.", 1e-6, 1)
     batch_size: int = parameter(128, "Pairs in a step.", 2, 4096)
-    epochs: int = parameter(8, "The most passes over the pairs.", 1, 100)
+    epochs: int = parameter(6, "The most passes over the pairs.", 1, 100)
     max_steps: int = parameter(20_000, "The most steps, whatever the epochs.", 1, 1_000_000)
-    patience: int = parameter(3, "Checks in a row with no better dev F1 that end it.", 1, 100)
+    patience: int = parameter(4, "Checks in a row with no better dev F1 that end it.", 1, 100)
 
 
 PRESETS = {
@@ -41,6 +44,7 @@ PRESETS = {
         hidden_size=512,
         dropout=0.3,
         unit_dropout=0.0,
+        contrast_weight=0.0,
         averaging=False,
         learning_rate=1e-3,
     ),

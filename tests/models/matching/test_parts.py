@@ -12,6 +12,7 @@ from casetrace_models import Pair
 from casetrace_models.arrays import membership, scale_rows
 from casetrace_models.matching import overlap
 from casetrace_models.matching.calibration import Calibration, best_threshold, pair_metrics
+from casetrace_models.matching.fitting import contrastive_losses
 from casetrace_models.matching.network import Network
 from casetrace_models.matching.pairs import carve_dev
 from casetrace_models.matching.params import PRESETS
@@ -59,6 +60,11 @@ class TestNetwork:
                 padded = torch.nn.functional.pad(vectors, (0, width - 1))
                 expected.append(torch.conv1d(padded, kernel, bias).relu().amax(dim=1))
             torch.testing.assert_close(found[row], torch.cat(expected))
+
+    def test_the_contrastive_loss_leaves_out_texts_of_the_same_group(self):
+        features = torch.tensor([[2.0, 0], [1, 0], [0, 3], [0.6, 0.8], [1, 0], [0.8, 0.6]])
+        first = contrastive_losses(features, torch.tensor([0, 0, 1, 0, 0, 1]))[0]
+        assert first == pytest.approx(-6 + np.log(np.exp([6, 0, 8]).sum()))
 
     def test_the_papers_sizes(self):
         network = Network(10, PAPER)
