@@ -5,6 +5,10 @@ from casetrace_models.clusterer import Clusterer
 from casetrace_models.devices import available_devices
 from casetrace_models.documents import Document, Element, headline
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.live.index import CaseIndex
+from casetrace_models.live.profile import Profile
+from casetrace_models.live.signature import Signature
+from casetrace_models.live.weights import TermWeights
 from casetrace_models.matching.matcher import Matcher
 from casetrace_models.matching.pairs import Pair
 from casetrace_models.methods import METHODS, load
@@ -15,6 +19,7 @@ from casetrace_models.text.cleaning import fold
 __all__ = [
     "ALONE",
     "METHODS",
+    "CaseIndex",
     "ClusterSummary",
     "Clusterer",
     "ClusteringError",
@@ -24,6 +29,9 @@ __all__ = [
     "Matcher",
     "Pair",
     "ParameterError",
+    "Profile",
+    "Signature",
+    "TermWeights",
     "available_devices",
     "fold",
     "headline",

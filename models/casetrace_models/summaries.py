@@ -22,11 +22,11 @@ from casetrace_models.corpus import Corpus, Text
 from casetrace_models.documents import HEADLINE_LENGTH, Document, headline
 from casetrace_models.text.vocabulary import Vocabulary
 
-_KEYWORDS = 10
-_ELEMENTS = 12
+KEYWORDS = 10
+ELEMENTS = 12
 _REPRESENTATIVES = 5
 _CANDIDATES = 50
-_READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
+READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
 # A site's name or a row of tags after a headline makes a poor name for a case.
 _CLUTTER = re.compile(r"[|｜_#]|\s-\s|\.\.\.|…")
 
@@ -103,12 +103,12 @@ def _typicality(vectors: csr_array, centroids: csr_array, labels: Ints) -> Float
 
 def _keywords(centroids: csr_array, vocabulary: Vocabulary) -> list[dict[str, float]]:
     """Each cluster's heaviest words, discounted by how much of them lies in other clusters."""
-    readable = np.array([bool(_READABLE_WORD.match(word)) for word in vocabulary.terms])
+    readable = np.array([bool(READABLE_WORD.match(word)) for word in vocabulary.terms])
     scores = csr_array(centroids, copy=True)
     own_share = scores.data / centroids.sum(axis=0)[scores.indices]
     scores.data = scores.data * np.sqrt(own_share) * readable[scores.indices]
     scores.eliminate_zeros()
-    top = largest_per_row(scores, _KEYWORDS)
+    top = largest_per_row(scores, KEYWORDS)
     return [
         _ranked_words(top.indices[start:end], top.data[start:end], vocabulary)
         for start, end in zip(top.indptr, top.indptr[1:], strict=False)
@@ -144,7 +144,7 @@ def _commonest_elements(texts: list[Text], copies: Ints) -> list[ElementCount]:
         for element in text.elements:
             counts[element.text] += n_copies
             types.setdefault(element.text, element.type)
-    return [ElementCount(name, types[name], count) for name, count in counts.most_common(_ELEMENTS)]
+    return [ElementCount(name, types[name], count) for name, count in counts.most_common(ELEMENTS)]
 
 
 def _one_document_per_text(documents: Sequence[Document], corpus: Corpus) -> dict[int, int]:

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from casetrace_models.arrays import Floats, Ints, largest_per_row, membership, row_numbers
-from casetrace_models.matching.reading import Reading, stable_hash
+from casetrace_models.matching.reading import Reading
 from casetrace_models.storage import State
 from casetrace_models.text.tokenizer import Tokenizer
+from casetrace_models.text.vocabulary import stable_hash
 
 KINDS = ("unit", "pair of units", "word", "element")
 N_FEATURES = 5 * len(KINDS)

@@ -1,7 +1,6 @@
 """Turns a text into the units that the encoder reads. No word is a stop word here: 不 matters."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from casetrace_models.arrays import Ints
 from casetrace_models.matching.params import MatcherParams
 from casetrace_models.text.cleaning import HAN, clean, fold
-from casetrace_models.text.vocabulary import PADDING, Vocabulary
+from casetrace_models.text.vocabulary import PADDING, Vocabulary, stable_hash
 
 BLANK = 0
 """The number of no unit at all. Its vector is zero."""
@@ -52,11 +51,6 @@ def read(text: str, params: MatcherParams) -> Reading:
 def _words(text: str) -> list[str]:
     pieces = _HAN_RUN_OR_UNIT.findall(text)
     return [word for run, unit in pieces for word in (rjieba.cut(run) if run else [unit])]
-
-
-def stable_hash(term: str) -> int:
-    """Unlike `hash`, the same in every process."""
-    return zlib.crc32(term.encode())
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _SPACED_WORD = rf"{_LETTER}++(?:['.\-·]{_LETTER}++|(?<=\d),\d{{3}}(?!\d))*+"
 _NEW_WORDS = "微博|微信|热搜|点赞|抖音|推特|网红|新冠|原标题"
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|(?:a|da|de|ne|su)ll)'")
 _IS_HAN = re.compile(f"[{HAN}]")
+_MOST_ENTRIES = 300_000
 _LONGEST_WORD = 40
 # In a script without spaces, what is longer than this and in no dictionary is a phrase.
 _LONGEST_GUESS = 8
@@ -114,6 +115,8 @@ class Tokenizer:
         return pieces + rjieba.cut(text[done:])
 
     def _look_up(self, piece: str) -> _Entry:
+        if len(self._entries) >= _MOST_ENTRIES:  # a service keeps one tokenizer for months
+            self._entries.clear()
         entry = self._entries[piece] = self._describe(piece)
         return entry
 

@@ -1,5 +1,6 @@
 """Numbers terms, and turns lists of them into arrays."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
@@ -11,6 +12,11 @@ from scipy.sparse import csr_array
 from casetrace_models.arrays import Ints
 
 PADDING = -1
+
+
+def stable_hash(term: str) -> int:
+    """Unlike `hash`, the same in every process."""
+    return zlib.crc32(term.encode())
 
 
 class Vocabulary:

@@ -1,0 +1,1 @@
+"""Places reports in cases as they arrive, between two runs. No network is involved."""

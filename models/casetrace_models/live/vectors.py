@@ -1,0 +1,70 @@
+"""Sparse vectors as dictionaries. Arrivals come one by one with new words, which suits no matrix."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from operator import itemgetter
+from typing import Generic, TypeVar
+
+Vector = dict[str, float]
+Packed = tuple[str, list[int]]
+K = TypeVar("K", bound=Hashable)
+
+_STEPS = 1000  # that a stored weight is rounded to, per unit
+
+
+def scaled_to(vector: Mapping[str, float], square: float = 1.0) -> Vector:
+    """With this squared length, unless it is empty."""
+    factor = math.sqrt(square) / max(math.hypot(*vector.values()), 1e-12)
+    return {term: weight * factor for term, weight in vector.items()}
+
+
+def heaviest(vector: Mapping[str, float], count: int) -> Vector:
+    """The heaviest first."""
+    return dict(sorted(vector.items(), key=itemgetter(1), reverse=True)[:count])
+
+
+def dot(short: Mapping[str, float], long: Mapping[str, float]) -> float:
+    return sum(weight * long[term] for term, weight in short.items() if term in long)
+
+
+def add_to(total: Vector, vector: Mapping[str, float]) -> None:
+    for term, weight in vector.items():
+        total[term] = total.get(term, 0.0) + weight
+
+
+def pack(vector: Mapping[str, float]) -> Packed:
+    return "\n".join(vector), [round(weight * _STEPS) for weight in vector.values()]
+
+
+def unpack(packed: Packed) -> Vector:
+    terms, weights = packed
+    return {term: step / _STEPS for term, step in zip(terms.split("\n"), weights, strict=False)}
+
+
+class InvertedIndex(Generic[K]):
+    """Vectors by key, oldest first, searched through the terms that they share with a query."""
+
+    def __init__(self) -> None:
+        self.vectors: dict[K, Vector] = {}
+        self._holders: dict[str, dict[K, float]] = {}
+
+    def put(self, key: K, vector: Vector) -> None:
+        self.drop(key)
+        self.vectors[key] = vector
+        for term, weight in vector.items():
+            self._holders.setdefault(term, {})[key] = weight
+
+    def drop(self, key: K) -> None:
+        for term in self.vectors.pop(key, ()):
+            del self._holders[term][key]
+            if not self._holders[term]:
+                del self._holders[term]
+
+    def products(self, query: Mapping[str, float]) -> dict[K, float]:
+        products: dict[K, float] = defaultdict(float)
+        for term, weight in query.items():
+            if holders := self._holders.get(term):
+                for key, held in holders.items():
+                    products[key] += weight * held
+        return products
