@@ -36,7 +36,10 @@ def main(
 def serve(
     host: Annotated[str, typer.Option(help="Beyond loopback needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-    demo: Annotated[bool, typer.Option("--demo", help="Add a clustered demo corpus.")] = False,
+    demo: Annotated[
+        bool,
+        typer.Option("--demo", help="Add a clustered demo corpus, and a matcher trained on it."),
+    ] = False,
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Serve the API only.")] = False,
 ) -> None:
     """Migrate the database, then serve the API with a worker."""

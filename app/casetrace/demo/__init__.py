@@ -12,9 +12,10 @@ from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
-from casetrace.documents.files import read_documents
+from casetrace.documents.intake import NewDocument
 from casetrace.documents.posting import prepare_rows, store_rows
 from casetrace.errors import CasetraceError, Conflict
+from casetrace.files import DocumentReader
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.matchers.schemas import MatcherCreate
@@ -46,7 +47,8 @@ def start_demo(settings: Settings, database: Database, queue: Queue, *, wait: bo
 
 
 def _add_corpus(settings: Settings, database: Database, queue: Queue) -> None:
-    rows = prepare_rows(read_documents(REPORTS, _CORPUS.timezone, settings).documents)
+    reader = DocumentReader(REPORTS, REPORTS.name, _CORPUS.timezone, settings)
+    rows = prepare_rows(outcome for outcome in reader if isinstance(outcome, NewDocument))
     with suppress(Conflict), database.write() as session:
         corpus = create_corpus(session, _CORPUS)
         store_rows(session, corpus, rows)
