@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -22,6 +23,11 @@ _PLAINER_MESSAGES = {
 
 
 def check_storable(text: str) -> None:
+    try:
+        if b"\0" not in text.encode():  # several times quicker than the pattern
+            return
+    except UnicodeEncodeError:
+        pass
     if found := _NOT_STORABLE.search(text):
         what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
         raise ValueError(f"Holds {what} at offset {found.start()}. Remove it")
@@ -55,19 +61,27 @@ class Input(BaseModel):
     def _drop_read_only(cls, given: Any) -> Any:
         if cls.answered_by is None or not isinstance(given, dict):
             return given
-        read_only = cls.answered_by.model_fields.keys() - cls.model_fields.keys()
+        read_only = _fields_only_in(cls.answered_by, cls)
         return {name: value for name, value in given.items() if name not in read_only}
 
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_unstorable(cls, value: Any) -> Any:
+        if isinstance(value, str):  # as most are, and an import checks millions
+            check_storable(value)
+            return value
         for level in json_levels(value):
             for item in level:
-                if isinstance(item, float) and not math.isfinite(item):
-                    raise ValueError("Holds NaN or an infinite number. Use null")
                 if isinstance(item, str):
                     check_storable(item)
+                elif isinstance(item, float) and not math.isfinite(item):
+                    raise ValueError("Holds NaN or an infinite number. Use null")
         return value
+
+
+@cache
+def _fields_only_in(model: type[BaseModel], other: type[BaseModel]) -> set[str]:
+    return model.model_fields.keys() - other.model_fields.keys()
 
 
 class Output(BaseModel):
