@@ -47,6 +47,20 @@ def name_in(path):
     return unquote(path.rpartition("/")[2])
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def counts(result):
+    """An import's created, updated, unchanged and skipped rows, checked to be all of them."""
+    numbers = tuple(result[name] for name in ("created", "updated", "unchanged", "skipped"))
+    assert sum(numbers) == result["rows"]
+    return numbers
+
+
 class Client(httpx.Client):
     def send_json(self, path, body, method="POST", **options):
         """Unlike `json=`, lets NaN and lone surrogates through."""
@@ -95,6 +109,22 @@ class Client(httpx.Client):
         run = self.start_run(corpus, **request)
         self.finish(run)
         return run
+
+    def upload(self, destination, content, name="posts.csv", params=None, headers=None, **fields):
+        """`destination` is the path of a corpus or a pair set."""
+        files = {"file": (name, content)}
+        path = f"{destination}/imports"
+        return self.post(path, files=files, data=fields, params=params, headers=headers)
+
+    def start_import(self, *arguments, **options):
+        """Returns the import's path."""
+        response = self.upload(*arguments, **options)
+        assert response.status_code == 202, response.text
+        return response.headers["location"]
+
+    def import_file(self, *arguments, **options):
+        """Returns the result."""
+        return self.finish(self.start_import(*arguments, **options))["result"]
 
     def new_pair_set(self, pairs=()):
         """Returns the set's path."""
@@ -246,6 +276,10 @@ class Site:
 
     def files_of(self, run):
         return self.data_dir / "jobs" / name_in(run)
+
+    def uploads(self):
+        """The files that are being received, or wait to be imported."""
+        return [*self.data_dir.glob("uploads/*"), *self.data_dir.glob("jobs/*/input/upload")]
 
     def close(self):
         for process in self._processes:

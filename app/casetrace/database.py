@@ -38,6 +38,12 @@ class Database:
         """A transaction to keep short: on SQLite every other writer waits for it."""
         return self._writers.begin()
 
+    def refresh_statistics(self, column: str) -> None:
+        """Of `table (column)`. PostgreSQL plans by them, and by itself looks once a minute."""
+        if not self.is_sqlite:
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {column}")
+
 
 def _database_url(settings: Settings) -> URL:
     if settings.database_url is None:

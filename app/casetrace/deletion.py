@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import delete, select
+from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from casetrace.corpora.service import get_corpus
 from casetrace.database import Database
 from casetrace.documents.service import get_document
 from casetrace.errors import Conflict
+from casetrace.imports.service import forget_in_previews
+from casetrace.imports.tables import Import
 from casetrace.jobs.folders import remove_files
 from casetrace.jobs.service import fail
 from casetrace.jobs.tables import Job
@@ -31,6 +33,7 @@ def delete_document(database: Database, corpus_name: str, document_id: str) -> N
         corpus.document_count -= 1
         for cluster in clusters:
             refresh_after_deletion(session, cluster)
+        forget_in_previews(session, corpus, document_id)
 
 
 def delete_run(settings: Settings, database: Database, run_id: str) -> None:
@@ -49,17 +52,19 @@ def delete_corpus(settings: Settings, database: Database, name: str) -> None:
     with database.write() as session:
         corpus = get_corpus(session, name, lock=True)
         _fail_matchers(session, f"corpus {name!r}", lambda matcher: matcher.corpus == name)
-        run_keys = select(Run.key).where(Run.corpus_key == corpus.key)
-        run_ids = list(session.scalars(delete(Job).where(Job.key.in_(run_keys)).returning(Job.id)))
+        job_ids = _delete_jobs(session, select(Run.key).where(Run.corpus_key == corpus.key))
+        job_ids += _delete_jobs(session, select(Import.key).where(Import.goes_to(corpus)))
         session.delete(corpus)
-    remove_files(settings, run_ids)
+    remove_files(settings, job_ids)
 
 
-def delete_pair_set(database: Database, name: str) -> None:
+def delete_pair_set(settings: Settings, database: Database, name: str) -> None:
     with database.write() as session:
         pair_set = get_pair_set(session, name, lock=True)
         _fail_matchers(session, f"pair set {name!r}", lambda matcher: name in matcher.pair_sets)
+        job_ids = _delete_jobs(session, select(Import.key).where(Import.goes_to(pair_set)))
         session.delete(pair_set)
+    remove_files(settings, job_ids)
 
 
 def delete_matcher(settings: Settings, database: Database, name: str) -> None:
@@ -67,6 +72,11 @@ def delete_matcher(settings: Settings, database: Database, name: str) -> None:
         matcher = get_matcher(session, name, lock=True)
         session.delete(matcher)
     remove_files(settings, [matcher.id])
+
+
+def _delete_jobs(session: Session, keys: Select[int]) -> list[str]:
+    """Returns their ids. A worker that has one of them sees this, and ends its child."""
+    return list(session.scalars(delete(Job).where(Job.key.in_(keys)).returning(Job.id)))
 
 
 def _fail_matchers(session: Session, source: str, learns_from: Callable[[Matcher], bool]) -> None:

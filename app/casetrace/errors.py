@@ -30,6 +30,14 @@ class Conflict(CasetraceError):
     status = 409
 
 
+class TooLarge(CasetraceError):
+    status = 413
+
+
+class UnsupportedMediaType(CasetraceError):
+    status = 415
+
+
 class Invalid(CasetraceError):
     status = 422
 

@@ -21,6 +21,7 @@ from casetrace.migration import open_migrated
 from casetrace.settings import Settings
 from casetrace.web.access import is_loopback
 from casetrace.web.dependencies import Resources
+from casetrace.web.uploads import remove_abandoned_uploads
 
 
 class _Server(uvicorn.Server):
@@ -42,6 +43,7 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
         )
     _check_address(host, port)
     database = _start_process(settings)
+    remove_abandoned_uploads(settings)
     queue = Queue(database)
     resources = Resources(settings, database, queue, Scorer(settings, database), threading.Event())
     with _worker(settings, database) if with_worker else nullcontext():

@@ -148,10 +148,22 @@ def test_problems_are_bounded_and_empty_rows_hide_none(read):
     assert "2,400 more" in found.warnings[0]
 
 
-def test_a_reader_resumes_with_the_same_outcomes_and_a_dry_run_stops_early(read):
+def test_a_reader_resumes_with_the_same_outcomes(read):
     content = "text,date\n" + "".join(f"fire {number},5月2日\n" for number in range(10))
     reader = read(content)
     warnings, rest = reader.warnings, islice(reader, 4, None)
     assert (next(rest), reader.progress) == (reader.items[4], 0.5)
     assert (list(rest), reader.warnings) == (reader.items[5:], warnings)
-    assert read(content, first_rows=3).items == reader.items[:3]
+
+
+@pytest.mark.parametrize(
+    ("content", "replaced"),
+    [
+        ("id,text,likes\n7,火灾,1\n\n8,火灾,1\n7.0,火灾,2\n7,火灾,3\n", {0, 3}),
+        ("text,author,likes\n火灾,甲,1\n火灾,乙,1\n火灾,甲,2\n", {0}),
+        ("id,text,author\n7,火灾,甲\n7,火灾,乙\0丙\n", set()),
+    ],
+    ids=["by id", "by content", "not by a row that is skipped"],
+)
+def test_rows_that_a_later_one_replaces_are_found(read, content, replaced):
+    assert read(content).find_replaced() == replaced

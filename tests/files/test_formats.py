@@ -136,7 +136,7 @@ def test_emoji_do_not_hide_utf8(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
 def test_a_large_files_encoding_is_found_wherever_the_sample_ends(read, encoding):
     content = ("正文\n" + ("仓库起火😊消防员到场" * 333 + "\n") * 200).encode(encoding)
-    assert read(content, first_rows=1).encoding == encoding
+    assert read(content).encoding == encoding
 
 
 def test_the_users_encoding_is_obeyed(read):

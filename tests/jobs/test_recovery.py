@@ -2,25 +2,17 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 from sqlalchemy import select, update
 
 from casetrace.jobs.attempt import MOST_CRASHES
 from casetrace.jobs.tables import Job
 from tests.reports import reports
-from tests.service import eventually, problem
+from tests.service import eventually, has_ended, problem
 
 
 def the_job(site):
     with site.database().read() as session:
         return session.execute(select(Job.status, Job.attempt, Job.crashes)).one()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):

@@ -37,5 +37,5 @@ def update_corpus(name: CorpusName, body: CorpusUpdate, database: AppDatabase) -
 
 @router.delete("/{name}", status_code=status.HTTP_204_NO_CONTENT)
 def delete_corpus(name: CorpusName, database: AppDatabase, settings: AppSettings) -> None:
-    """Also deletes its documents, runs and saved models, and stops a run that is under way."""
+    """Also deletes its documents, imports, runs and saved models, and stops work under way."""
     deletion.delete_corpus(settings, database, name)

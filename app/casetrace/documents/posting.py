@@ -1,6 +1,6 @@
 """Stores a batch of documents in one transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import insert, select
@@ -17,6 +17,7 @@ from casetrace.documents.tables import Document
 from casetrace.errors import Invalid, LimitExceeded
 from casetrace.schemas import Failure, canonical_json
 from casetrace.settings import Settings
+from casetrace.times import now
 from casetrace_models import fold
 
 _IDS_PER_QUERY = 1000
@@ -72,22 +73,37 @@ def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
 
 def store_rows(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
     """Returns the numbers created and updated. The caller holds the corpus's lock."""
-    ids, new, updated = list(rows), dict(rows), 0
-    for start in range(0, len(ids), _IDS_PER_QUERY):
-        some_ids = ids[start : start + _IDS_PER_QUERY]
-        query = select(Document).where(Document.corpus_key == corpus.key, Document.id.in_(some_ids))
-        for stored in session.scalars(query):
-            updated += _replace(stored, new.pop(stored.id))
+    new, updated = dict(rows), 0
+    for stored in _find_stored(session, corpus, list(rows)):
+        updated += _replace(stored, new.pop(stored.id))
     if new:
-        # Without render_nulls, rows that leave out different fields go in separate statements.
-        statement = insert(Document).execution_options(render_nulls=True)
-        session.execute(statement, [row | {"corpus_key": corpus.key} for row in new.values()])
+        # On the connection, as the ORM would spend as long on each row as the database does.
+        statement = insert(Document).values(corpus_key=corpus.key, version=1, received_at=now())
+        session.connection().execute(statement, list(new.values()))
     corpus.document_count += len(new)
     return len(new), updated
 
 
+def count_changes(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
+    """What `store_rows` would return."""
+    found = _find_stored(session, corpus, list(rows))
+    changes = [_differs(stored, rows[stored.id]) for stored in found]
+    return len(rows) - len(changes), sum(changes)
+
+
+def _find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Document]:
+    for start in range(0, len(ids), _IDS_PER_QUERY):
+        some_ids = ids[start : start + _IDS_PER_QUERY]
+        query = select(Document).where(Document.corpus_key == corpus.key, Document.id.in_(some_ids))
+        yield from session.scalars(query)
+
+
+def _differs(stored: Document, row: dict[str, Any]) -> bool:
+    return not all(_same(getattr(stored, name), row[name]) for name in row.keys() - {"search_text"})
+
+
 def _replace(stored: Document, row: dict[str, Any]) -> bool:
-    if all(_same(getattr(stored, name), row[name]) for name in row.keys() - {"search_text"}):
+    if not _differs(stored, row):
         return False
     before = for_library(stored)
     for name, value in row.items():

@@ -2,7 +2,7 @@
 
 from casetrace.files.documents import DocumentReader
 from casetrace.files.pairs import PairReader
-from casetrace.files.reader import ReadOptions
+from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Skip
 
-__all__ = ["DocumentReader", "PairReader", "ReadOptions", "Skip"]
+__all__ = ["DocumentReader", "PairReader", "ReadOptions", "Reader", "Skip"]

@@ -19,11 +19,7 @@ class TextFile:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self.source = source
         self.encoding = encoding or _find_encoding(source)
-        try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding)
-        except (LookupError, ValueError):
-            detail = f"encoding: {self.encoding[:50]!r} is unknown. Try utf-8, gb18030 or big5."
-            raise Invalid("invalid_request", detail) from None
+        check_encoding(self.encoding)
 
     def lines(self, cut_at: int | None = None) -> Iterator[str]:
         """With their ends. A line that is longer than `cut_at` comes in pieces."""
@@ -56,6 +52,14 @@ class TextFile:
         if text.count("\0") > len(text) / 5:
             raise invalid_file(f"{self.source.name} is not {self.encoding} text. {_ADVICE}")
         return text
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        detail = f"encoding: {encoding[:50]!r} is unknown. Try utf-8, gb18030 or big5."
+        raise Invalid("invalid_request", detail) from None
 
 
 def _find_encoding(source: Source) -> str:

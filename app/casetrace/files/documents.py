@@ -1,6 +1,7 @@
 """Turns a file's rows into documents."""
 
 import json
+from array import array
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from casetrace.documents.intake import RAW_DATE_KEY, NewDocument, admit
 from casetrace.errors import Invalid
 from casetrace.exports.layout import DOCUMENT_COLUMNS, RESULT_COLUMNS
 from casetrace.files.columns import find_columns
-from casetrace.files.ids import IdCheck, tidy_id
+from casetrace.files.ids import IdCheck, repeated, tidy_id
 from casetrace.files.names import ColumnNames
 from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Row
@@ -20,6 +21,7 @@ _STRUCTURES: dict[str, type] = {"elements": list, "metadata": dict}
 _ID_FIELDS = ("id", "repost_of")
 _NUMBER_FIELDS = (*_ID_FIELDS, "label", "published_at")
 _TEXT_FIELDS = {"title", "text", "url", "source", "author", "published_at", "label"}
+_TELLING_FIELDS = ("title", "text", "published_at")
 _ALL_FIELDS = frozenset(DOCUMENT_COLUMNS)
 _MOST_COLUMNS_TRIED = 100
 
@@ -65,18 +67,39 @@ class DocumentReader(Reader[NewDocument]):
             self._choose_id(id_checks, is_chosen=names.is_chosen("id"))
         self._sources = [*((field, field) for field in self._own_names), *self.columns.items()]
 
+    def find_replaced(self) -> set[int]:
+        """The positions, from 0, of the rows whose document a later row gives again.
+
+        To call before iterating. It goes through the file only if the survey saw signs of repeats.
+        """
+        id_column = self.columns.get("id")
+        suspects = repeated(self._identities[id_column])
+        replaced: set[int] = set()
+        latest: dict[str, int] = {}
+        for position, row in enumerate(self._table.rows() if suspects else ()):
+            if isinstance(row, Row) and self._identity(row, id_column) in suspects:
+                with suppress(Invalid):
+                    document_id = self._read(row).id
+                    if document_id in latest:
+                        replaced.add(latest[document_id])
+                    latest[document_id] = position
+        return replaced
+
     def _survey(self, id_candidates: list[str]) -> tuple[dict[str, IdCheck], Order | None]:
         """Counts the rows, and learns what only a whole column shows."""
         checks: dict[str, IdCheck] = {}
         orders, needs_order = set(Order), False
         self.total_rows = 0
-        for row in self._rows():
+        self._identities = {column: array("q") for column in (*id_candidates, None)}
+        for row in self._table.rows():
             self.total_rows += 1
             if not isinstance(row, Row):
                 continue
             title, text = self._peek(row, "title"), self._peek(row, "text")
             if not (title or text):
                 continue
+            for id_column, identities in self._identities.items():
+                identities.append(self._identity(row, id_column))
             for column in id_candidates:
                 value = row.values.get(column)
                 if _is_scalar(value) and value != "":
@@ -92,6 +115,13 @@ class DocumentReader(Reader[NewDocument]):
                 f"Dates were read as {order}, the only order that fits the whole column."
             )
         return {column: checks[column] for column in id_candidates if column in checks}, order
+
+    def _identity(self, row: Row, id_column: str | None) -> int:
+        """A quick hash that rows with the same id share, as a few others may."""
+        value = row.values.get(id_column) if id_column else None
+        if _is_scalar(value) and value != "":
+            return hash(tidy_id(str(value)))
+        return hash(tuple(self._peek(row, field) for field in _TELLING_FIELDS))
 
     def _peek(self, row: Row, field: str) -> str:
         value = row.values.get(self.columns.get(field, field))

@@ -17,6 +17,11 @@ def tidy_id(cell: str) -> str:
     return "".join(number.groups("")) if number else cell
 
 
+def repeated(hashes: "array[int]") -> set[int]:
+    values, counts = np.unique(np.frombuffer(hashes, np.int64), return_counts=True)
+    return set(values[counts > 1].tolist())
+
+
 class IdCheck:
     """Keeps sixteen bytes a row."""
 

@@ -11,6 +11,8 @@ from typing import Literal, TypeGuard
 from casetrace.errors import Invalid
 from casetrace.files.rows import listed
 
+Kind = Literal["documents", "pairs"]
+
 _CONTENT_FIELDS = {"text", "title", "text_a", "text_b"}
 _LONGEST_NAME = 200
 
@@ -18,9 +20,7 @@ _LONGEST_NAME = 200
 class ColumnNames:
     """The usual names of each field's column, and those that the user chose."""
 
-    def __init__(
-        self, kind: Literal["documents", "pairs"], chosen: Mapping[str, str | int | None]
-    ) -> None:
+    def __init__(self, kind: Kind, chosen: Mapping[str, str | int | None]) -> None:
         self.kind = kind
         self._usual = _usual_names()[kind]
         self._chosen = chosen

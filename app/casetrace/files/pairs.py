@@ -48,7 +48,7 @@ class PairReader(Reader[PairWrite]):
         if not all(field in self.columns for field in _NEEDED):
             self._find_by_position()
         self._split = split or self._split_in(name)
-        self.total_rows = sum(1 for _ in self._rows())
+        self.total_rows = sum(1 for _ in self._table.rows())
 
     def _find_by_position(self) -> None:
         """Two texts and a label, first or last, perhaps after an index: BQ's and ATEC's forms."""

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from casetrace.errors import Invalid
+from casetrace.files.decoding import check_encoding
 from casetrace.files.formats import open_table
-from casetrace.files.names import ColumnNames
+from casetrace.files.names import ColumnNames, Kind
 from casetrace.files.rows import EMPTY_ROW, Row, Skip, sample_of
 from casetrace.files.unpacking import Source
 from casetrace.settings import Settings
@@ -27,8 +28,12 @@ class ReadOptions:
     sheet: str | None = None
     columns: Mapping[str, str | int | None] = field(default_factory=dict)
     """For a field, its column's name or position from 1, or None for no column."""
-    first_rows: int | None = None
-    """Look at only this many rows, as a dry run does."""
+
+    def check(self, kind: Kind) -> None:
+        """Refuses what is wrong whatever the file."""
+        ColumnNames(kind, self.columns)
+        if self.encoding:
+            check_encoding(self.encoding)
 
 
 class Reader(ABC, Generic[Item]):
@@ -47,9 +52,7 @@ class Reader(ABC, Generic[Item]):
         self, path: Path, name: str, settings: Settings, options: ReadOptions, names: ColumnNames
     ) -> None:
         source = Source(path, name, settings.max_upload_bytes)
-        if options.first_rows is None:
-            source.check_whole()
-        self._first_rows = options.first_rows
+        source.check_whole()
         self._table = open_table(source, names, options.encoding, options.sheet)
         self._sample = sample_of(self._table.rows())
         if not self._sample:
@@ -59,12 +62,13 @@ class Reader(ABC, Generic[Item]):
             raise Invalid(f"no_{names.kind}", f"{name} holds no {names.kind}.{cause}")
         self.format = self._table.format
         self.encoding = self._table.encoding
+        self.column_names = self._table.columns
         self._file_warnings = list(self._table.warnings)
         self._start_account()
 
     def __iter__(self) -> Iterator[Item | Skip]:
         self._start_account()
-        for row in self._rows():
+        for row in self._table.rows():
             self.rows += 1
             outcome = row if isinstance(row, Skip) else self._read_or_skip(row)
             if isinstance(outcome, Skip):
@@ -90,9 +94,6 @@ class Reader(ABC, Generic[Item]):
     @abstractmethod
     def _read(self, row: Row) -> Item:
         """Raises `Invalid` to skip the row."""
-
-    def _rows(self) -> Iterator[Row | Skip]:
-        return islice(self._table.rows(), self._first_rows)
 
     def _warn(self, text: str, row: Row, value: str | None = None) -> None:
         self._warned[text] += 1

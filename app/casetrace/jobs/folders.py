@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from casetrace.settings import Settings
@@ -33,6 +34,8 @@ def remove_attempts(settings: Settings, job_id: str, newest: int) -> None:
 
 def remove_input(settings: Settings, job_id: str) -> None:
     shutil.rmtree(input_folder(settings, job_id), ignore_errors=True)
+    with suppress(OSError):  # an attempt's files may be there
+        _job_folder(settings, job_id).rmdir()
 
 
 def remove_files(settings: Settings, job_ids: Iterable[str]) -> None:

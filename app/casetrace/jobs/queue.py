@@ -11,6 +11,9 @@ APPLICATION = "casetrace"
 APPLICATION_VERSION = "jobs-1"
 WORKFLOW = "job"
 QUEUE_OF_DEVICE = {"cpu": "training", "cuda": "training-cuda"}
+# A worker does one job at a time in each lane: one for each of its devices, and this one.
+IMPORT_LANE = "imports"
+QUEUE_OF_LANE = QUEUE_OF_DEVICE | {IMPORT_LANE: "imports"}
 
 
 class Queue:
@@ -22,14 +25,14 @@ class Queue:
             lazy=True,
         )
 
-    def add(self, session: Session, job: Job, device: str) -> None:
+    def add(self, session: Session, job: Job, lane: str) -> None:
         """Store and enqueue a job in the caller's transaction, so that both happen or neither."""
         session.add(job)
         session.flush()
         options = EnqueueOptions(
             workflow_name=WORKFLOW,
-            queue_name=QUEUE_OF_DEVICE[device],
+            queue_name=QUEUE_OF_LANE[lane],
             workflow_id=job.id,
             app_version=APPLICATION_VERSION,
         )
-        self._client.enqueue_in_transaction(session, options, job.id, device)
+        self._client.enqueue_in_transaction(session, options, job.id, lane)

@@ -4,7 +4,7 @@ from dbos import DBOS
 from sqlalchemy import select
 
 from casetrace.database import Database
-from casetrace.jobs import heartbeats, service
+from casetrace.jobs import folders, heartbeats, service
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.settings import Settings
 
@@ -20,7 +20,7 @@ def requeue_jobs_of_dead_workers(settings: Settings, database: Database) -> None
             heartbeats.forget(session, last_beat)
 
 
-def fail_abandoned_jobs(database: Database) -> None:
+def fail_abandoned_jobs(settings: Settings, database: Database) -> None:
     """A job whose supervisor raised an error would otherwise say `running` for ever."""
     with database.read() as session:
         job_ids = list(session.scalars(select(Job.id).where(Job.status.in_(UNFINISHED))))
@@ -32,3 +32,4 @@ def fail_abandoned_jobs(database: Database) -> None:
         with database.write() as session:
             detail = "The worker could not see this job through. See its log, then start a new one."
             service.fail(session, workflow.workflow_id, "worker_lost", detail)
+        folders.remove_input(settings, workflow.workflow_id)

@@ -16,11 +16,11 @@ _CHECK_EVERY_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
-def supervise(attempt: Attempt, child_module: str, device: str, stopping: threading.Event) -> None:
+def supervise(attempt: Attempt, child_module: str, lane: str, stopping: threading.Event) -> None:
     """Return once the child is gone. If the worker is `stopping`, the job is left queued."""
-    logger.info("Job %s: attempt %d starts on %s.", attempt.job_id, attempt.number, device)
-    # A worker with a GPU has a CPU job going too, which must leave the GPU alone.
-    hidden_gpus = {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {}
+    logger.info("Job %s: attempt %d starts on %s.", attempt.job_id, attempt.number, lane)
+    # A worker with a GPU has other jobs going too, which must leave the GPU alone.
+    hidden_gpus = {} if lane == "cuda" else {"CUDA_VISIBLE_DEVICES": ""}
     with subprocess.Popen(
         [sys.executable, "-P", "-m", child_module, attempt.job_id, str(attempt.number)],
         stdin=subprocess.PIPE,

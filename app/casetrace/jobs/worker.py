@@ -1,4 +1,4 @@
-"""Takes jobs off the queues, one at a time for each device."""
+"""Takes jobs off the queues, one at a time in each lane."""
 
 import itertools
 import logging
@@ -36,7 +36,7 @@ class Worker:
         self._database = database
         self._child_module = child_module
         self._devices = find_devices()
-        self._busy = {device: threading.Lock() for device in self._devices}
+        self._busy = {lane: threading.Lock() for lane in (*self._devices, queue.IMPORT_LANE)}
         self._stopping = threading.Event()
         self._disconnected = threading.Event()
 
@@ -71,23 +71,23 @@ class Worker:
         )
 
         @DBOS.step(name="attempt")
-        def attempt(job_id: str, device: str) -> None:
-            self._attempt(job_id, device)
+        def attempt(job_id: str, lane: str) -> None:
+            self._attempt(job_id, lane)
 
         # DBOS counts clean restarts too, so its limit only backs up our count of crashes.
         @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=100)
-        def job(job_id: str, device: str) -> None:
-            attempt(job_id, device)
+        def job(job_id: str, lane: str) -> None:
+            attempt(job_id, lane)
 
-        queues = [queue.QUEUE_OF_DEVICE[device] for device in self._devices]
+        queues = [queue.QUEUE_OF_LANE[lane] for lane in self._busy]
         DBOS.listen_queues(queues)
         DBOS.launch()
         for name in queues:
             DBOS.register_queue(name, worker_concurrency=1)
 
-    def _attempt(self, job_id: str, device: str) -> None:
-        with self._busy[device]:
-            self._see_through(job_id, device)
+    def _attempt(self, job_id: str, lane: str) -> None:
+        with self._busy[lane]:
+            self._see_through(job_id, lane)
         if self._stopping.is_set():
             # Ending sooner would free the slot, and DBOS would claim the next job.
             self._disconnected.wait()
@@ -96,7 +96,7 @@ class Worker:
             if service.is_unfinished(session, job_id):  # another worker has taken it over
                 raise _LeftPending
 
-    def _see_through(self, job_id: str, device: str) -> None:
+    def _see_through(self, job_id: str, lane: str) -> None:
         """An attempt that lost the database leaves its job running, and is made again."""
         attempt: Attempt | None = None
         while not self._stopping.is_set():
@@ -105,7 +105,7 @@ class Worker:
                     return
                 if not (attempt := begin_attempt(self._settings, self._database, job_id)):
                     return
-                supervise(attempt, self._child_module, device, self._stopping)
+                supervise(attempt, self._child_module, lane, self._stopping)
             except OperationalError as error:
                 logger.warning("Job %s waits for the database: %s", job_id, error.orig)
                 self._stopping.wait(_RETRY_EVERY_SECONDS)
@@ -115,7 +115,7 @@ class Worker:
             try:
                 self._beat(worker_id)
                 recovery.requeue_jobs_of_dead_workers(self._settings, self._database)
-                recovery.fail_abandoned_jobs(self._database)
+                recovery.fail_abandoned_jobs(self._settings, self._database)
             except Exception:
                 logger.exception("The worker's heartbeat failed. It will try again.")
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import insert, select, update
@@ -27,7 +27,8 @@ def post_pairs(
 ) -> PairReceipt:
     rows = prepare_rows(admit_request(PairWrite, given, settings), Counter())
     with database.write() as session:
-        return store_rows(session, get_pair_set(session, set_name, lock=True), rows)
+        created, updated = store_rows(session, get_pair_set(session, set_name, lock=True), rows)
+    return PairReceipt(created=created, updated=updated, unchanged=len(rows) - created - updated)
 
 
 def prepare_rows(pairs: Iterable[PairWrite], seen: Counter[str]) -> Rows:
@@ -45,19 +46,16 @@ def prepare_rows(pairs: Iterable[PairWrite], seen: Counter[str]) -> Rows:
     return rows
 
 
-def store_rows(session: Session, pair_set: PairSet, rows: Rows) -> PairReceipt:
-    """The caller holds the set's lock."""
+def store_rows(session: Session, pair_set: PairSet, rows: Rows) -> tuple[int, int]:
+    """Returns the numbers created and updated. The caller holds the set's lock."""
     counts = copy.deepcopy(pair_set.label_counts)  # a change in place would not be saved
-    identities, new, relabelled = list(rows), dict(rows), []
-    stored = select(Pair.key, Pair.identity, Pair.label).filter_by(pair_set_key=pair_set.key)
-    for start in range(0, len(identities), _PAIRS_PER_QUERY):
-        some = identities[start : start + _PAIRS_PER_QUERY]
-        for key, identity, old_label in session.execute(stored.where(Pair.identity.in_(some))):
-            row = new.pop(identity)
-            if row["label"] != old_label:
-                relabelled.append({"key": key, "label": row["label"]})
-                counts[row["split"]][old_label] -= 1
-                counts[row["split"]][row["label"]] += 1
+    new, relabelled = dict(rows), []
+    for key, identity, old_label in _find_stored(session, pair_set, list(rows)):
+        row = new.pop(identity)
+        if row["label"] != old_label:
+            relabelled.append({"key": key, "label": row["label"]})
+            counts[row["split"]][old_label] -= 1
+            counts[row["split"]][row["label"]] += 1
     for row in new.values():
         counts[row["split"]][row["label"]] += 1
 
@@ -66,5 +64,20 @@ def store_rows(session: Session, pair_set: PairSet, rows: Rows) -> PairReceipt:
     if new:
         session.execute(insert(Pair).values(pair_set_key=pair_set.key), list(new.values()))
     pair_set.label_counts = counts
-    unchanged = len(rows) - len(new) - len(relabelled)
-    return PairReceipt(created=len(new), updated=len(relabelled), unchanged=unchanged)
+    return len(new), len(relabelled)
+
+
+def count_changes(session: Session, pair_set: PairSet, rows: Rows) -> tuple[int, int]:
+    """What `store_rows` would return."""
+    found = _find_stored(session, pair_set, list(rows))
+    changes = [rows[identity]["label"] != label for _, identity, label in found]
+    return len(rows) - len(changes), sum(changes)
+
+
+def _find_stored(
+    session: Session, pair_set: PairSet, identities: list[str]
+) -> Iterator[tuple[int, str, int]]:
+    stored = select(Pair.key, Pair.identity, Pair.label).filter_by(pair_set_key=pair_set.key)
+    for start in range(0, len(identities), _PAIRS_PER_QUERY):
+        some = identities[start : start + _PAIRS_PER_QUERY]
+        yield from session.execute(stored.where(Pair.identity.in_(some)))

@@ -1,17 +1,13 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Path, status
+from fastapi import APIRouter, status
 
 from casetrace import deletion
 from casetrace.pages import Page
 from casetrace.pairs import posting, service
 from casetrace.pairs.schemas import PairBatch, PairRead, PairReceipt, PairSetCreate, PairSetRead
 from casetrace.pairs.tables import Split
-from casetrace.web.dependencies import AppDatabase, AppSettings, Paging
+from casetrace.web.dependencies import AppDatabase, AppSettings, Paging, PairSetName
 
 router = APIRouter(prefix="/pair-sets", tags=["pair sets"])
-
-PairSetName = Annotated[str, Path(examples=["questions"])]
 
 
 @router.post("", status_code=status.HTTP_201_CREATED)
@@ -35,9 +31,9 @@ def get_pair_set(name: PairSetName, database: AppDatabase) -> PairSetRead:
 
 
 @router.delete("/{name}", status_code=status.HTTP_204_NO_CONTENT)
-def delete_pair_set(name: PairSetName, database: AppDatabase) -> None:
-    """A matcher that is still training on it fails. One that has succeeded stays usable."""
-    deletion.delete_pair_set(database, name)
+def delete_pair_set(name: PairSetName, database: AppDatabase, settings: AppSettings) -> None:
+    """Also stops and deletes its imports. A matcher that is still training on it fails."""
+    deletion.delete_pair_set(settings, database, name)
 
 
 @router.post("/{name}/pairs")

@@ -60,6 +60,7 @@ AppDatabase = Annotated[Database, Depends(_database)]
 AppQueue = Annotated[Queue, Depends(_queue)]
 Paging = Annotated[PageRequest, Depends(_page_request)]
 CorpusName = Annotated[str, Path(examples=["news"])]
+PairSetName = Annotated[str, Path(examples=["questions"])]
 IdempotencyKey = Annotated[
     str | None,
     Header(min_length=1, max_length=255, description="Repeat it to get the same work back."),

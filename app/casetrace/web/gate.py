@@ -4,12 +4,15 @@ import re
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.errors import CasetraceError, Invalid
 from casetrace.settings import Settings
 from casetrace.web.access import check_access
 from casetrace.web.problems import problem_response
+
+_LIMIT_LIFTED = "casetrace.body_limit_lifted"
 
 
 class Gate:
@@ -21,7 +24,7 @@ class Gate:
         app = self._app
         if scope["type"] == "http":
             headers = Headers(scope=scope)
-            receive = _limited(receive, headers, self._settings.max_body_bytes)
+            receive = _limited(scope, receive, headers, self._settings.max_body_bytes)
             try:
                 check_access(self._settings, scope["path"], headers)
                 _check_url(scope)
@@ -30,18 +33,25 @@ class Gate:
         await app(scope, receive, send)
 
 
+def lift_body_limit(request: Request) -> None:
+    """For a route that streams its body, and holds it to a limit of its own."""
+    request.scope[_LIMIT_LIFTED] = True
+
+
 def _check_url(scope: Scope) -> None:
     # PostgreSQL cannot compare with NUL, and routing would drop a path's final line break.
     if re.search(r"[\x00-\x1f]", scope["path"]) or b"%00" in scope["query_string"]:
         raise Invalid("invalid_request", "The URL holds a control character. Remove it.")
 
 
-def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:
+def _limited(scope: Scope, receive: Receive, headers: Headers, limit: int) -> Receive:
     """Starlette's own limit answers in plain text, and does not name the setting."""
     announced, received = int(headers.get("content-length", 0)), 0
 
     async def receive_within_limit() -> Message:
         nonlocal received
+        if scope.get(_LIMIT_LIFTED):
+            return await receive()
         if announced <= limit:
             message = await receive()
             received += len(message.get("body", b""))

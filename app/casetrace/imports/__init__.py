@@ -1,0 +1,1 @@
+"""Imports: the jobs that read an uploaded file into a corpus or a pair set."""

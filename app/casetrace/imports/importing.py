@@ -1,0 +1,106 @@
+"""The work of an import, as done in its child process."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from casetrace.documents.posting import Rows
+from casetrace.files import Reader
+from casetrace.imports.loaders import Loader, open_loader
+from casetrace.imports.schemas import ImportResult, SkippedRow
+from casetrace.imports.service import get_import
+from casetrace.jobs.attempt import Attempt
+from casetrace.jobs.child import ProgressWriter, succeed
+
+# On SQLite every other writer waits for a batch.
+_ROWS_PER_BATCH = 1000
+_CHARACTERS_PER_BATCH = 4_000_000
+_ROWS_PREVIEWED = 10
+_COLUMNS_LISTED = 1000
+_LONGEST_COLUMN_NAME = 200  # enough to choose it by
+
+
+def import_file(attempt: Attempt) -> None:
+    """Each batch is stored together with the counts, so a later attempt goes on after it."""
+    gc.freeze()  # or each full collection would walk through all the loaded modules
+    database = attempt.database
+    ProgressWriter(attempt)("reading", 0)
+    with database.read() as session:
+        job = get_import(session, attempt.job_id)
+    result = ImportResult.model_validate(job.result)
+    loader = open_loader(attempt.settings, job)
+    take = _check if job.dry_run else _store
+    for rows in _in_batches(loader.prepare_from(result.rows)):
+        take(attempt, loader, rows, result)
+    with database.write() as session:
+        succeed(attempt, session)
+
+
+def _store(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -> None:
+    created_before = result.created
+    with attempt.database.write() as session:
+        _count(result, loader.reader, *loader.store(session, rows))
+        _record(attempt, session, "storing", loader.reader.progress, result)
+    # At each doubling. Taking the destination for small, PostgreSQL scans it for every batch.
+    if result.created.bit_length() > max(created_before, _ROWS_PER_BATCH).bit_length():
+        attempt.database.refresh_statistics(loader.destination_column)
+
+
+def _check(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -> None:
+    with attempt.database.read() as session:
+        _count(result, loader.reader, *loader.count_changes(session, rows))
+    room = _ROWS_PREVIEWED - len(result.preview)
+    result.preview += map(loader.show, islice(rows.values(), room))
+    with attempt.database.write() as session:
+        _record(attempt, session, "checking", loader.reader.progress, result)
+
+
+def _record(
+    attempt: Attempt, session: Session, stage: str, fraction: float, result: ImportResult
+) -> None:
+    attempt.update(session, stage=stage, fraction=fraction)
+    get_import(session, attempt.job_id).result = result.model_dump()
+
+
+def _in_batches(prepared: Iterable[Rows]) -> Iterator[Rows]:
+    """Never reads ahead, so the reader's account is that of the batches given so far."""
+    batch: Rows = {}
+    count = characters = 0
+    for rows in prepared:
+        batch |= rows
+        count += 1
+        for row in rows.values():
+            characters += sum(len(value) for value in row.values() if type(value) is str)
+        if count == _ROWS_PER_BATCH or characters >= _CHARACTERS_PER_BATCH:
+            yield batch
+            batch, count, characters = {}, 0, 0
+    if count:
+        yield batch
+
+
+def _count(result: ImportResult, reader: Reader[Any], created: int, updated: int) -> None:
+    """Adds a batch to the result."""
+    result.rows, result.skipped, result.total_rows = reader.rows, reader.skipped, reader.total_rows
+    result.created += created
+    result.updated += updated
+    result.unchanged = result.rows - result.skipped - result.created - result.updated
+    result.format, result.encoding = reader.format, reader.encoding
+    result.columns = {field: _shown_name(name) for field, name in reader.columns.items()}
+    result.column_names = [_shown_name(name) for name in reader.column_names[:_COLUMNS_LISTED]]
+    result.warnings = [_storable(warning) for warning in reader.warnings]
+    result.problems += (
+        SkippedRow(row=skip.row, reason=_storable(skip.reason))
+        for skip in reader.problems[len(result.problems) :]
+    )
+
+
+def _shown_name(column: str) -> str:
+    return _storable(column[:_LONGEST_COLUMN_NAME])
+
+
+def _storable(text: str) -> str:
+    """A key in a JSON file can hold half of a character."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,122 @@
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Protocol
+
+from fastapi import APIRouter, Depends, Query, Request, Response, status
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy.orm import Session
+
+from casetrace.corpora.service import get_corpus
+from casetrace.database import Database
+from casetrace.imports import service, starting
+from casetrace.imports.schemas import ImportForm, ImportRead, PairImportForm
+from casetrace.imports.tables import Destination
+from casetrace.pages import Page
+from casetrace.pairs.service import get_pair_set
+from casetrace.web.dependencies import (
+    AppDatabase,
+    AppQueue,
+    AppSettings,
+    CorpusName,
+    IdempotencyKey,
+    Paging,
+    PairSetName,
+)
+from casetrace.web.uploads import documented_form, receiving_upload
+from casetrace.web.waiting import Waiting
+
+router = APIRouter(tags=["imports"])
+
+
+class _Finder(Protocol):
+    def __call__(self, session: Session, name: str, *, lock: bool = False) -> Destination: ...
+
+
+@dataclass(frozen=True)
+class _Starter:
+    """What a request for an import is, wherever the file goes."""
+
+    request: Request
+    response: Response
+    waiter: Waiting
+    settings: AppSettings
+    database: AppDatabase
+    queue: AppQueue
+    idempotency_key: IdempotencyKey = None
+    dry_run: Annotated[bool, Query(description="The same as the form's field.")] = False
+
+    async def start(self, find: _Finder, name: str, form_type: type[ImportForm]) -> ImportRead:
+        await run_in_threadpool(self._check_exists, find, name)  # before the file is sent
+        async with receiving_upload(self.request, self.settings, form_type.model_fields) as upload:
+            form = form_type.from_fields(upload.fields)
+            form.dry_run |= self.dry_run
+            import_id = await run_in_threadpool(
+                starting.start_import,
+                self.settings,
+                self.database,
+                self.queue,
+                partial(find, name=name, lock=True),
+                upload,
+                form,
+                self.idempotency_key,
+            )
+        self.response.headers["Location"] = f"/v1/imports/{import_id}"
+        return await get_import(import_id, self.waiter, self.database)
+
+    def _check_exists(self, find: _Finder, name: str) -> None:
+        with self.database.read() as session:
+            find(session, name)
+
+
+Starter = Annotated[_Starter, Depends()]
+
+
+@router.post(
+    "/corpora/{name}/imports",
+    status_code=status.HTTP_202_ACCEPTED,
+    openapi_extra=documented_form(ImportForm),
+)
+async def import_documents(name: CorpusName, starter: Starter) -> ImportRead:
+    """Queue the import of a CSV, Excel, JSON or plain text file. Most need no options."""
+    return await starter.start(get_corpus, name, ImportForm)
+
+
+@router.get("/corpora/{name}/imports")
+def list_corpus_imports(name: CorpusName, page: Paging, database: AppDatabase) -> Page[ImportRead]:
+    """Newest first."""
+    with database.read() as session:
+        return service.list_imports(session, get_corpus(session, name), page)
+
+
+@router.post(
+    "/pair-sets/{name}/imports",
+    status_code=status.HTTP_202_ACCEPTED,
+    openapi_extra=documented_form(PairImportForm),
+)
+async def import_pairs(name: PairSetName, starter: Starter) -> ImportRead:
+    """Queue the import of a file of labelled pairs, with or without a header."""
+    return await starter.start(get_pair_set, name, PairImportForm)
+
+
+@router.get("/pair-sets/{name}/imports")
+def list_pair_imports(name: PairSetName, page: Paging, database: AppDatabase) -> Page[ImportRead]:
+    """Newest first."""
+    with database.read() as session:
+        return service.list_imports(session, get_pair_set(session, name), page)
+
+
+@router.get("/imports/{import_id}")
+async def get_import(import_id: str, waiter: Waiting, database: AppDatabase) -> ImportRead:
+    await waiter.until_finished(import_id)
+    return await run_in_threadpool(_read_import, database, import_id)
+
+
+@router.post("/imports/{import_id}/cancel")
+def cancel_import(import_id: str, settings: AppSettings, database: AppDatabase) -> ImportRead:
+    """What it has stored stays, as `result` says. One that has succeeded or failed is a 409."""
+    return service.cancel_import(settings, database, import_id)
+
+
+def _read_import(database: Database, import_id: str) -> ImportRead:
+    with database.read() as session:
+        return ImportRead.model_validate(service.get_import(session, import_id))
