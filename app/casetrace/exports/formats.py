@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Literal
@@ -14,6 +14,7 @@ from casetrace.exports.layout import Export
 from casetrace.exports.workbook import write_workbook
 
 ExportFormat = Literal["csv", "xlsx", "jsonl"]
+Chunks = Generator[bytes, None, None]
 
 MEDIA_TYPES: dict[ExportFormat, str] = {
     "csv": "text/csv; charset=utf-8",
@@ -24,7 +25,7 @@ MEDIA_TYPES: dict[ExportFormat, str] = {
 _CHUNK_SIZE = 2**17
 
 
-def stream_export(export: Export, file_format: ExportFormat) -> Iterator[bytes]:
+def stream_export(export: Export, file_format: ExportFormat) -> Chunks:
     """CSV and JSON Lines read the export as their bytes are asked for. A workbook is complete, in
     a temporary file, when this returns, so that it can be refused before any byte is sent."""
     if file_format != "xlsx":
@@ -35,10 +36,12 @@ def stream_export(export: Export, file_format: ExportFormat) -> Iterator[bytes]:
     except BaseException:
         file.close()
         raise
-    return _read_and_close(file)
+    chunks = _read_and_close(file)
+    next(chunks)  # once it has started, closing it closes the file
+    return chunks
 
 
-def _csv(export: Export) -> Iterator[bytes]:
+def _csv(export: Export) -> Chunks:
     yield codecs.BOM_UTF8  # without it, Chinese Excel reads the file as GBK
     buffer = io.StringIO()
     csv.writer(buffer).writerow([*export.columns, EMPTY_FIELDS])
@@ -50,7 +53,7 @@ def _csv(export: Export) -> Iterator[bytes]:
     yield _take(buffer)
 
 
-def _json_lines(export: Export) -> Iterator[bytes]:
+def _json_lines(export: Export) -> Chunks:
     buffer = io.StringIO()
     for record in export.document_records():
         print(json.dumps(record, ensure_ascii=False), file=buffer)
@@ -66,7 +69,8 @@ def _take(buffer: io.StringIO) -> bytes:
     return chunk
 
 
-def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
+def _read_and_close(file: IO[bytes]) -> Chunks:
     with file:
         file.seek(0)
+        yield b""
         yield from iter(partial(file.read, _CHUNK_SIZE), b"")
