@@ -11,10 +11,10 @@ from casetrace_models.live.vectors import InvertedIndex, Vector, add_to, dot, he
 from casetrace_models.live.weights import TermWeights, distinct
 
 LEAST_LIKENESS = 0.25
-SMALL_DOUBT = 0.3
+SMALL_DOUBT = 0.6
 LOOK_ALIKE = 0.5
-AGREEMENT = 0.25
-LEAST_LINK = 0.15
+AGREEMENT = 0.2  # with the sum of the reports gathered so far
+LEAST_LINK = 0.1  # to the first of them
 COPY_LIKENESS = 0.95
 LOOSE_TERMS = 40
 _CANDIDATES = 200

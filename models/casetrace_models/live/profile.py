@@ -12,9 +12,9 @@ from casetrace_models.live.vectors import Vector, add_to, dot, heaviest, pack, s
 from casetrace_models.live.weights import TermWeights, distinct, spread_evenly
 from casetrace_models.summaries import ELEMENTS, KEYWORDS, READABLE_WORD, ElementCount
 
-EPISODE_TERMS = 300
-MOST_EPISODES = 6
-SAME_EPISODE = 0.15
+EPISODE_TERMS = 150
+MOST_EPISODES = 8
+SAME_EPISODE = 0.25
 MOST_PINS = 50
 _ELEMENTS_COUNTED = 100
 
@@ -44,6 +44,7 @@ class Profile:
         return cls(pins=pins).extended(spread_evenly(signatures, cls.SAMPLE), weights)
 
     def extended(self, signatures: Sequence[Signature], weights: TermWeights) -> Self:
+        """With each report added to its episode, or starting one if it resembles none."""
         totals = [dict(episode.total) for episode in self.episodes]
         sizes = [episode.size for episode in self.episodes]
         squares = [dot(total, total) for total in totals]

@@ -1,4 +1,4 @@
-"""Sparse vectors as dictionaries. Arrivals come one by one with new words, which suits no matrix."""
+"""Sparse vectors as dictionaries. Arrivals come singly with new words, which suits no matrix."""
 
 import math
 from collections import defaultdict

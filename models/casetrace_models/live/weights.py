@@ -13,11 +13,10 @@ from casetrace_models.live.vectors import Vector, dot, heaviest, scaled_to
 from casetrace_models.text.vocabulary import stable_hash
 
 LEAST_ECHO = 0.1
-UNKNOWN_ECHO = 0.2
+UNKNOWN_ECHO = 0.35
 BACKGROUND_CASES = 10  # imagined ones, so that a corpus of two cases still has rare words
 SPREAD_FLOOR = 0.3
-ECHO_POWER = 0.5
-RARITY_POWER = 1.0
+RARITY_POWER = 1.5
 VECTOR_TERMS = 80
 _STORED = np.dtype([("hash", "<u4"), ("weight", "<f4")])
 
@@ -74,7 +73,7 @@ class TermWeights:
 
 def _weight(echo: float, other_cases: float, n_cases: int) -> float:
     rarity = math.log((n_cases + BACKGROUND_CASES) / (other_cases + SPREAD_FLOOR))
-    return float((echo + LEAST_ECHO) ** ECHO_POWER * rarity**RARITY_POWER)
+    return float(math.sqrt(echo + LEAST_ECHO) * rarity**RARITY_POWER)
 
 
 def distinct(signatures: Iterable[Signature]) -> list[Signature]:
