@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from scipy.special import expit
 from torch import Tensor
 
@@ -14,6 +13,8 @@ from casetrace_models.arrays import Floats, Ints
 from casetrace_models.matching.calibration import Calibration
 from casetrace_models.matching.network import Network
 from casetrace_models.matching.overlap import (
+    UNIT,
+    WORD,
     Rarity,
     Terms,
     cosines,
@@ -27,6 +28,7 @@ from casetrace_models.storage import State
 from casetrace_models.text.vocabulary import Vocabulary
 from casetrace_models.training import load_weights, put_weights
 
+MOST_NOVELTY = 0.6
 _BLOCK_UNITS = 8192
 _BLOCK_PAIRS = 1024
 
@@ -56,10 +58,17 @@ class PairModel:
         readings = [read(text, self.params) for text in table.texts]
         sequences = Sequences.of(readings, self.vocabulary)
         encoding = Encoding(self.features(sequences), self.terms(readings))
-        scores = expit(self.calibration.logits(self.opinions(encoding, table.sides)))
-        if encoding.terms:
-            self._overrule(scores, table.sides, readings, sequences.knows_a_word, encoding.terms)
-        return np.asarray(scores)
+        scores = np.asarray(expit(self.calibration.logits(self.opinions(encoding, table.sides))))
+        if self.rarity and (terms := encoding.terms):
+            # The network finds texts alike that are all new to it, so these must share a word.
+            is_unread = ~sequences.knows_a_unit[table.sides].all(axis=1)
+            is_new = self.rarity.novelty(terms)[table.sides].mean(axis=1) > MOST_NOVELTY
+            rows = np.flatnonzero(is_unread | is_new)
+            shared = cosines(*map(terms.take, table.sides[rows].T))
+            is_barred = is_unread[rows] | (shared[:, WORD] == 0)
+            scores[rows[is_barred]] = 0.99 * self.threshold * shared[is_barred, UNIT]
+            scores[[readings[a].units == readings[b].units for a, b in table.sides.tolist()]] = 1
+        return scores
 
     def encode(self, texts: Sequence[str]) -> Encoding:
         readings = [read(text, self.params) for text in texts]
@@ -94,20 +103,6 @@ class PairModel:
 
     def tensor(self, array: Floats | Ints) -> Tensor:
         return torch.from_numpy(array).to(self.network.encoder.embedding.weight.device)
-
-    def _overrule(
-        self,
-        scores: Floats,
-        sides: Ints,
-        readings: Sequence[Reading],
-        knows_a_word: NDArray[np.bool_],
-        terms: Terms,
-    ) -> None:
-        """Where the network has nothing to go on, it is not asked."""
-        strange = np.flatnonzero(~knows_a_word[sides].all(axis=1))
-        shared = cosines(terms.take(sides[strange, 0]), terms.take(sides[strange, 1]))[:, 0]
-        scores[strange] = 0.99 * self.threshold * shared
-        scores[[readings[a].units == readings[b].units for a, b in sides.tolist()]] = 1
 
     def save(self, state: State) -> None:
         state.values["matcher.units"] = self.vocabulary.terms

@@ -15,6 +15,7 @@ from casetrace_models.text.tokenizer import Tokenizer
 from casetrace_models.text.vocabulary import stable_hash
 
 KINDS = ("unit", "pair of units", "word", "element")
+UNIT, WORD = KINDS.index("unit"), KINDS.index("word")
 N_FEATURES = 5 * len(KINDS)
 _KIND_BITS = 27  # a term's column is its kind, then this many bits of its hash
 _TERMS_OF_A_CENTER = 5000
@@ -46,7 +47,7 @@ class Rarity:
     those of a new case will, and what is learned about the one holds for the other.
     """
 
-    columns: Ints  # sorted
+    columns: Ints  # sorted; of the terms that two texts or more have
     weights: Floats  # one more than columns: the last is for every other term
 
     @classmethod
@@ -56,18 +57,25 @@ class Rarity:
         shares = (members @ compact).tocoo()
         shares.data /= members.sum(axis=1)[shares.row]
         spread = shares.sum(axis=0) - shares.max(axis=0).toarray()
-        kept = spread > 1e-6
+        kept = compact.sum(axis=0) > 1
         weights = np.log((members.shape[0] + 1) / (np.append(spread[kept], 0) + 0.1))
         return cls(columns[kept], (weights / weights[-1]).astype(np.float32))
 
     def weigh(self, present: csr_array) -> Terms:
-        places = np.searchsorted(self.columns, present.indices)
-        places[np.append(self.columns, -1)[places] != present.indices] = -1
-        weights, directions = self.weights[places], present.copy()
+        weights, directions = self.weights[self._places(present)], present.copy()
         masses = _sums_by_kind(present, np.square(weights))
         lengths = np.sqrt(masses[row_numbers(present), present.indices >> _KIND_BITS])
         directions.data = (weights / lengths).astype(np.float32)
         return Terms(directions, masses)
+
+    def novelty(self, terms: Terms) -> Floats:
+        """For each text, the share of its words, by weight, that training did not have."""
+        is_new = self._places(terms.directions) < 0
+        return _sums_by_kind(terms.directions, np.square(terms.directions.data) * is_new)[:, WORD]
+
+    def _places(self, terms: csr_array) -> Ints:
+        places = np.searchsorted(self.columns, terms.indices)
+        return np.where(np.append(self.columns, -1)[places] == terms.indices, places, -1)
 
     def save(self, state: State) -> None:
         state.arrays |= {"rarity.columns": self.columns, "rarity.weights": self.weights}

@@ -59,7 +59,7 @@ class Sequences:
 
     numbers: Ints
     starts: Ints  # one more than there are texts
-    knows_a_word: NDArray[np.bool_]  # whether any unit but punctuation is in the vocabulary
+    knows_a_unit: NDArray[np.bool_]  # whether any unit but punctuation is in the vocabulary
 
     @classmethod
     def of(cls, readings: Sequence[Reading], vocabulary: Vocabulary) -> Self:

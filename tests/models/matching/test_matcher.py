@@ -77,6 +77,11 @@ class TestScores:
         pairs = [(a, b) for a in UNKNOWN for b in UNKNOWN if a != b]
         assert default.score(pairs).max() < default.threshold_
 
+    def test_nor_do_unknown_words_of_known_characters(self, default):
+        texts = ["人口", "电工", "少数", "户外、森林、密码"]
+        pairs = [(a, b) for a in texts for b in texts if a != b]
+        assert default.score(pairs).tolist() == [0] * len(pairs)
+
     def test_a_text_matches_itself(self, default):
         texts = [*UNKNOWN, *ODD_TEXTS, "请问还款怎么办"]
         assert default.score([(text, text) for text in texts]).min() >= default.threshold_

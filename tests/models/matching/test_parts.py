@@ -40,7 +40,7 @@ class TestReading:
         known, quokka, wombat, again = sequences.numbers.tolist()
         assert quokka == again
         assert len({0, known, quokka, wombat}) == 4
-        assert sequences.knows_a_word.tolist() == [True, False]
+        assert sequences.knows_a_unit.tolist() == [True, False]
 
 
 class TestNetwork:
