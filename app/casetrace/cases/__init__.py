@@ -1,0 +1,1 @@
+"""Cases: groups that outlive runs. Here they change; `dashboard` reads them."""

@@ -1,0 +1,177 @@
+"""Keeps each process's `CaseIndex` in step with the database, which is all that changes one."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from cachetools import LRUCache
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.tables import Case, CaseProfile, Membership, StoredSignature, StoredWeights
+from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
+from casetrace.database import Database
+from casetrace.settings import Settings
+from casetrace.tables import in_chunks
+from casetrace_models import CaseIndex, Profile, Signature, TermWeights
+
+_MOST_OUTSIDERS = 200
+
+
+def load_weights(session: Session, corpus: Corpus) -> TermWeights:
+    """Before the first activation, all words weigh the same."""
+    data = session.scalar(select(StoredWeights.data).filter_by(corpus_key=corpus.key))
+    return TermWeights.learn([]) if data is None else TermWeights.from_bytes(data)
+
+
+def outsiders(corpus: Corpus) -> Select[int]:
+    """The keys of the latest signatures that users pinned to no case."""
+    return (
+        select(StoredSignature.key)
+        .join(Membership, Membership.document_key == StoredSignature.document_key)
+        .where(Membership.corpus_key == corpus.key, Membership.move_key.is_not(None))
+        .where(Membership.case_key.is_(None), ~Membership.silent)
+        .order_by(Membership.move_key.desc(), Membership.document_key.desc())
+        .limit(_MOST_OUTSIDERS)
+    )
+
+
+def signatures_by_key(session: Session, keys: list[int]) -> list[Signature]:
+    found: dict[int, bytes] = {}
+    for some in in_chunks(keys):
+        query = select(StoredSignature.key, StoredSignature.data)
+        found.update(session.execute(query.where(StoredSignature.key.in_(some))).all())
+    return [Signature.from_bytes(found[key]) for key in keys]
+
+
+class Mirror:
+    """One corpus's index. Each update reads only what has changed since the last."""
+
+    index: CaseIndex
+    weights: TermWeights
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.forget()
+
+    def forget(self) -> None:
+        self._revision = self._weights_revision = -1
+        self._cases: set[int] = set()
+        self._outsiders: list[int] = []
+        self._loose: dict[int, int] = {}  # a signature's key by its document's
+
+    def update(self, session: Session, corpus: Corpus) -> None:
+        if corpus.weights_revision != self._weights_revision:
+            self.forget()
+            self.weights = load_weights(session, corpus)
+            self.index = CaseIndex(self.weights)
+        if corpus.revision != self._revision:
+            self._update_cases(session, corpus)
+            self._update_outsiders(session, corpus)
+        self._revision, self._weights_revision = corpus.revision, corpus.weights_revision
+
+    def update_loose(self, session: Session, corpus: Corpus) -> None:
+        """Apart from `update`, as only `gather` needs these."""
+        query = (
+            select(Membership.document_key, StoredSignature.key)
+            .join(StoredSignature, StoredSignature.document_key == Membership.document_key)
+            .where(Membership.corpus_key == corpus.key, Membership.assignment == "none")
+            .where(~Membership.silent)
+            .order_by(Membership.document_key.desc())
+            .limit(CaseIndex.MOST_LOOSE)
+        )
+        loose: dict[int, int] = dict(session.execute(query).all())
+        for document_key, _ in self._loose.items() - loose.items():
+            self.drop_loose(document_key)
+        new = sorted(loose.items() - self._loose.items())
+        signatures = signatures_by_key(session, [key for _, key in new])
+        for (document_key, _), signature in zip(new, signatures, strict=True):
+            self.index.put_loose(document_key, signature)
+        self._loose = loose
+
+    def is_loose(self, document_key: int) -> bool:
+        return document_key in self._loose
+
+    def drop_loose(self, document_key: int) -> None:
+        del self._loose[document_key]
+        self.index.drop_loose(document_key)
+
+    def _update_cases(self, session: Session, corpus: Corpus) -> None:
+        changed = (
+            select(Case.key, CaseProfile.data)
+            .outerjoin(CaseProfile)
+            .where(Case.corpus_key == corpus.key, Case.revision > self._revision)
+            .order_by(Case.key)
+        )
+        for key, data in session.execute(changed):
+            if data is not None:
+                self.index.put_case(key, Profile.from_bytes(data))
+                self._cases.add(key)
+            elif key in self._cases:
+                self.index.drop_case(key)
+                self._cases.remove(key)
+
+    def _update_outsiders(self, session: Session, corpus: Corpus) -> None:
+        keys = list(session.scalars(outsiders(corpus)))
+        if keys != self._outsiders:
+            self.index.put_outsiders(signatures_by_key(session, keys))
+            self._outsiders = keys
+
+
+class Reading(NamedTuple):
+    """The index knows cases by `Case.key`, and has exactly the open ones that the session sees."""
+
+    session: Session
+    corpus: Corpus
+    index: CaseIndex
+    weights: TermWeights
+
+
+class Indexes:
+    """The indexes of the corpora that this process used last. One thread has each at a time."""
+
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self.database = database
+        self._mirrors: LRUCache[int, Mirror] = LRUCache(settings.cached_corpora)
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def reading(self, corpus_name: str) -> Iterator[Reading]:
+        """A read transaction with its index. Keep it short: posts to the corpus wait for it."""
+        while True:
+            with self.database.read() as session:
+                key = get_corpus(session, corpus_name).key
+            mirror = self._mirror(key)
+            # The transaction begins under the lock, so the index is never ahead of it.
+            with mirror.lock, self.database.read() as session:
+                corpus = get_corpus(session, corpus_name)
+                if corpus.key == key:  # or it was deleted and made again just now
+                    with _forgotten_on_error(mirror):
+                        mirror.update(session, corpus)
+                    yield Reading(session, corpus, mirror.index, mirror.weights)
+                    return
+
+    @contextmanager
+    def writing(self, corpus_name: str) -> Iterator[tuple[Session, Corpus, Mirror]]:
+        """A write transaction with the corpus locked, and a mirror for the caller to update."""
+        with ExitStack() as until_committed, self.database.write() as session:
+            corpus = get_corpus(session, corpus_name, lock=True)
+            mirror = self._mirror(corpus.key)
+            until_committed.enter_context(mirror.lock)
+            until_committed.enter_context(_forgotten_on_error(mirror))
+            yield session, corpus, mirror
+
+    def _mirror(self, corpus_key: int) -> Mirror:
+        with self._lock:
+            return self._mirrors.setdefault(corpus_key, Mirror())
+
+
+@contextmanager
+def _forgotten_on_error(mirror: Mirror) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        mirror.forget()
+        raise

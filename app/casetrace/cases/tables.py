@@ -1,0 +1,206 @@
+"""Whoever writes to these tables holds the lock on the corpus's row, and goes through `Ledger`."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from casetrace.corpora.tables import Corpus
+from casetrace.documents.tables import Document
+from casetrace.runs.tables import Run
+from casetrace.tables import NEVER_REUSE_KEYS, Table
+from casetrace.times import now
+
+CaseStatus = Literal["open", "merged", "empty"]
+AssignmentState = Literal["assigned", "pinned", "none", "pending"]
+Cause = Literal["arrival", "run", "correction"]
+CorrectionType = Literal["rename", "merge", "new_case", "move"]
+
+
+def _corpus_key(**options: Any) -> Mapped[int]:
+    return mapped_column(ForeignKey(Corpus.key, ondelete="CASCADE"), **options)
+
+
+class Case(Table):
+    """Lasts as long as its corpus, so that every id resolves.
+
+    It is `open` exactly when it has documents. The counts and dates are always those of its
+    memberships. Any other case has no automatic name, keywords, elements or profile.
+    """
+
+    __tablename__ = "cases"
+    __table_args__ = (
+        Index(None, "corpus_key", "status", "size", "key"),
+        Index(None, "corpus_key", "status", "last_published_at", "key"),
+        Index(None, "corpus_key", "revision"),
+        NEVER_REUSE_KEYS,
+    )
+
+    key: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    corpus_key: Mapped[int] = _corpus_key()
+    status: Mapped[CaseStatus] = mapped_column(Text, default="empty")
+    # Set exactly when it is `merged`. That case may be merged too, but never in a circle.
+    merged_into_key: Mapped[int | None] = mapped_column(
+        ForeignKey("cases.key", ondelete="CASCADE"), index=True
+    )
+    merged_by: Mapped[Cause | None] = mapped_column(Text)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    size: Mapped[int] = mapped_column(default=0)
+    distinct_size: Mapped[int] = mapped_column(default=0)  # of different copy keys
+    first_published_at: Mapped[datetime | None]
+    last_published_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=0)  # the corpus's, when the profile last changed
+    described_size: Mapped[int] = mapped_column(default=0)  # when the profile was last built anew
+    given_name: Mapped[str | None]
+    automatic_name: Mapped[str] = mapped_column(default="")  # a member's headline
+    keywords: Mapped[list[Any]] = mapped_column(default=list)
+    elements: Mapped[list[Any]] = mapped_column(default=list)  # of {text, type, count}
+    # Both are folded. A line each for the two names, every keyword and every element.
+    search_text: Mapped[str] = mapped_column(default="")
+    # Every element, with a line break before and after it.
+    element_text: Mapped[str] = mapped_column(default="")
+
+    corpus: Mapped[Corpus] = relationship()
+
+    @property
+    def name(self) -> str:
+        return self.given_name or self.automatic_name
+
+
+class CaseProfile(Table):
+    """What an open case is about, as a `Profile`. Apart, so that pages of cases stay quick."""
+
+    __tablename__ = "case_profiles"
+
+    case_key: Mapped[int] = mapped_column(
+        ForeignKey(Case.key, ondelete="CASCADE"), primary_key=True
+    )
+    data: Mapped[bytes]
+
+
+class Membership(Table):
+    """Every document has exactly one, also in a corpus that has no cases."""
+
+    __tablename__ = "memberships"
+    __table_args__ = (
+        Index(None, "case_key", "published_at", "document_key"),
+        Index(None, "case_key", "copy_key", "published_at"),
+        Index(None, "corpus_key", "published_at", "case_key"),
+        Index(None, "corpus_key", "assignment", "document_key"),
+        Index(None, "corpus_key", "move_key"),
+        Index(None, "due", "corpus_key", "document_key"),
+    )
+
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True
+    )
+    corpus_key: Mapped[int] = _corpus_key()
+    published_at: Mapped[datetime | None]  # the document's
+    # Null or an open case: that of its move if it has one, else its home, or the heir of either.
+    case_key: Mapped[int | None] = mapped_column(ForeignKey(Case.key, ondelete="CASCADE"))
+    # An edited document is `pending` in its old case. One that is `pinned` may have no case.
+    assignment: Mapped[AssignmentState] = mapped_column(Text)
+    confidence: Mapped[float | None]  # null without a case; 1 after a move
+    # Shared by copies, near copies and reposts. Null only without a case.
+    copy_key: Mapped[str | None]
+    silent: Mapped[bool]  # it has no usable word
+    due: Mapped[bool]  # it is new or edited, and has not been looked at since
+
+    # Where it would be with no corrections, and how surely. A merge's pin freezes both.
+    home_key: Mapped[int | None] = mapped_column(
+        ForeignKey(Case.key, ondelete="CASCADE"), index=True
+    )
+    home_confidence: Mapped[float | None]
+    by_arrival: Mapped[bool]  # its home was chosen between runs
+    move_key: Mapped[int | None]  # the latest move or new case that pins it
+    merge_pinned: Mapped[bool]
+
+    document: Mapped[Document] = relationship()
+    case: Mapped[Case | None] = relationship(foreign_keys=case_key)
+
+
+class StoredSignature(Table):
+    """A document's `Signature`. Every document in a case has one, stale only while it is due."""
+
+    __tablename__ = "signatures"
+    __table_args__ = NEVER_REUSE_KEYS
+
+    key: Mapped[int] = mapped_column(primary_key=True)  # a new signature gets a new key
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), unique=True
+    )
+    document_version: Mapped[int]
+    lexicon: Mapped[str]  # a digest of the stop words and user words that it was made with
+    copy_key: Mapped[str]
+    silent: Mapped[bool]
+    data: Mapped[bytes]
+
+
+class StoredWeights(Table):
+    """The `TermWeights` of the last activation."""
+
+    __tablename__ = "term_weights"
+
+    corpus_key: Mapped[int] = _corpus_key(primary_key=True)
+    data: Mapped[bytes]
+
+
+class ClusterCase(Table):
+    """The case that a cluster was when its run was last active, to go back to in a rollback."""
+
+    __tablename__ = "cluster_cases"
+
+    run_key: Mapped[int] = mapped_column(ForeignKey(Run.key, ondelete="CASCADE"), primary_key=True)
+    cluster: Mapped[int] = mapped_column(primary_key=True)
+    case_key: Mapped[int] = mapped_column(ForeignKey(Case.key, ondelete="CASCADE"), index=True)
+
+
+class Correction(Table):
+    """Quotes no document. Undoing it deletes it."""
+
+    __tablename__ = "corrections"
+    __table_args__ = (Index(None, "corpus_key", "key"), NEVER_REUSE_KEYS)
+
+    key: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    corpus_key: Mapped[int] = _corpus_key()
+    type: Mapped[CorrectionType] = mapped_column(Text)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    key_name: Mapped[str | None]  # of the API key that made it
+    # Null in a move to no case.
+    case_key: Mapped[int | None] = mapped_column(
+        ForeignKey(Case.key, ondelete="CASCADE"), index=True
+    )
+    name: Mapped[str | None]
+    merged_case_ids: Mapped[list[Any]] = mapped_column(default=list)
+
+    case: Mapped[Case | None] = relationship()
+
+
+class Pin(Table):
+    """A document that a move, a new case or a merge holds in place."""
+
+    __tablename__ = "pins"
+
+    correction_key: Mapped[int] = mapped_column(
+        ForeignKey(Correction.key, ondelete="CASCADE"), primary_key=True
+    )
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True, index=True
+    )
+
+
+class Change(Table):
+    """An event of the feed. It holds ids and given names, never a document's words."""
+
+    __tablename__ = "changes"
+
+    corpus_key: Mapped[int] = _corpus_key(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True)  # from 1, with no gaps
+    type: Mapped[str]
+    at: Mapped[datetime] = mapped_column(index=True)
+    cause: Mapped[Cause] = mapped_column(Text)
+    case_id: Mapped[str | None]
+    details: Mapped[dict[str, Any]]  # the fields that only some types have
