@@ -15,7 +15,11 @@ from casetrace.schemas import Output
 
 T = TypeVar("T")
 
-_POSITION = re.compile(rb"after:(\d{1,18})")
+Position = tuple[int | None, ...]
+
+_BY_KEY = "after"
+_CURSOR = re.compile(rb"([a-z0-9_]+)((?::(?:-?\d{1,19})?){1,3})")
+_LARGEST_INTEGER = 2**63 - 1  # that a database takes
 
 
 class Page(Output, Generic[T]):
@@ -26,19 +30,49 @@ class Page(Output, Generic[T]):
 @dataclass(frozen=True)
 class PageRequest:
     limit: int
-    after: int | None = None
+    order: str = _BY_KEY
+    position: Position = ()
 
     @classmethod
     def from_cursor(cls, limit: int, cursor: str | None) -> Self:
         if not cursor:
             return cls(limit)
         try:
-            position = _POSITION.fullmatch(base64.urlsafe_b64decode(cursor + "=="))
+            parts = _CURSOR.fullmatch(base64.urlsafe_b64decode(cursor + "=="))
         except ValueError:
-            position = None
-        if position is None:
-            raise Invalid("invalid_cursor", "cursor: Pass the next_cursor of the page before.")
-        return cls(limit, int(position[1]))
+            parts = None
+        if parts is None:
+            raise invalid_cursor()
+        position = tuple(int(part) if part else None for part in parts[2].split(b":")[1:])
+        if any(abs(number or 0) > _LARGEST_INTEGER for number in position):
+            raise invalid_cursor()
+        return cls(limit, parts[1].decode(), position)
+
+    def position_in(self, order: str, length: int) -> Position:
+        """Empty on the first page. Refuses the cursor of a list in another order."""
+        if self.position and (self.order, len(self.position)) != (order, length):
+            raise invalid_cursor()
+        return self.position
+
+    @property
+    def after(self) -> int | None:
+        """In a list that is ordered by one key, the last one seen."""
+        if not self.position_in(_BY_KEY, 1):
+            return None
+        if (key := self.position[0]) is None or key < 0:
+            raise invalid_cursor()
+        return key
+
+
+def make_cursor(order: str, *position: int | None) -> str:
+    parts = [order, *("" if number is None else str(number) for number in position)]
+    return base64.urlsafe_b64encode(":".join(parts).encode()).decode().rstrip("=")
+
+
+def invalid_cursor() -> Invalid:
+    return Invalid(
+        "invalid_cursor", "cursor: Pass the next_cursor of the page before, with the same query."
+    )
 
 
 def page_of_rows(
@@ -68,5 +102,5 @@ def page_of_list(items: Sequence[T], request: PageRequest) -> Page[T]:
     return Page(items=list(items[start:end]), next_cursor=cursor)
 
 
-def _cursor(position: int) -> str:
-    return base64.urlsafe_b64encode(b"after:%d" % position).decode().rstrip("=")
+def _cursor(key: int) -> str:
+    return make_cursor(_BY_KEY, key)
