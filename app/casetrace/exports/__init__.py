@@ -1,10 +1,11 @@
-"""Writes documents and their clusters as files that spreadsheets open and that import again."""
+"""Writes documents and their groups as files that spreadsheets open and that import again."""
 
 from casetrace.exports.downloads import content_disposition
 from casetrace.exports.formats import MEDIA_TYPES, ExportFormat, stream_export
-from casetrace.exports.layout import CLUSTERS, Export, ExportedDocument, Grouping
+from casetrace.exports.layout import CASES, CLUSTERS, Export, ExportedDocument, Grouping
 
 __all__ = [
+    "CASES",
     "CLUSTERS",
     "MEDIA_TYPES",
     "Export",

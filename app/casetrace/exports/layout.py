@@ -44,6 +44,11 @@ CLUSTERS = Grouping(
     ),
     document_columns=("cluster", "cluster_name", "confidence"),
 )
+CASES = Grouping(
+    sheet="Cases",
+    group_columns=("case_id", "size", "distinct_size", *CLUSTERS.group_columns[2:]),
+    document_columns=("case_id", "case_name", "assignment", "confidence"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
