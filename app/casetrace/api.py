@@ -6,11 +6,14 @@ from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from casetrace import __version__
+from casetrace.cases.routes import router as cases
 from casetrace.corpora.routes import router as corpora
+from casetrace.dashboard.routes import router as dashboard
 from casetrace.documents.routes import router as documents
 from casetrace.imports.routes import router as imports
 from casetrace.matchers.routes import router as matchers
 from casetrace.pairs.routes import router as pairs
+from casetrace.purges.routes import router as purges
 from casetrace.runs.routes import router as runs
 from casetrace.web.dependencies import Resources
 from casetrace.web.gate import Gate
@@ -20,7 +23,7 @@ from casetrace.web.problems import Problem, answer_errors_as_problems, documente
 _DESCRIPTION = """
 Sorts Chinese and English news and posts into cases, one real incident each.
 
-Create a corpus, post documents or import a file, start a run with `{}`, and read its clusters.
+Create a corpus, post documents or import a file, start a run with `{}`, and read its cases.
 To ask whether two texts are about the same thing, train a matcher and score them with it.
 """
 
@@ -48,7 +51,7 @@ def create_app(resources: Resources) -> FastAPI:
             "5XX": documented("The service or its database failed."),
         },
     )
-    for router in (corpora, documents, imports, runs, pairs, matchers):
+    for router in (corpora, documents, imports, purges, runs, dashboard, cases, pairs, matchers):
         v1.include_router(router)
     app.include_router(v1)
     app.include_router(health)

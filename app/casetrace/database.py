@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import AbstractContextManager
+import time
+from contextlib import AbstractContextManager, closing
 from functools import partial
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -13,6 +14,7 @@ from casetrace.errors import SetupError
 from casetrace.settings import Settings
 
 _SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
+_SQLITE_RETRY_SECONDS = 0.1  # the longest that a waiting writer sleeps
 
 
 class Database:
@@ -37,6 +39,17 @@ class Database:
     def write(self) -> AbstractContextManager[Session]:
         """A transaction to keep short: on SQLite every other writer waits for it."""
         return self._writers.begin()
+
+    def let_others_write(self) -> None:
+        """Between batches. SQLite keeps no queue, so a busy writer would keep the lock."""
+        if self.is_sqlite:
+            time.sleep(_SQLITE_RETRY_SECONDS)
+
+    def clear_log(self) -> None:
+        """SQLite's log keeps deleted text. Gives up at once if another connection is in the way."""
+        if self.is_sqlite:
+            with closing(sqlite3.connect(str(self.engine.url.database), timeout=0)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def refresh_statistics(self, column: str) -> None:
         """Of `table (column)`. PostgreSQL plans by them, and by itself looks once a minute."""

@@ -1,13 +1,18 @@
 """Deleting reaches across features, so it stands above them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.booking import book
+from casetrace.cases.ledger import Ledger
 from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
+from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
+from casetrace.documents.tables import Document
 from casetrace.errors import Conflict
 from casetrace.imports.service import forget_in_previews
 from casetrace.imports.tables import Import
@@ -17,7 +22,13 @@ from casetrace.jobs.tables import Job
 from casetrace.matchers.service import get_matcher, unfinished_matchers
 from casetrace.matchers.tables import Matcher
 from casetrace.pairs.service import get_pair_set
-from casetrace.runs.clusters import clusters_holding, refresh_after_deletion
+from casetrace.purges.tables import Purge
+from casetrace.runs.clusters import (
+    clusters_holding,
+    forget_topic_words,
+    refresh_after_deletion,
+    runs_holding,
+)
 from casetrace.runs.service import lock_run
 from casetrace.runs.tables import Run
 from casetrace.settings import Settings
@@ -26,14 +37,24 @@ from casetrace.settings import Settings
 def delete_document(database: Database, corpus_name: str, document_id: str) -> None:
     with database.write() as session:
         corpus = get_corpus(session, corpus_name, lock=True)
-        document = get_document(session, corpus, document_id)
-        clusters = clusters_holding(session, document.key)
-        session.delete(document)
-        session.flush()
-        corpus.document_count -= 1
-        for cluster in clusters:
-            refresh_after_deletion(session, cluster)
-        forget_in_previews(session, corpus, document_id)
+        delete_documents(session, corpus, [get_document(session, corpus, document_id).key])
+
+
+def delete_documents(session: Session, corpus: Corpus, keys: Sequence[int]) -> None:
+    """And all that was made of their words. The caller holds the corpus's lock."""
+    documents = session.scalars(select(Document).where(Document.key.in_(keys))).all()
+    texts = [for_library(document) for document in documents]
+    clusters, runs = clusters_holding(session, keys), runs_holding(session, keys)
+    ledger = Ledger(session, corpus, "correction")
+    ledger.members(keys)
+    ledger.deleted = {document.key: document.id for document in documents}
+    session.execute(delete(Document).where(Document.key.in_(keys)))
+    corpus.document_count -= len(documents)
+    book(ledger)
+    for cluster in clusters:
+        refresh_after_deletion(session, cluster)
+    forget_topic_words(session, runs, texts)
+    forget_in_previews(session, corpus, set(ledger.deleted.values()))
 
 
 def delete_run(settings: Settings, database: Database, run_id: str) -> None:
@@ -54,6 +75,7 @@ def delete_corpus(settings: Settings, database: Database, name: str) -> None:
         _fail_matchers(session, f"corpus {name!r}", lambda matcher: matcher.corpus == name)
         job_ids = _delete_jobs(session, select(Run.key).where(Run.corpus_key == corpus.key))
         job_ids += _delete_jobs(session, select(Import.key).where(Import.goes_to(corpus)))
+        job_ids += _delete_jobs(session, select(Purge.key).where(Purge.corpus_key == corpus.key))
         session.delete(corpus)
     remove_files(settings, job_ids)
 

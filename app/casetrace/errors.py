@@ -4,14 +4,18 @@ from typing import ClassVar
 
 
 class CasetraceError(Exception):
-    """`code` is stable, for programs. `detail` says what is wrong, where, and what to do."""
+    """`code` is stable, for programs. `detail` says what is wrong, where, and what to do.
+
+    `fields` are added to the answer.
+    """
 
     status: ClassVar[int] = 500
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(self, code: str, detail: str, **fields: str) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
+        self.fields = fields
 
 
 class Unauthorized(CasetraceError):
@@ -28,6 +32,10 @@ class NotFound(CasetraceError):
 
 class Conflict(CasetraceError):
     status = 409
+
+
+class Gone(CasetraceError):
+    status = 410
 
 
 class TooLarge(CasetraceError):

@@ -5,12 +5,14 @@ import signal
 import socket
 import sys
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from types import FrameType
 
 import uvicorn
 
 from casetrace.api import create_app
+from casetrace.cases.indexes import Indexes
 from casetrace.database import Database
 from casetrace.demo import start_demo
 from casetrace.errors import SetupError
@@ -19,6 +21,7 @@ from casetrace.jobs.worker import Worker
 from casetrace.matchers.scoring import Scorer
 from casetrace.migration import open_migrated
 from casetrace.settings import Settings
+from casetrace.upkeep import Upkeep
 from casetrace.web.access import is_loopback
 from casetrace.web.dependencies import Resources
 from casetrace.web.uploads import remove_abandoned_uploads
@@ -44,16 +47,18 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
     _check_address(host, port)
     database = _start_process(settings)
     remove_abandoned_uploads(settings)
-    queue = Queue(database)
-    resources = Resources(settings, database, queue, Scorer(settings, database), threading.Event())
-    with _worker(settings, database) if with_worker else nullcontext():
+    queue, indexes = Queue(database), Indexes(settings, database)
+    scorer = Scorer(settings, database)
+    resources = Resources(settings, database, queue, scorer, indexes, threading.Event())
+    with _worker(settings, database, queue, indexes) if with_worker else nullcontext():
         if demo:
             start_demo(settings, database, queue, wait=with_worker)
         _Server(resources, host, port).run()
 
 
 def work(settings: Settings) -> None:
-    with _worker(settings, _start_process(settings)):
+    database = _start_process(settings)
+    with _worker(settings, database, Queue(database), Indexes(settings, database)):
         while True:
             signal.pause()
 
@@ -69,8 +74,15 @@ def _check_address(host: str, port: int) -> None:
         ) from None
 
 
-def _worker(settings: Settings, database: Database) -> AbstractContextManager[None]:
-    return Worker(settings, database, child_module="casetrace.tasks").running()
+@contextmanager
+def _worker(
+    settings: Settings, database: Database, queue: Queue, indexes: Indexes
+) -> Iterator[None]:
+    with (
+        Worker(settings, database, child_module="casetrace.tasks").running(),
+        Upkeep(settings, database, queue, indexes).running(),
+    ):
+        yield
 
 
 def _start_process(settings: Settings) -> Database:

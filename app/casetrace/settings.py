@@ -17,6 +17,8 @@ class Settings(BaseSettings):
     allowed_encoders: Annotated[list[str], NoDecode] = []
     worker_timeout_seconds: int = Field(default=30, ge=5)
     cached_matchers: PositiveInt = 4
+    cached_corpora: PositiveInt = 8
+    change_retention_days: float = Field(default=30, gt=0, le=36_500)
 
     max_text_characters: PositiveInt = 200_000
     max_request_documents: PositiveInt = 10_000

@@ -1,13 +1,21 @@
 """The base class and the column types of every feature's tables."""
 
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Double, Integer, MetaData, Text
 from sqlalchemy.orm import DeclarativeBase
 from sqlalchemy.types import TypeDecorator
 
+T = TypeVar("T")
+
 NEVER_REUSE_KEYS = {"sqlite_autoincrement": True}
+
+
+def in_chunks(values: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
+    """A statement can take only so many values."""
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 class UtcDateTime(TypeDecorator[datetime]):

@@ -5,9 +5,15 @@ import sys
 from casetrace.imports.importing import import_file
 from casetrace.jobs.child import Task, perform
 from casetrace.matchers.training import train_matcher
+from casetrace.purges.purging import purge
 from casetrace.runs.training import train
 
-TASKS: dict[str, Task] = {"run": train, "matcher": train_matcher, "import": import_file}
+TASKS: dict[str, Task] = {
+    "run": train,
+    "matcher": train_matcher,
+    "import": import_file,
+    "purge": purge,
+}
 
 if __name__ == "__main__":
     perform(TASKS, job_id=sys.argv[1], attempt_number=int(sys.argv[2]))

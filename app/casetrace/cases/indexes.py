@@ -57,20 +57,20 @@ class Mirror:
         self.forget()
 
     def forget(self) -> None:
-        self._revision = self._weights_revision = -1
+        self._revision = self._activations = -1
         self._cases: set[int] = set()
         self._outsiders: list[int] = []
         self._loose: dict[int, int] = {}  # a signature's key by its document's
 
     def update(self, session: Session, corpus: Corpus) -> None:
-        if corpus.weights_revision != self._weights_revision:
+        if corpus.activations != self._activations:
             self.forget()
             self.weights = load_weights(session, corpus)
             self.index = CaseIndex(self.weights)
         if corpus.revision != self._revision:
             self._update_cases(session, corpus)
             self._update_outsiders(session, corpus)
-        self._revision, self._weights_revision = corpus.revision, corpus.weights_revision
+        self._revision, self._activations = corpus.revision, corpus.activations
 
     def update_loose(self, session: Session, corpus: Corpus) -> None:
         """Apart from `update`, as only `gather` needs these."""

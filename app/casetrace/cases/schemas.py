@@ -1,10 +1,14 @@
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, StringConstraints
 
-from casetrace.cases.tables import CaseStatus
+from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
+from casetrace.documents.schemas import DocumentIds
 from casetrace.runs.schemas import ElementCount
-from casetrace.schemas import Output
+from casetrace.schemas import Input, Output
+
+CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
 class CaseRead(Output):
@@ -21,3 +25,88 @@ class CaseRead(Output):
     created_at: datetime
     first_published_at: datetime | None
     last_published_at: datetime | None
+
+
+class _ShownCase(CaseRead):
+    growth: int
+
+
+class CaseUpdate(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "榆泊养老诈骗案"}]})
+    answered_by = _ShownCase
+
+    name: CaseName | None = Field(description="Null goes back to the automatic name.")
+
+
+class CaseCreate(Input):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"document_ids": ["a1", "a2"], "name": "榆泊养老诈骗案"}]}
+    )
+
+    document_ids: DocumentIds
+    name: CaseName | None = None
+    from_case_id: str | None = Field(
+        default=None, description="Refuse the request unless this case holds all the documents."
+    )
+
+
+class CaseMerge(Input):
+    case_ids: list[str] = Field(min_length=1, max_length=1000)
+
+
+class Move(Input):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"document_ids": ["a1"], "case_id": None}]}
+    )
+
+    document_ids: DocumentIds
+    case_id: str | None = Field(description="Null means no case.")
+
+
+class CorrectionRead(Output):
+    id: str
+    type: CorrectionType
+    created_at: datetime
+    key: str | None = Field(description="The name of the API key that made it, if one was used.")
+    case_id: str | None = Field(description="The case that was named, joined, made or moved to.")
+    name: str | None
+    case_ids: list[str] = Field(description="In a merge, the cases that joined.")
+    document_ids: list[str] = Field(description="In a move or a new case, those that still exist.")
+
+
+class Assigned(Output):
+    case_id: str | None = Field(default=None, description="Null for no known case.")
+    confidence: float = Field(default=0.0, description="From 0 to 1; 0 without a case.")
+
+
+class AssignedBatch(Output):
+    items: list[Assigned] = Field(description="In the order of the request.")
+
+
+class ChangeRead(Output):
+    """The fields after `case_id` come only with the types that they name."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+    seq: int = Field(description="Counts from 1, with no gaps.")
+    type: str = Field(
+        description="`case.created`, `case.renamed`, `case.merged`, `case.emptied`, "
+        "`document.assigned`, `document.removed` or `run.activated`. Ignore any other."
+    )
+    at: datetime
+    cause: Cause
+    case_id: str | None = Field(description="Null only in `run.activated`.")
+    document_id: str | None = Field(default=None, description="`document.*`")
+    previous_case_id: str | None = Field(default=None, description="`document.assigned`")
+    deleted: bool = Field(default=False, description="`document.removed`: it no longer exists.")
+    reopened: bool = Field(default=False, description="`case.created`: the id is not new.")
+    name: str | None = Field(default=None, description="`case.renamed`: null if it is automatic.")
+    merged_into: str | None = Field(default=None, description="`case.merged`")
+    run_id: str | None = Field(default=None, description="`run.activated`")
+    previous_run_id: str | None = Field(default=None, description="`run.activated`")
+
+
+class ChangePage(Output):
+    items: list[ChangeRead]
+    next_cursor: str = Field(description="Never null: poll with it.")
+    has_more: bool

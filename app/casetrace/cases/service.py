@@ -1,9 +1,14 @@
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from functools import partial
 
-from casetrace.cases.tables import Case
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, joinedload
+
+from casetrace.cases.schemas import CorrectionRead
+from casetrace.cases.tables import Case, Correction, Pin
 from casetrace.corpora.tables import Corpus
-from casetrace.errors import Invalid, NotFound
+from casetrace.documents.tables import Document
+from casetrace.errors import Conflict, Invalid, NotFound
+from casetrace.pages import Page, PageRequest, page_of_rows
 
 
 def get_case(session: Session, case_id: str) -> Case:
@@ -32,3 +37,58 @@ def heir_of(session: Session, case: Case) -> Case:
     while case.merged_into_key is not None:
         case = session.get_one(Case, case.merged_into_key)
     return case
+
+
+def lock_case(session: Session, case_id: str) -> Case:
+    """Locks the case's corpus, and only then reads the case."""
+    _lock_corpus(session, select(Case.corpus_key).filter_by(id=case_id))
+    return get_case(session, case_id)
+
+
+def require_unmerged(session: Session, case: Case) -> Case:
+    if case.status == "merged":
+        heir_id = heir_of(session, case).id
+        raise Conflict(
+            "case_merged",
+            f"Case {case.id!r} was merged into {heir_id!r}. Use that id.",
+            merged_into=heir_id,
+        )
+    return case
+
+
+def lock_correction(session: Session, correction_id: str) -> tuple[Corpus, Correction]:
+    corpus = _lock_corpus(session, select(Correction.corpus_key).filter_by(id=correction_id))
+    correction = session.scalar(select(Correction).filter_by(id=correction_id))
+    if corpus is None or correction is None:
+        raise NotFound(
+            "correction_not_found",
+            f"No correction has the id {correction_id!r}; it may have been undone. "
+            "GET /v1/corpora/NAME/corrections lists those in force.",
+        )
+    return corpus, correction
+
+
+def list_corrections(session: Session, corpus: Corpus, page: PageRequest) -> Page[CorrectionRead]:
+    query = select(Correction).filter_by(corpus_key=corpus.key).options(joinedload(Correction.case))
+    present = partial(read_correction, session)
+    return page_of_rows(session, query, Correction.key, page, present, descending=True)
+
+
+def read_correction(session: Session, correction: Correction) -> CorrectionRead:
+    moved = select(Document.id).join(Pin).where(Pin.correction_key == correction.key)
+    is_move = correction.type in ("move", "new_case")
+    return CorrectionRead(
+        id=correction.id,
+        type=correction.type,
+        created_at=correction.created_at,
+        key=correction.key_name,
+        case_id=correction.case.id if correction.case else None,
+        name=correction.name,
+        case_ids=correction.merged_case_ids,
+        document_ids=list(session.scalars(moved.order_by(Pin.document_key))) if is_move else [],
+    )
+
+
+def _lock_corpus(session: Session, key: Select[int]) -> Corpus | None:
+    query = select(Corpus).where(Corpus.key == key.scalar_subquery())
+    return session.scalar(query.with_for_update())

@@ -155,6 +155,21 @@ class ClusterCase(Table):
     run_key: Mapped[int] = mapped_column(ForeignKey(Run.key, ondelete="CASCADE"), primary_key=True)
     cluster: Mapped[int] = mapped_column(primary_key=True)
     case_key: Mapped[int] = mapped_column(ForeignKey(Case.key, ondelete="CASCADE"), index=True)
+    activation: Mapped[int]  # the corpus's `activations` then
+
+
+class FormerHome(Table):
+    """The case that an activation took a document out of, to go back to in a rollback."""
+
+    __tablename__ = "former_homes"
+
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True
+    )
+    activation: Mapped[int] = mapped_column(primary_key=True)
+    document_version: Mapped[int]
+    case_key: Mapped[int] = mapped_column(ForeignKey(Case.key, ondelete="CASCADE"), index=True)
+    confidence: Mapped[float | None]
 
 
 class Correction(Table):

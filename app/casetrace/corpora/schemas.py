@@ -1,10 +1,11 @@
 from datetime import datetime
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
+from casetrace.runs.schemas import RunCreate
 from casetrace.schemas import Input, Name, Output
 from casetrace.times import DEFAULT_TIMEZONE
 
@@ -13,12 +14,33 @@ Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 _timezones = cache(available_timezones)
 
 
+class AutoRun(Input):
+    """When workers retrain by themselves. They also start the first run."""
+
+    after_documents: int | None = Field(
+        default=None, ge=1, le=10**9, description="After this many new documents."
+    )
+    every_seconds: float | None = Field(default=None, ge=1, description="This long after the last.")
+    window_days: float | None = Field(
+        default=None,
+        gt=0,
+        le=36_500,
+        description="Train only on this many days before the newest report.",
+    )
+    request: RunCreate | None = Field(
+        default=None, description="Left out, the active run's, or else `{}`."
+    )
+
+
 class CorpusRead(Output):
     name: str
     description: str | None
     timezone: str
     stop_words: list[str]
     user_words: list[str]
+    min_case_size: int
+    retention_days: int | None
+    auto_run: dict[str, Any] | None = Field(description="As it was given.")
     document_count: int
     active_run_id: str | None
     created_at: datetime
@@ -40,6 +62,16 @@ class CorpusUpdate(Input):
         max_length=100_000,
         description="Words to keep whole and treat as case elements.",
     )
+    min_case_size: int = Field(
+        default=3, ge=1, le=100, description="Distinct reports that open a case between runs."
+    )
+    retention_days: int | None = Field(
+        default=None,
+        ge=1,
+        le=36_500,
+        description="Delete documents this long after they were published, or else received.",
+    )
+    auto_run: AutoRun | None = None
 
     @field_validator("timezone")
     @classmethod

@@ -1,3 +1,5 @@
+from typing import Any
+
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
@@ -9,7 +11,7 @@ from casetrace.pages import Page, PageRequest, page_of_rows
 
 
 def create_corpus(session: Session, request: CorpusCreate) -> Corpus:
-    corpus = Corpus(**request.model_dump())
+    corpus = Corpus(**request.model_dump() | _given(request))
     session.add(corpus)
     try:
         session.flush()
@@ -36,6 +38,10 @@ def list_corpora(session: Session, page: PageRequest) -> Page[CorpusRead]:
 
 def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:
     corpus = get_corpus(session, name, lock=True)
-    for field, value in request.model_dump(exclude_unset=True).items():
+    for field, value in _given(request).items():
         setattr(corpus, field, value)
     return corpus
+
+
+def _given(request: CorpusUpdate) -> dict[str, Any]:
+    return request.model_dump(exclude_unset=True)

@@ -10,7 +10,7 @@ from casetrace.times import now
 
 
 class Corpus(Table):
-    """Whoever changes a corpus's documents or runs locks this row first."""
+    """Whoever changes a corpus's documents, runs or cases locks this row first."""
 
     __tablename__ = "corpora"
     __table_args__ = NEVER_REUSE_KEYS
@@ -21,6 +21,16 @@ class Corpus(Table):
     document_count: Mapped[int] = mapped_column(default=0)
     active_run_id: Mapped[str | None] = mapped_column(ForeignKey(Job.id, ondelete="SET NULL"))
     created_at: Mapped[datetime] = mapped_column(default=now)
+    min_case_size: Mapped[int] = mapped_column(default=3)
+    retention_days: Mapped[int | None]
+    auto_run: Mapped[dict[str, Any] | None]
+    # Both since the last run that `auto_run` started, or that was started to be activated.
+    new_documents: Mapped[int] = mapped_column(default=0)
+    retrained_at: Mapped[datetime | None]
+    activations: Mapped[int] = mapped_column(default=0)  # those that built cases
+    revision: Mapped[int] = mapped_column(default=0)  # raised at each change to its cases
+    last_change: Mapped[int] = mapped_column(default=0)  # a `seq` of the feed
+    last_pruned_change: Mapped[int] = mapped_column(default=0)
     description: Mapped[str | None]
     stop_words: Mapped[list[Any]]
     user_words: Mapped[list[Any]]

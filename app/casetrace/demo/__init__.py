@@ -52,8 +52,8 @@ def _add_corpus(settings: Settings, database: Database, queue: Queue) -> None:
     with suppress(Conflict), database.write() as session:
         corpus = create_corpus(session, _CORPUS)
         store_rows(session, corpus, rows)
-        run_id = start_run(settings, session, queue, corpus, RunCreate())
-        logger.info("Clustering the demo corpus. Its cases will be at /v1/runs/%s/clusters", run_id)
+        start_run(settings, session, queue, corpus, RunCreate())
+        logger.info("Clustering the demo corpus. Its cases will be at /v1/corpora/demo/cases")
 
 
 def _add_matcher(settings: Settings, database: Database, queue: Queue) -> None:

@@ -85,6 +85,12 @@ def admit(
     )
 
 
+def check_count(count: int, settings: Settings) -> None:
+    if count > settings.max_request_documents:
+        what = f"The request has {count:,} documents"
+        raise LimitExceeded(what, settings.max_request_documents, "max_request_documents")
+
+
 def usable_id(given: object) -> str | None:
     """The id of a document that was refused, unless the id is at fault too."""
     if not isinstance(given, dict):

@@ -1,4 +1,4 @@
-"""Stores a batch of documents in one transaction."""
+"""Stores a batch of documents in one transaction, and gives a small batch its cases in it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -7,20 +7,25 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import flag_modified
 
+import casetrace_models
+from casetrace.cases import arrivals
+from casetrace.cases.activation import catch_up
+from casetrace.cases.indexes import Indexes
+from casetrace.cases.signing import Signer
+from casetrace.cases.tables import Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.documents.conversion import for_library
-from casetrace.documents.intake import NewDocument, admit, usable_id
+from casetrace.documents.intake import NewDocument, admit, check_count, usable_id
 from casetrace.documents.schemas import BatchReceipt, DocumentReceipt
 from casetrace.documents.tables import Document
-from casetrace.errors import Invalid, LimitExceeded
+from casetrace.errors import Invalid
 from casetrace.schemas import Failure, canonical_json
 from casetrace.settings import Settings
+from casetrace.tables import in_chunks
 from casetrace.times import now
 from casetrace_models import fold
-
-_IDS_PER_QUERY = 1000
 
 Rows = dict[str, dict[str, Any]]
 """Column values by document id."""
@@ -28,22 +33,20 @@ Rows = dict[str, dict[str, Any]]
 
 def post_documents(
     settings: Settings,
-    database: Database,
+    indexes: Indexes,
     corpus_name: str,
     given: Sequence[object],
     *,
     skip_bad: bool,
 ) -> BatchReceipt:
-    if len(given) > settings.max_request_documents:
-        what = f"The request has {len(given):,} documents"
-        raise LimitExceeded(what, settings.max_request_documents, "max_request_documents")
-    with database.read() as session:
-        timezone = get_corpus(session, corpus_name).timezone
+    check_count(len(given), settings)
+    with indexes.database.read() as session:
+        corpus = get_corpus(session, corpus_name)
 
     receipt, admitted = BatchReceipt(), []
     for position, item in enumerate(given):
         try:
-            admitted.append(admit(item, timezone, settings))
+            admitted.append(admit(item, corpus.timezone, settings))
             receipt.items.append(DocumentReceipt(id=admitted[-1].id, warning=admitted[-1].warning))
         except Invalid as error:
             detail = f"documents[{position}]: {error.detail}"
@@ -53,13 +56,47 @@ def post_documents(
             failure = Failure(code=error.code, detail=detail)
             receipt.items.append(DocumentReceipt(id=usable_id(item), error=failure))
 
-    rows = prepare_rows(admitted)
-    with database.write() as session:
-        corpus = get_corpus(session, corpus_name, lock=True)
-        receipt.created, receipt.updated = store_rows(session, corpus, rows)
+    receipt.created, receipt.updated, case_ids = _store_and_place(indexes, corpus, admitted)
+    for stored in receipt.items:
+        if stored.id is not None and stored.error is None:
+            stored.case_id = case_ids[stored.id]
     receipt.unchanged = len(admitted) - receipt.created - receipt.updated
     receipt.skipped = len(given) - len(admitted)
     return receipt
+
+
+def _store_and_place(
+    indexes: Indexes, corpus: Corpus, documents: Sequence[NewDocument]
+) -> tuple[int, int, dict[str, str | None]]:
+    """Returns the numbers created and updated, and each document's case."""
+    rows, signer = prepare_rows(documents), Signer(corpus)
+    places_now = len(rows) <= arrivals.MOST_AT_ONCE
+    if places_now and corpus.active_run_id is not None:
+        catch_up(indexes.database, corpus)
+        signer.sign(_new_texts(indexes.database, corpus, documents))
+    with indexes.writing(corpus.name) as (session, corpus, mirror):
+        created, updated = store_rows(session, corpus, rows)
+        case_ids: dict[str, str | None] = {}
+        for ids in in_chunks(list(rows), arrivals.MOST_AT_ONCE):
+            posted = (Document.corpus_key == corpus.key) & Document.id.in_(ids)
+            if places_now:
+                states = select(Document.key, Membership.due).join(Membership).where(posted)
+                due = sorted(key for key, is_due in session.execute(states) if is_due)
+                arrivals.place(session, corpus, mirror, signer, due)
+            case_ids.update(
+                session.execute(select(Document.id, Document.case_id).where(posted)).all()
+            )
+    return created, updated, case_ids
+
+
+def _new_texts(
+    database: Database, corpus: Corpus, documents: Sequence[NewDocument]
+) -> list[casetrace_models.Document]:
+    """Crawlers send the same documents again and again, and those need no signing."""
+    with database.read() as session:
+        stored = _find_stored(session, corpus, [document.id for document in documents])
+        known = {for_library(each) for each in stored if each.assignment != "pending"}
+    return [text for text in map(for_library, documents) if text not in known]
 
 
 def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
@@ -73,13 +110,18 @@ def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
 
 def store_rows(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
     """Returns the numbers created and updated. The caller holds the corpus's lock."""
-    new, updated = dict(rows), 0
+    new, updated, edited = dict(rows), 0, []
     for stored in _find_stored(session, corpus, list(rows)):
+        version = stored.version
         updated += _replace(stored, new.pop(stored.id))
+        if stored.version != version:
+            edited.append(stored)
+    arrivals.note_edited(session, corpus, edited)
     if new:
         # On the connection, as the ORM would spend as long on each row as the database does.
         statement = insert(Document).values(corpus_key=corpus.key, version=1, received_at=now())
         session.connection().execute(statement, list(new.values()))
+        arrivals.note_new(session, corpus, list(new))
     corpus.document_count += len(new)
     return len(new), updated
 
@@ -92,8 +134,7 @@ def count_changes(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, in
 
 
 def _find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Document]:
-    for start in range(0, len(ids), _IDS_PER_QUERY):
-        some_ids = ids[start : start + _IDS_PER_QUERY]
+    for some_ids in in_chunks(ids):
         query = select(Document).where(Document.corpus_key == corpus.key, Document.id.in_(some_ids))
         yield from session.scalars(query)
 

@@ -4,12 +4,13 @@ from fastapi import APIRouter, Path, Query, status
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from casetrace import deletion
+from casetrace.cases.tables import AssignmentState
 from casetrace.corpora.service import get_corpus
 from casetrace.documents import posting, service
 from casetrace.documents.schemas import BatchReceipt, DocumentBatch, DocumentRead
 from casetrace.pages import Page
 from casetrace.times import parse_window
-from casetrace.web.dependencies import AppDatabase, AppSettings, CorpusName, Paging
+from casetrace.web.dependencies import AppDatabase, AppIndexes, AppSettings, CorpusName, Paging
 
 
 class _IdConvertor(PathConvertor):
@@ -29,13 +30,13 @@ DocumentId = Annotated[str, Path(description="May hold slashes.", examples=["a1"
 def post_documents(
     name: CorpusName,
     body: DocumentBatch,
-    database: AppDatabase,
+    indexes: AppIndexes,
     settings: AppSettings,
     on_error: Literal["fail", "skip"] = "fail",
 ) -> BatchReceipt:
     """A document replaces the one with its id. All or nothing, unless `on_error` is `skip`."""
     skip_bad = on_error == "skip"
-    return posting.post_documents(settings, database, name, body.documents, skip_bad=skip_bad)
+    return posting.post_documents(settings, indexes, name, body.documents, skip_bad=skip_bad)
 
 
 @router.get("")
@@ -49,6 +50,8 @@ def list_documents(
         Query(max_length=500, description="A phrase of the title or text, in any case or script."),
     ] = None,
     source: str | None = None,
+    case_id: Annotated[str | None, Query(description="A merged id stands for its heir.")] = None,
+    assignment: AssignmentState | None = None,
     since: Annotated[str | None, Query(description="Published at or after this time.")] = None,
     until: Annotated[str | None, Query(description="Published before this time.")] = None,
 ) -> Page[DocumentRead]:
@@ -57,7 +60,15 @@ def list_documents(
         corpus = get_corpus(session, name)
         window = parse_window(since, until, corpus.timezone)
         return service.list_documents(
-            session, corpus, page, window=window, ids=ids, phrase=q, source=source
+            session,
+            corpus,
+            page,
+            window=window,
+            ids=ids,
+            phrase=q,
+            source=source,
+            case_id=case_id,
+            assignment=assignment,
         )
 
 
@@ -70,5 +81,5 @@ def get_document(name: CorpusName, document_id: DocumentId, database: AppDatabas
 
 @router.delete("/{document_id:document_id}", status_code=status.HTTP_204_NO_CONTENT)
 def delete_document(name: CorpusName, document_id: DocumentId, database: AppDatabase) -> None:
-    """Also takes it out of every run's assignments, names and representatives. Scores stay."""
+    """Also takes it out of its case, and its words out of every run. Scores stay."""
     deletion.delete_document(database, name, document_id)

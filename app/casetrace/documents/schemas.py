@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     AliasChoices,
     BaseModel,
     BeforeValidator,
@@ -13,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from casetrace.cases.tables import AssignmentState
 from casetrace.schemas import Failure, Input, Output
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
@@ -28,6 +30,11 @@ def _number_as_text(value: object) -> object:
 
 
 TextOrNumber = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+DocumentIds = Annotated[
+    list[TextOrNumber],
+    Field(min_length=1, max_length=10_000),
+    AfterValidator(lambda ids: list(dict.fromkeys(ids))),
+]
 
 
 class Element(Input):
@@ -49,6 +56,11 @@ class DocumentRead(Output):
     metadata: dict[str, Any] = Field(validation_alias=AliasChoices("user_metadata", "metadata"))
     received_at: datetime
     case_id: str | None = None
+    assignment: AssignmentState = Field(
+        default="none",
+        description="`pinned` by a correction, `assigned` by a run or on arrival, `none` without a "
+        "case, or `pending` until a worker has looked at it.",
+    )
 
 
 class DocumentWrite(Input):

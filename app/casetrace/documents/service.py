@@ -1,8 +1,10 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
+from casetrace.cases.service import get_case_of, heir_of
+from casetrace.cases.tables import AssignmentState, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import Document
@@ -32,6 +34,8 @@ def list_documents(
     ids: Sequence[str] | None,
     phrase: str | None,
     source: str | None,
+    case_id: str | None,
+    assignment: AssignmentState | None,
 ) -> Page[DocumentRead]:
     query = select(Document).where(*within(corpus, window))
     if ids:
@@ -40,7 +44,20 @@ def list_documents(
         query = query.where(Document.search_text.contains(fold(phrase), autoescape=True))
     if source is not None:
         query = query.where(Document.source == source)
-    return page_of_rows(session, query, Document.key, page, DocumentRead.model_validate)
+    present = DocumentRead.model_validate
+    if case_id is None and assignment is None:
+        return page_of_rows(session, query, Document.key, page, present)
+    # Paged by the memberships, whose indexes lead straight to the few that pass.
+    members = query.with_only_columns(Membership).join_from(Membership, Document)
+    if case_id is not None:
+        case = heir_of(session, get_case_of(session, corpus, case_id))
+        members = members.where(Membership.case_key == case.key)
+    if assignment is not None:
+        members = members.where(Membership.corpus_key == corpus.key)
+        members = members.where(Membership.assignment == assignment)
+    members = members.options(selectinload(Membership.document))
+    order = Membership.document_key
+    return page_of_rows(session, members, order, page, lambda member: present(member.document))
 
 
 def within(corpus: Corpus, window: Window) -> list[ColumnElement[bool]]:

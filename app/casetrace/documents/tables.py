@@ -1,12 +1,16 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, column, select, table
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from casetrace.corpora.tables import Corpus
 from casetrace.tables import NEVER_REUSE_KEYS, Table
 from casetrace.times import now
+
+# By name, as the tables of cases are built on this one.
+_memberships = table("memberships", *map(column, ("document_key", "case_key", "assignment")))
+_cases = table("cases", column("key"), column("id", Text))
 
 
 class Document(Table):
@@ -15,6 +19,7 @@ class Document(Table):
         UniqueConstraint("corpus_key", "id"),
         Index(None, "corpus_key", "key"),
         Index(None, "corpus_key", "published_at"),
+        Index(None, "repost_of", postgresql_using="hash"),  # which takes a value of any length
         NEVER_REUSE_KEYS,
     )
 
@@ -35,3 +40,16 @@ class Document(Table):
     title: Mapped[str | None]
     text: Mapped[str | None]
     search_text: Mapped[str] = mapped_column(deferred=True)  # title and text, folded
+
+    assignment: Mapped[str] = column_property(
+        select(_memberships.c.assignment)
+        .where(_memberships.c.document_key == key)
+        .correlate_except(_memberships)
+        .scalar_subquery()
+    )
+    case_id: Mapped[str | None] = column_property(
+        select(_cases.c.id)
+        .where(_cases.c.key == _memberships.c.case_key, _memberships.c.document_key == key)
+        .correlate_except(_cases, _memberships)
+        .scalar_subquery()
+    )

@@ -79,7 +79,7 @@ class _DocumentLoader:
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
         document = DocumentRead.model_validate(row | {"received_at": now()})
-        return document.model_dump(mode="json", exclude={"received_at", "case_id"})
+        return document.model_dump(mode="json", exclude={"received_at", "case_id", "assignment"})
 
 
 class _PairLoader:

@@ -1,3 +1,4 @@
+from collections.abc import Container
 from pathlib import Path
 
 from sqlalchemy import select
@@ -45,9 +46,9 @@ def uploaded_file(settings: Settings, job: Import) -> Path:
     return folders.input_folder(settings, job.id) / "upload"
 
 
-def forget_in_previews(session: Session, corpus: Corpus, document_id: str) -> None:
+def forget_in_previews(session: Session, corpus: Corpus, document_ids: Container[str]) -> None:
     """A dry run may quote a document that was imported later, and is now deleted."""
     for job in session.scalars(select(Import).where(Import.goes_to(corpus), Import.dry_run)):
         if preview := job.result.get("preview"):
-            kept = [document for document in preview if document["id"] != document_id]
+            kept = [document for document in preview if document["id"] not in document_ids]
             job.result = job.result | {"preview": kept}

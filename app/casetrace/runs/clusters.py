@@ -1,22 +1,33 @@
-"""Keeps stored clusters true to the documents that are left."""
+"""Keeps stored clusters and topics true to the documents that are left."""
 
-from sqlalchemy import and_, func, select
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Select, and_, func, select
 from sqlalchemy.orm import Session
 
+import casetrace_models
 from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document
-from casetrace.runs.tables import Assignment, Cluster, Representative
-from casetrace_models import headline
+from casetrace.runs.tables import Assignment, Cluster, Representative, Run
+from casetrace_models import fold, headline
 
 
-def clusters_holding(session: Session, document_key: int) -> list[Cluster]:
+def clusters_holding(session: Session, document_keys: Sequence[int]) -> list[Cluster]:
     membership = and_(Assignment.run_key == Cluster.run_key, Assignment.cluster == Cluster.cluster)
     query = select(Cluster).join(Assignment, membership)
-    return list(session.scalars(query.where(Assignment.document_key == document_key)))
+    return list(session.scalars(query.where(Assignment.document_key.in_(document_keys))).unique())
+
+
+def runs_holding(session: Session, document_keys: Sequence[int]) -> list[Run]:
+    run_keys = select(Assignment.run_key).where(Assignment.document_key.in_(document_keys))
+    return list(session.scalars(select(Run).where(Run.key.in_(run_keys))))
 
 
 def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
-    """Count the cluster again and see that it has a name. One with no documents is removed."""
+    """Count the cluster again and see that it has a name, and only words that its documents have.
+
+    One with no documents is removed.
+    """
     members = (
         select(Document)
         .join(Assignment, Assignment.document_key == Document.key)
@@ -30,9 +41,50 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
         session.delete(cluster)
         return
     cluster.size, cluster.first_published_at, cluster.last_published_at = size, first, last
+    gone = _unused(session, members, [*cluster.keywords, *(e["text"] for e in cluster.elements)])
+    cluster.keywords = [word for word in cluster.keywords if word not in gone]
+    cluster.elements = [
+        element | {"count": min(element["count"], size)}
+        for element in cluster.elements
+        if element["text"] not in gone
+    ]
     if not cluster.representatives:
         originals_first = Document.repost_of.is_not(None)
         surest = members.order_by(originals_first, Assignment.confidence.desc(), Document.key)
         heir = session.scalars(surest.limit(1)).one()
         title = headline(for_library(heir))
         cluster.representatives.append(Representative(rank=0, document_key=heir.key, title=title))
+
+
+def forget_topic_words(
+    session: Session, runs: Sequence[Run], deleted: Sequence[casetrace_models.Document]
+) -> None:
+    """Take out the words that only deleted documents had. The runs are of one corpus."""
+    words = {word for run in runs for topic in run.topics for word in topic}
+    if not words:
+        return
+    text = "\n".join(
+        fold(part)
+        for each in deleted
+        for part in (each.title, each.text, *(element.text for element in each.elements))
+    )
+    corpus = select(Document).where(Document.corpus_key == runs[0].corpus_key)
+    if gone := _unused(session, corpus, (word for word in words if fold(word) in text)):
+        for run in runs:
+            run.topics = [[word for word in topic if word not in gone] for topic in run.topics]
+
+
+def _unused(session: Session, documents: Select[Document], words: Iterable[str]) -> set[str]:
+    """Reads only until it has met every word, which is soon unless one is gone."""
+    missing = {word: fold(word) for word in words}
+    texts = documents.with_only_columns(Document.key, Document.search_text, Document.elements)
+    last_key, count = 0, 20
+    while missing:
+        page = texts.where(Document.key > last_key).order_by(Document.key).limit(count)
+        if not (rows := session.execute(page).all()):
+            break
+        given = (fold(element["text"]) for row in rows for element in row.elements)
+        text = "\n".join([*(row.search_text for row in rows), *given])
+        missing = {word: folded for word, folded in missing.items() if folded not in text}
+        last_key, count = rows[-1].key, min(4 * count, 500)
+    return set(missing)

@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from casetrace.runs.clusters import refresh_after_deletion
+from casetrace.runs.clusters import forget_topic_words, refresh_after_deletion
 from casetrace.runs.matcher_input import params_for_users
 from casetrace.runs.schemas import Metrics
 from casetrace.runs.snapshot import Snapshot
-from casetrace.runs.tables import Assignment, Cluster, Representative, Run
+from casetrace.runs.tables import Assignment, Cluster, Representative, Run, Verdict
 from casetrace_models import ALONE, Clusterer, headline
 
 
@@ -27,18 +27,16 @@ def record_result(
     run.stage_seconds, run.loss_history = fitted.stage_seconds_, fitted.loss_history_
 
     kept = set(session.scalars(select(Assignment.document_key).filter_by(run_key=run.key)))
-    numbers: list[int] = fitted.labels_.tolist()
+    verdicts = verdicts_of(snapshot, fitted)
     assignments = [
         {
             "run_key": run.key,
             "document_key": key,
-            "document_version": version,
-            "cluster": None if number == ALONE else number,
-            "confidence": round(confidence, 4),
+            "document_version": verdict.version,
+            "cluster": verdict.cluster,
+            "confidence": verdict.confidence,
         }
-        for key, version, number, confidence in zip(
-            snapshot.keys, snapshot.versions, numbers, fitted.confidence_.tolist(), strict=True
-        )
+        for key, verdict in verdicts.items()
         if key in kept
     ]
     if assignments:
@@ -46,9 +44,22 @@ def record_result(
 
     clusters = _clusters(run, snapshot, fitted, kept)
     session.add_all(clusters.values())
-    shrunk = {number for key, number in zip(snapshot.keys, numbers, strict=True) if key not in kept}
-    for number in shrunk - {ALONE}:
-        refresh_after_deletion(session, clusters[number])
+    if gone := [at for at, key in enumerate(snapshot.keys) if key not in kept]:
+        shrunk = {verdicts[snapshot.keys[at]].cluster for at in gone}
+        for number in clusters.keys() & shrunk:
+            refresh_after_deletion(session, clusters[number])
+        forget_topic_words(session, [run], [snapshot.documents[at] for at in gone])
+
+
+def verdicts_of(snapshot: Snapshot, fitted: Clusterer[Any]) -> dict[int, Verdict]:
+    """By document key."""
+    results = fitted.labels_.tolist(), fitted.confidence_.tolist()
+    return {
+        key: Verdict(version, None if number == ALONE else number, round(confidence, 4))
+        for key, version, number, confidence in zip(
+            snapshot.keys, snapshot.versions, *results, strict=True
+        )
+    }
 
 
 def _clusters(

@@ -7,6 +7,7 @@ from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
 from casetrace import deletion
+from casetrace.cases import activation
 from casetrace.corpora.service import get_corpus
 from casetrace.database import Database
 from casetrace.exports import MEDIA_TYPES, ExportFormat, content_disposition, stream_export
@@ -98,11 +99,9 @@ def cancel_run(run_id: str, database: AppDatabase) -> RunRead:
 
 @router.post("/runs/{run_id}/activate")
 def activate_run(run_id: str, database: AppDatabase) -> RunRead:
-    """Make a run that has succeeded its corpus's active one."""
-    with database.write() as session:
-        run = service.lock_run(session, run_id)
-        service.activate(run)
-        return RunRead.model_validate(run)
+    """Make a finished run's clusters its corpus's cases. An older run rolls the cases back."""
+    activation.activate_run(database, run_id)
+    return _read_run(database, run_id)
 
 
 @router.get("/runs/{run_id}/assignments")

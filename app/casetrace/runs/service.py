@@ -35,10 +35,6 @@ def require_success(run: Run) -> Run:
     return run
 
 
-def activate(run: Run) -> None:
-    run.corpus.active_run_id = require_success(run).id
-
-
 def should_activate(session: Session, run: Run) -> bool:
     """By default only a first run or a retraining does, never an experiment.
 

@@ -14,10 +14,10 @@ from casetrace.jobs.starting import find_repeated, new_job, queue_training
 from casetrace.runs.matcher_input import keep_matcher
 from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
-from casetrace.runs.service import check_document_count
+from casetrace.runs.service import check_document_count, should_activate
 from casetrace.runs.tables import Run
 from casetrace.settings import Settings
-from casetrace.times import parse_window
+from casetrace.times import now, parse_window
 
 
 def start_run(
@@ -33,8 +33,7 @@ def start_run(
     if earlier := find_repeated(session, run):
         return earlier
 
-    _check_encoder(request.params.get("encoder"), settings)  # before the library sees the name
-    run.params = _resolve_params(request)
+    run.params = resolve_params(settings, request)
     window = parse_window(request.since, request.until, corpus.timezone)
     n_documents = session.execute(select(func.count()).where(*within(corpus, window))).scalar_one()
     check_document_count(n_documents, request.n_clusters, settings)
@@ -44,11 +43,14 @@ def start_run(
     run.since, run.until = window.since, window.until
     run.requested_n_clusters = request.n_clusters
     queue_training(settings, session, queue, run, request)
+    if should_activate(session, run):
+        corpus.new_documents, corpus.retrained_at = 0, now()
     keep_matcher(settings, session, run)  # last, as undoing the transaction would leave its files
     return run.id
 
 
-def _resolve_params(request: RunCreate) -> dict[str, Any]:
+def resolve_params(settings: Settings, request: RunCreate) -> dict[str, Any]:
+    _check_encoder(request.params.get("encoder"), settings)  # before the library sees the name
     options = request.model_dump(exclude={"since", "until", "activate"})
     return dataclasses.asdict(build_clusterer(**options).params)
 

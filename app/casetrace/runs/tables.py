@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
@@ -32,6 +32,14 @@ class Run(Training):
     @property
     def active(self) -> bool:
         return self.corpus.active_run_id == self.id
+
+
+class Verdict(NamedTuple):
+    """What a run made of one version of a document."""
+
+    version: int
+    cluster: int | None
+    confidence: float | None
 
 
 class Assignment(Table):

@@ -1,12 +1,13 @@
 """The work of a run, as done in its child process."""
 
+from casetrace.cases.activation import Activation
 from casetrace.errors import Invalid
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.runs import service
 from casetrace.runs.matcher_input import message_for_users, params_for_library
 from casetrace.runs.methods import build_clusterer, measure
-from casetrace.runs.recording import record_result
+from casetrace.runs.recording import record_result, verdicts_of
 from casetrace.runs.snapshot import fix_documents, read_snapshot
 from casetrace_models import ClusteringError
 
@@ -41,9 +42,14 @@ def train(attempt: Attempt) -> None:
     report.saving()
     metrics = measure(clusterer, snapshot.labels)
     clusterer.save(attempt.model_folder)
+    activation = Activation(verdicts_of(snapshot, clusterer))
+    with database.read() as session:
+        is_wanted = service.should_activate(session, service.get_run(session, run.id))
+    if is_wanted:
+        activation.rehearse(database, run.id)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
         record_result(session, run, snapshot, clusterer, metrics)
         succeed(attempt, session)
         if service.should_activate(session, run):
-            service.activate(run)
+            activation.apply(session, run)

@@ -6,6 +6,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Header, Path, Query, Request
 
+from casetrace.cases.indexes import Indexes
 from casetrace.database import Database
 from casetrace.errors import LimitExceeded
 from casetrace.jobs.queue import Queue
@@ -15,6 +16,10 @@ from casetrace.settings import Settings
 
 _DEFAULT_PAGE_SIZE = 100
 
+PageLimit = Annotated[
+    int | None, Query(ge=1, description=f"Items per page; {_DEFAULT_PAGE_SIZE} by default.")
+]
+
 
 @dataclass(frozen=True)
 class Resources:
@@ -22,6 +27,7 @@ class Resources:
     database: Database
     queue: Queue
     scorer: Scorer
+    indexes: Indexes
     stopping: threading.Event  # set when the server has been told to stop
 
 
@@ -42,11 +48,18 @@ async def _queue(request: Request) -> Queue:
     return resources_of(request).queue
 
 
-async def _page_request(
+async def _indexes(request: Request) -> Indexes:
+    return resources_of(request).indexes
+
+
+async def _key_name(request: Request) -> str | None:
+    """The one key that there can be is named after its setting."""
+    return None if resources_of(request).settings.api_key is None else "CASETRACE_API_KEY"
+
+
+async def page_request(
     request: Request,
-    limit: Annotated[
-        int | None, Query(ge=1, description=f"Items per page; {_DEFAULT_PAGE_SIZE} by default.")
-    ] = None,
+    limit: PageLimit = None,
     cursor: Annotated[str | None, Query(description="The last page's `next_cursor`.")] = None,
 ) -> PageRequest:
     largest = resources_of(request).settings.max_page_size
@@ -58,7 +71,9 @@ async def _page_request(
 AppSettings = Annotated[Settings, Depends(_settings)]
 AppDatabase = Annotated[Database, Depends(_database)]
 AppQueue = Annotated[Queue, Depends(_queue)]
-Paging = Annotated[PageRequest, Depends(_page_request)]
+Paging = Annotated[PageRequest, Depends(page_request)]
+AppIndexes = Annotated[Indexes, Depends(_indexes)]
+KeyName = Annotated[str | None, Depends(_key_name)]
 CorpusName = Annotated[str, Path(examples=["news"])]
 PairSetName = Annotated[str, Path(examples=["questions"])]
 IdempotencyKey = Annotated[

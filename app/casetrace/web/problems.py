@@ -32,6 +32,11 @@ class Problem(BaseModel):
         description="What is wrong, where, and what to do.",
         examples=["No corpus is named 'news'. Create it with POST /v1/corpora."],
     )
+    merged_into: str | None = Field(
+        default=None,
+        exclude_if=lambda heir: heir is None,
+        description="With `case_merged`: the case to use instead.",
+    )
 
 
 def documented(description: str) -> dict[str, Any]:
@@ -41,11 +46,13 @@ def documented(description: str) -> dict[str, Any]:
 
 
 def problem_response(
-    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **fields: str
 ) -> Response:
     detail = detail.encode(errors="backslashreplace").decode()  # it may quote a lone surrogate
     title = HTTPStatus(status).phrase
-    problem = Problem(type="about:blank", title=title, status=status, code=code, detail=detail)
+    problem = Problem(
+        type="about:blank", title=title, status=status, code=code, detail=detail, **fields
+    )
     return Response(problem.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
@@ -59,7 +66,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
 
 async def _refusal(request: Request, error: CasetraceError) -> Response:
-    return problem_response(error.status, error.code, error.detail)
+    return problem_response(error.status, error.code, error.detail, None, **error.fields)
 
 
 async def _invalid_request(request: Request, error: RequestValidationError) -> Response:

@@ -1,7 +1,8 @@
-"""`?wait=`: holds an answer until a job ends, with no thread or connection held in between."""
+"""`?wait=`: holds an answer until there is news, with no thread or connection held in between."""
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -19,25 +20,31 @@ class Waiter:
     request: Request
     deadline: float
 
-    async def until_finished(self, job_id: str) -> None:
+    def has_time(self) -> bool:
+        return time.monotonic() < self.deadline
+
+    async def until(self, is_ready: Callable[[], bool]) -> None:
         """Also returns when the time is up, the client has left or the server is stopping."""
         while (
-            time.monotonic() < self.deadline
+            self.has_time()
             and not resources_of(self.request).stopping.is_set()
             and not await self.request.is_disconnected()
-            and await run_in_threadpool(self._is_unfinished, job_id)
+            and not await run_in_threadpool(is_ready)
         ):
             await asyncio.sleep(min(_LOOK_EVERY_SECONDS, self.deadline - time.monotonic()))
 
-    def _is_unfinished(self, job_id: str) -> bool:
-        with resources_of(self.request).database.read() as session:
-            return is_unfinished(session, job_id)
+    async def until_finished(self, job_id: str) -> None:
+        def is_finished() -> bool:
+            with resources_of(self.request).database.read() as session:
+                return not is_unfinished(session, job_id)
+
+        await self.until(is_finished)
 
 
 async def _waiter(
     request: Request,
     wait: Annotated[
-        float, Query(ge=0, le=600, description="Seconds to hold the answer while the work goes on.")
+        float, Query(ge=0, le=600, description="Seconds to hold the answer until there is news.")
     ] = 0,
 ) -> Waiter:
     return Waiter(request, time.monotonic() + wait)

@@ -1,0 +1,159 @@
+"""Gives new and edited documents their cases, and opens cases for those that agree."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Select, false, insert, literal, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.booking import book
+from casetrace.cases.describing import Describer
+from casetrace.cases.indexes import Indexes, Mirror
+from casetrace.cases.ledger import Ledger
+from casetrace.cases.signing import Signer, load_signatures
+from casetrace.cases.tables import Membership, StoredSignature
+from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
+from casetrace.documents.tables import Document
+from casetrace.tables import in_chunks
+from casetrace_models import Signature, TermWeights
+
+MOST_AT_ONCE = 1000
+"""The most documents that a request places before it answers. Workers place the rest."""
+
+_STEP = 100  # documents that are placed before their cases learn from them
+_WORKER_BATCH = 300
+_SMALL_EDIT = 0.5  # the least similarity to its old text that keeps a document in its case
+_FOUNDER_CONFIDENCE = 0.5  # of a report that opened a case, but would not be placed in it
+
+
+def note_new(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
+    """Give stored documents their memberships. The caller holds the corpus's lock."""
+    due = corpus.active_run_id is not None
+    values = {
+        "document_key": Document.key,
+        "corpus_key": Document.corpus_key,
+        "published_at": Document.published_at,
+        "assignment": literal("pending" if due else "none"),
+        "due": literal(due),
+    } | dict.fromkeys(("silent", "by_arrival", "merge_pinned"), false())
+    for ids in in_chunks(document_ids):
+        rows = select(*values.values())
+        rows = rows.where(Document.corpus_key == corpus.key, Document.id.in_(ids))
+        session.connection().execute(insert(Membership).from_select(list(values), rows))
+    corpus.new_documents += len(document_ids)
+
+
+def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
+    """They stay in their cases until they have been looked at."""
+    for some in in_chunks(documents):
+        dates = {document.key: document.published_at for document in some}
+        for member in session.scalars(select(Membership).where(Membership.document_key.in_(dates))):
+            member.published_at = dates[member.document_key]
+            member.due = corpus.active_run_id is not None or member.assignment != "none"
+            if member.due and member.assignment != "pinned":
+                member.assignment = "pending"
+    session.flush()
+
+
+def due_documents(corpus: Corpus) -> Select[int]:
+    due = select(Membership.document_key).filter_by(due=True, corpus_key=corpus.key)
+    return due.order_by(Membership.document_key)
+
+
+def place_some_due(indexes: Indexes, corpus_name: str) -> None:
+    """One batch of the documents that a large post or an import left pending."""
+    with indexes.database.read() as session:
+        corpus = get_corpus(session, corpus_name)
+        keys = session.scalars(due_documents(corpus).limit(_WORKER_BATCH)).all()
+        signer = Signer(corpus)
+        signer.sign_ahead(session, keys)
+    with indexes.writing(corpus_name) as (session, corpus, mirror):
+        still_due = due_documents(corpus).where(Membership.document_key.in_(keys))
+        place(session, corpus, mirror, signer, session.scalars(still_due).all())
+
+
+def place(
+    session: Session, corpus: Corpus, mirror: Mirror, signer: Signer, document_keys: Sequence[int]
+) -> None:
+    """The documents must be due. Before the first activation, only pinned ones have a case."""
+    for keys in in_chunks(document_keys, _STEP):
+        mirror.update(session, corpus)
+        step = _Step(session, corpus, mirror)
+        if loose := step.place_arrivals(signer, keys):
+            step.open_cases(loose)
+
+
+class _Step:
+    def __init__(self, session: Session, corpus: Corpus, mirror: Mirror) -> None:
+        self._session, self._corpus, self._mirror = session, corpus, mirror
+        self._describer = Describer(mirror.weights)
+
+    def place_arrivals(self, signer: Signer, keys: Sequence[int]) -> dict[int, Signature]:
+        """Returns those that are left loose."""
+        old = load_signatures(self._session, keys)
+        fresh = select(StoredSignature.document_key).join(Document)
+        fresh = fresh.where(
+            Document.key.in_(keys), Document.version == StoredSignature.document_version
+        )
+        new = old | signer.store(
+            self._session, sorted(set(keys) - set(self._session.scalars(fresh)))
+        )
+
+        ledger, loose = self._ledger(), {}
+        for member in ledger.members(keys):
+            key, signature = member.document_key, new[member.document_key]
+            member.copy_key, member.silent = signature.copy_key, signature.is_silent
+            member.due = False
+            if member.case_key is not None:
+                ledger.edited.add(key)
+            if member.is_pinned or not self._corpus.activations:
+                continue
+            if member.case_key and _is_small_edit(old[key], signature, self._mirror.weights):
+                continue
+            case_key, confidence, _ = self._mirror.index.place(signature)
+            member.go_home(case_key, confidence, by_arrival=True)
+            if case_key is None and not member.silent:
+                loose[key] = signature
+        book(ledger, self._describer)
+        return loose
+
+    def open_cases(self, loose: dict[int, Signature]) -> None:
+        mirror, least = self._mirror, self._corpus.min_case_size
+        mirror.update_loose(self._session, self._corpus)
+        for key in loose:
+            if not mirror.is_loose(key) or not (group := mirror.index.gather(key, least)):
+                continue
+            ledger = self._ledger()
+            founders = ledger.members(group)
+            if len({member.copy_key for member in founders}) < least:  # some are reposts
+                continue
+            case_key = ledger.open_case()
+            for member in founders:
+                member.go_home(case_key, _FOUNDER_CONFIDENCE, by_arrival=True)
+                mirror.drop_loose(member.document_key)
+            book(ledger, self._describer)
+            # At once, or the rest of the same incident would open a second case.
+            self._place_again(case_key, loose | load_signatures(self._session, group))
+
+    def _place_again(self, case_key: int, signatures: dict[int, Signature]) -> None:
+        mirror, ledger = self._mirror, self._ledger()
+        mirror.update(self._session, self._corpus)
+        for member in ledger.members(list(signatures)):
+            key = member.document_key
+            if member.case_key == case_key or mirror.is_loose(key):
+                placement = mirror.index.place(signatures[key])
+                if placement.case == case_key:
+                    member.go_home(case_key, placement.confidence, by_arrival=True)
+                    if mirror.is_loose(key):
+                        mirror.drop_loose(key)
+        book(ledger, self._describer)
+
+    def _ledger(self) -> Ledger:
+        return Ledger(self._session, self._corpus, "arrival")
+
+
+def _is_small_edit(old: Signature, new: Signature, weights: TermWeights) -> bool:
+    """A run may have seen more in the document than the index would."""
+    if new.is_silent:
+        return False
+    return old.terms == new.terms or weights.similarity(old, new) >= _SMALL_EDIT

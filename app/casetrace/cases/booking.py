@@ -1,0 +1,172 @@
+"""Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from casetrace.cases import feed
+from casetrace.cases.describing import (
+    NO_DESCRIPTION,
+    Describer,
+    Description,
+    given_name,
+    make_searchable,
+)
+from casetrace.cases.feed import Event
+from casetrace.cases.indexes import load_weights
+from casetrace.cases.ledger import Ledger
+from casetrace.cases.members import COLUMNS, read_members, values_of
+from casetrace.cases.tables import Case, CaseProfile, CaseStatus, Membership
+from casetrace.documents.tables import Document
+from casetrace.tables import in_chunks
+
+
+def book(ledger: Ledger, describer: Describer | None = None) -> None:
+    """A ledger is booked once. For a run, every open case is described anew."""
+    session, corpus = ledger.session, ledger.corpus
+    ledger.settle()
+    _write_members(ledger)
+    corpus.revision += 1
+
+    joined, reshaped = _touched_cases(ledger)
+    remerged = {key for key, _ in ledger.merges.items() ^ ledger.merges_before.items()}
+    heirs = {
+        merge.into
+        for merges in (ledger.merges, ledger.merges_before)
+        for key in remerged
+        if (merge := merges.get(key))
+    }
+    named = ledger.renamed | heirs
+    cases = _load_cases(session, joined.keys() | reshaped | remerged | named | ledger.opened)
+    statuses = {key: case.status for key, case in cases.items()}
+    _recount(ledger, cases)
+
+    for key in sorted(joined.keys() | reshaped):
+        describer = describer or Describer(load_weights(session, corpus))
+        case = cases[key]
+        if not case.size:
+            description = NO_DESCRIPTION
+        # A case that has doubled has outgrown its name. Over its life that costs little.
+        elif key in reshaped or case.size >= 2 * case.described_size:
+            members = read_members(session, Membership.case_key == key)
+            description, case.described_size = describer.describe(session, members), case.size
+        else:
+            description = describer.extend(session, case, joined[key])
+        _store_description(session, case, description)
+        case.revision = corpus.revision
+
+    events = [*_openings(ledger, cases, statuses), *_rename(session, cases, named)]
+    events += _document_events(ledger, cases)
+    events += _closings(cases, statuses)
+    feed.record(session, corpus, ledger.cause, events)
+    session.flush()
+
+
+def _write_members(ledger: Ledger) -> None:
+    statement = update(Membership).where(Membership.document_key == bindparam("key"))
+    names = ["key", *COLUMNS[1:]]
+    for members in in_chunks([now for _, now in ledger.changes()]):
+        rows = [dict(zip(names, values_of(member), strict=True)) for member in members]
+        ledger.session.connection().execute(statement, rows)
+
+
+def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
+    """The documents that joined each case, and the cases to describe from scratch."""
+    joined: dict[int, list[int]] = defaultdict(list)
+    reshaped: set[int | None] = set()
+    for key, now in ledger.held.items():
+        was = ledger.before[key]
+        is_new_here = was.case_key != now.case_key
+        has_left = key in ledger.deleted or (is_new_here and was.case_key is not None)
+        has_changed = key in ledger.edited or was.move_key != now.move_key
+        if ledger.cause == "run" or has_left or has_changed:
+            reshaped |= {was.case_key, now.case_key}
+        elif now.case_key is not None and is_new_here:
+            joined[now.case_key].append(key)
+        elif now.case_key is not None and was.copy_key != now.copy_key:
+            joined.setdefault(now.case_key, [])  # only to be counted again
+    return joined, {key for key in reshaped if key is not None}
+
+
+def _load_cases(session: Session, case_keys: Collection[int]) -> dict[int, Case]:
+    queries = (select(Case).where(Case.key.in_(keys)) for keys in in_chunks(sorted(case_keys)))
+    return {
+        case.key: case for query in queries for case in session.scalars(query.order_by(Case.key))
+    }
+
+
+def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
+    extents = select(
+        Membership.case_key,
+        func.count(),
+        func.count(Membership.copy_key.distinct()),
+        func.min(Membership.published_at),
+        func.max(Membership.published_at),
+    ).group_by(Membership.case_key)
+    counted = {
+        row[0]: row[1:]
+        for keys in in_chunks(list(cases))
+        for row in ledger.session.execute(extents.where(Membership.case_key.in_(keys)))
+    }
+    for key, case in cases.items():
+        extent = counted.get(key, (0, 0, None, None))
+        case.size, case.distinct_size, case.first_published_at, case.last_published_at = extent
+        case.merged_into_key, case.merged_by = ledger.merges.get(key, (None, None))
+        case.status = "merged" if key in ledger.merges else "open" if case.size else "empty"
+
+
+def _store_description(session: Session, case: Case, description: Description) -> None:
+    case.automatic_name, case.keywords, case.elements, profile = description
+    make_searchable(case)
+    connection = session.connection()
+    connection.execute(delete(CaseProfile).filter_by(case_key=case.key))
+    if profile:
+        connection.execute(insert(CaseProfile), {"case_key": case.key, "data": profile})
+    else:
+        case.described_size = 0
+
+
+def _rename(session: Session, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
+    for case in map(cases.__getitem__, sorted(keys)):
+        if (name := given_name(session, case)) != case.given_name:
+            case.given_name = name
+            make_searchable(case)
+            yield Event("case.renamed", case.id, {"name": name})
+
+
+def _openings(
+    ledger: Ledger, cases: dict[int, Case], statuses: dict[int, CaseStatus]
+) -> Iterator[Event]:
+    for key, case in cases.items():
+        if key in ledger.opened or (case.status == "open" and statuses[key] != "open"):
+            yield Event("case.created", case.id, {"reopened": key not in ledger.opened})
+
+
+def _closings(cases: dict[int, Case], statuses: dict[int, CaseStatus]) -> Iterator[Event]:
+    for key, case in cases.items():
+        if case.status != statuses[key] and case.merged_into_key is not None:
+            yield Event("case.merged", case.id, {"merged_into": cases[case.merged_into_key].id})
+        elif case.status != statuses[key] and case.status == "empty":
+            yield Event("case.emptied", case.id, {})
+
+
+def _document_events(ledger: Ledger, cases: dict[int, Case]) -> Iterator[Event]:
+    for key, document_id in ledger.deleted.items():
+        if (left := ledger.before[key].case_key) is not None:
+            details = {"document_id": document_id, "deleted": True}
+            yield Event("document.removed", cases[left].id, details)
+    moves = [(was, now) for was, now in ledger.changes() if was.case_key != now.case_key]
+    for some in in_chunks(moves):
+        keys = [now.document_key for _, now in some]
+        query = select(Document.key, Document.id).where(Document.key.in_(keys))
+        ids: dict[int, str] = dict(ledger.session.execute(query).all())
+        for was, now in some:
+            document = {"document_id": ids[now.document_key]}
+            previous = None if was.case_key is None else cases[was.case_key].id
+            if now.case_key is None:
+                yield Event("document.removed", previous, document | {"deleted": False})
+            else:
+                details = document | {"previous_case_id": previous}
+                yield Event("document.assigned", cases[now.case_key].id, details)

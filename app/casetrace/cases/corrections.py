@@ -1,0 +1,176 @@
+"""Users' renames, merges, new cases and moves."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases import service
+from casetrace.cases.booking import book
+from casetrace.cases.ledger import Ledger, Merge
+from casetrace.cases.members import Member
+from casetrace.cases.schemas import CaseCreate, CaseRead, CorrectionRead, Move
+from casetrace.cases.signing import Signer, load_signatures
+from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
+from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
+from casetrace.database import Database
+from casetrace.documents.tables import Document
+from casetrace.errors import Invalid
+from casetrace.tables import in_chunks
+
+_IDS_SHOWN = 5
+
+
+def rename(database: Database, case_id: str, name: str | None, key_name: str | None) -> CaseRead:
+    with database.write() as session:
+        case = service.require_unmerged(session, service.lock_case(session, case_id))
+        ledger = Ledger(session, case.corpus, "correction")
+        _record(ledger, "rename", key_name, case_key=case.key, name=name)
+        ledger.renamed.add(case.key)
+        book(ledger)
+        return CaseRead.model_validate(case)
+
+
+def merge(
+    database: Database, case_id: str, joining_ids: Sequence[str], key_name: str | None
+) -> CaseRead:
+    with database.write() as session:
+        case = service.require_unmerged(session, service.lock_case(session, case_id))
+        if case_id in joining_ids:
+            raise Invalid(
+                "merge_with_itself", "case_ids: Names the case that the others join. Leave it out."
+            )
+        ids = list(dict.fromkeys(joining_ids))
+        joining = [service.get_case_of(session, case.corpus, each) for each in ids]
+        ledger = Ledger(session, case.corpus, "correction")
+        members = ledger.members_where(Membership.case_key == case.key)
+        for other in joining:
+            service.require_unmerged(session, other)
+            members += ledger.members_where(Membership.case_key == other.key)
+            ledger.merges[other.key] = Merge(case.key, "correction")
+        _record(ledger, "merge", key_name, members, case_key=case.key, merged_case_ids=ids)
+        for member in members:
+            member.merge_pinned = True
+        book(ledger)
+        return CaseRead.model_validate(case)
+
+
+def create_case(
+    database: Database, corpus_name: str, request: CaseCreate, key_name: str | None
+) -> CaseRead:
+    with _moving(database, corpus_name, request.document_ids) as (ledger, members):
+        if request.from_case_id is not None:
+            _check_holds(ledger, request.from_case_id, request.document_ids, members)
+        case_key = ledger.open_case()
+        _move(ledger, "new_case", key_name, members, case_key=case_key, name=request.name)
+        return CaseRead.model_validate(ledger.session.get_one(Case, case_key))
+
+
+def move(
+    database: Database, corpus_name: str, request: Move, key_name: str | None
+) -> CorrectionRead:
+    with _moving(database, corpus_name, request.document_ids) as (ledger, members):
+        session, case_key = ledger.session, None
+        if request.case_id is not None:
+            case = service.get_case_of(session, ledger.corpus, request.case_id)
+            case_key = service.require_unmerged(session, case).key
+        correction = _move(ledger, "move", key_name, members, case_key=case_key)
+        return service.read_correction(session, correction)
+
+
+@contextmanager
+def _moving(
+    database: Database, corpus_name: str, document_ids: Sequence[str]
+) -> Iterator[tuple[Ledger, list[Member]]]:
+    """A transaction with these documents signed, which those without a case may not be yet."""
+    with database.read() as session:
+        corpus = get_corpus(session, corpus_name)
+        signer = Signer(corpus)
+        signer.sign_ahead(session, _unsigned(session, signer, _keys(session, corpus, document_ids)))
+    with database.write() as session:
+        corpus = get_corpus(session, corpus_name, lock=True)
+        keys = _keys(session, corpus, document_ids)
+        ledger = Ledger(session, corpus, "correction")
+        members = ledger.members(keys)
+        signed = signer.store(session, _unsigned(session, signer, keys))
+        uncopied = [member.document_key for member in members if member.copy_key is None]
+        for key, signature in (load_signatures(session, uncopied) | signed).items():
+            ledger.held[key].copy_key = signature.copy_key
+            ledger.held[key].silent = signature.is_silent
+        yield ledger, members
+
+
+def _move(
+    ledger: Ledger,
+    kind: CorrectionType,
+    key_name: str | None,
+    members: Sequence[Member],
+    **columns: Any,
+) -> Correction:
+    correction = _record(ledger, kind, key_name, members, **columns)
+    for member in members:
+        member.move_key = correction.key
+    if correction.name is not None and correction.case_key is not None:
+        ledger.renamed.add(correction.case_key)
+    book(ledger)
+    return correction
+
+
+def _record(
+    ledger: Ledger,
+    kind: CorrectionType,
+    key_name: str | None,
+    pinned: Sequence[Member] = (),
+    **columns: Any,
+) -> Correction:
+    correction = Correction(
+        id=uuid.uuid4().hex, corpus_key=ledger.corpus.key, type=kind, key_name=key_name, **columns
+    )
+    ledger.session.add(correction)
+    ledger.session.flush()
+    for members in in_chunks(pinned):
+        rows = [{"document_key": member.document_key} for member in members]
+        ledger.session.connection().execute(insert(Pin).values(correction_key=correction.key), rows)
+    return correction
+
+
+def _keys(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> list[int]:
+    key_of: dict[str, int] = {}
+    for ids in in_chunks(document_ids):
+        query = select(Document.id, Document.key).filter_by(corpus_key=corpus.key)
+        key_of.update(session.execute(query.where(Document.id.in_(ids))).all())
+    if unknown := [each for each in document_ids if each not in key_of]:
+        raise Invalid(
+            "unknown_documents",
+            f"document_ids: Corpus {corpus.name!r} does not have {_listed(unknown)}. "
+            "Nothing was changed.",
+        )
+    return [key_of[each] for each in document_ids]
+
+
+def _unsigned(session: Session, signer: Signer, document_keys: Sequence[int]) -> list[int]:
+    queries = (signer.unsigned(Document.key.in_(keys)) for keys in in_chunks(document_keys))
+    return [key for query in queries for key in session.scalars(query)]
+
+
+def _check_holds(
+    ledger: Ledger, case_id: str, document_ids: Sequence[str], members: Sequence[Member]
+) -> None:
+    session = ledger.session
+    case = service.require_unmerged(session, service.get_case_of(session, ledger.corpus, case_id))
+    pairs = zip(document_ids, members, strict=True)
+    if elsewhere := [each for each, member in pairs if member.case_key != case.key]:
+        raise Invalid(
+            "documents_not_in_case",
+            f"document_ids: Case {case_id!r} does not hold {_listed(elsewhere)}. "
+            "Nothing was changed.",
+        )
+
+
+def _listed(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
+    return ", ".join(repr(each[:100]) for each in ids[:_IDS_SHOWN]) + more

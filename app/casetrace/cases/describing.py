@@ -1,0 +1,92 @@
+"""Works out what a case is about and what to call it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.indexes import signatures_by_key
+from casetrace.cases.members import Member
+from casetrace.cases.signing import load_signatures
+from casetrace.cases.tables import Case, CaseProfile, Correction, StoredSignature
+from casetrace.documents.conversion import for_library
+from casetrace.documents.tables import Document
+from casetrace_models import Profile, TermWeights, fold, headline
+
+_MOST_PINS = 50
+
+
+class Description(NamedTuple):
+    """As it is stored, so that an activation's transaction has nothing left to work out."""
+
+    name: str
+    keywords: list[str]
+    elements: list[dict[str, object]]
+    profile: bytes
+
+
+NO_DESCRIPTION = Description("", [], [], b"")
+
+
+class Describer:
+    """Remembers its descriptions by the signatures that went into them."""
+
+    def __init__(self, weights: TermWeights) -> None:
+        self.weights = weights
+        self._known: dict[tuple[tuple[int, ...], tuple[int, ...]], Description] = {}
+
+    def describe(self, session: Session, members: Sequence[Member]) -> Description:
+        """`members` are all of a case's, oldest first."""
+        sample = sample_of(members, Profile.SAMPLE)
+        moved = [member for member in members if member.move_key and not member.silent]
+        moved.sort(key=lambda member: member.move_key or 0)
+        pinned = [member.document_key for member in moved[-_MOST_PINS:]]
+        query = select(StoredSignature.document_key, StoredSignature.key)
+        query = query.where(StoredSignature.document_key.in_(sample + pinned))
+        key_of: dict[int, int] = dict(session.execute(query).all())
+        keys = tuple(key_of[each] for each in sample), tuple(key_of[each] for each in pinned)
+        if keys not in self._known:
+            signatures, pins = (signatures_by_key(session, list(each)) for each in keys)
+            profile = Profile.of(signatures, self.weights, pins)
+            typical = session.get_one(
+                Document, sample[profile.most_typical(signatures, self.weights)]
+            )
+            self._known[keys] = _description(headline(for_library(typical)), profile)
+        return self._known[keys]
+
+    def extend(self, session: Session, case: Case, document_keys: Sequence[int]) -> Description:
+        stored = session.scalars(select(CaseProfile.data).filter_by(case_key=case.key)).one()
+        signatures = load_signatures(session, document_keys)
+        arrived = [signatures[key] for key in sorted(signatures)]
+        profile = Profile.from_bytes(stored).extended(arrived, self.weights)
+        return _description(case.automatic_name, profile)
+
+
+def sample_of(members: Sequence[Member], most: int) -> list[int]:
+    """The keys of documents spread evenly over a case."""
+    speaking = [member for member in members if not member.silent] or members
+    count = min(most, len(speaking))
+    return [speaking[at * len(speaking) // count].document_key for at in range(count)]
+
+
+def given_name(session: Session, case: Case) -> str | None:
+    """The latest that users gave it, or else that of a case that a run merged into it."""
+    naming = (Correction.type == "rename") | Correction.name.is_not(None)
+    names = select(Correction.name).where(Correction.case_key == case.key, naming)
+    if own := session.execute(names.order_by(Correction.key.desc()).limit(1)).first():
+        return own[0]
+    absorbed = select(Case.given_name).filter_by(merged_into_key=case.key, merged_by="run")
+    return session.scalar(absorbed.where(Case.given_name.is_not(None)).order_by(Case.key).limit(1))
+
+
+def make_searchable(case: Case) -> None:
+    elements = [element["text"] for element in case.elements]
+    lines = [case.given_name or "", case.automatic_name, *case.keywords, *elements]
+    case.search_text = "\n".join(fold(line) for line in lines if line)
+    case.element_text = "".join(f"\n{fold(element)}\n" for element in elements)
+
+
+def _description(name: str, profile: Profile) -> Description:
+    elements = [element._asdict() for element in profile.elements]
+    return Description(name, profile.keywords, elements, profile.to_bytes())

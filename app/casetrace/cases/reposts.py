@@ -1,0 +1,40 @@
+"""Finds the reposts that a change to some documents reaches."""
+
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import and_, select
+from sqlalchemy.orm import Session, aliased
+
+from casetrace.documents.tables import Document
+from casetrace.tables import in_chunks
+
+
+def links_around(session: Session, document_keys: Collection[int]) -> list[tuple[int, int]]:
+    """(repost, original) for these documents and their reposts at any depth, originals first."""
+    repost, original = aliased(Document), aliased(Document)
+    # The sum keeps SQLite from looking for reposts through the whole corpus's index.
+    linked = and_(repost.corpus_key + 0 == original.corpus_key, repost.repost_of == original.id)
+    links = select(repost.key, original.key).join(original, linked)
+    original_of: dict[int, int] = {}
+    for keys in in_chunks(list(document_keys)):
+        original_of.update(session.execute(links.where(repost.key.in_(keys))).all())
+    reached = list(document_keys)
+    while reached:
+        found: dict[int, int] = {}
+        for keys in in_chunks(reached):
+            found.update(session.execute(links.where(original.key.in_(keys))).all())
+        reached = [key for key in found if key not in original_of]
+        original_of |= found
+    return list(_originals_first(original_of))
+
+
+def _originals_first(original_of: dict[int, int]) -> Iterable[tuple[int, int]]:
+    """No recursion, as users set the depth. A circle is cut where it is entered."""
+    seen: set[int] = set()
+    for key in sorted(original_of):
+        chain = []
+        while key in original_of and key not in seen:
+            seen.add(key)
+            chain.append((key, original_of[key]))
+            key = original_of[key]
+        yield from reversed(chain)

@@ -1,0 +1,54 @@
+"""Keeps what is needed to go back to a run that was active before."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.ledger import Ledger
+from casetrace.cases.tables import ClusterCase, FormerHome
+from casetrace.documents.tables import Document
+from casetrace.runs.tables import Run
+
+
+def remember(
+    ledger: Ledger, run: Run, matched: Mapping[int, int], versions: Mapping[int, int]
+) -> None:
+    connection, activation = ledger.session.connection(), ledger.corpus.activations
+    connection.execute(delete(ClusterCase).filter_by(run_key=run.key))
+    if matched:
+        clusters = [{"cluster": cluster, "case_key": key} for cluster, key in matched.items()]
+        statement = insert(ClusterCase).values(run_key=run.key, activation=activation)
+        connection.execute(statement, clusters)
+    homes = [
+        {
+            "document_key": was.document_key,
+            "document_version": versions[was.document_key],
+            "case_key": was.case_key,
+            "confidence": was.confidence,
+        }
+        for was, now in ledger.changes()
+        if was.case_key not in (None, now.case_key)
+    ]
+    if homes:
+        connection.execute(insert(FormerHome).values(activation=activation), homes)
+
+
+def recall(
+    session: Session, run: Run
+) -> tuple[dict[int, int], dict[int, tuple[int, float | None]]]:
+    """Each cluster's case, and the home of each document that later runs took out of one."""
+    clusters = session.scalars(select(ClusterCase).filter_by(run_key=run.key)).all()
+    if not clusters:
+        return {}, {}
+    since = (
+        select(FormerHome.document_key, FormerHome.case_key, FormerHome.confidence)
+        .join(Document)
+        .where(
+            Document.corpus_key == run.corpus_key, Document.version == FormerHome.document_version
+        )
+        .where(FormerHome.activation > clusters[0].activation)
+        .order_by(FormerHome.activation.desc())  # so that the earliest wins
+    )
+    homes = {key: (case_key, confidence) for key, case_key, confidence in session.execute(since)}
+    return {each.cluster: each.case_key for each in clusters}, homes

@@ -1,0 +1,126 @@
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response, status
+from fastapi.concurrency import run_in_threadpool
+
+from casetrace.cases import assigning, corrections, feed, service, undoing
+from casetrace.cases.schemas import (
+    AssignedBatch,
+    CaseCreate,
+    CaseMerge,
+    CaseRead,
+    CaseUpdate,
+    ChangePage,
+    CorrectionRead,
+    Move,
+)
+from casetrace.corpora.service import get_corpus
+from casetrace.database import Database
+from casetrace.documents.schemas import DocumentBatch
+from casetrace.pages import Page
+from casetrace.web.dependencies import (
+    AppDatabase,
+    AppIndexes,
+    AppSettings,
+    CorpusName,
+    KeyName,
+    PageLimit,
+    Paging,
+    page_request,
+)
+from casetrace.web.problems import documented
+from casetrace.web.waiting import Waiting
+
+router = APIRouter(tags=["cases"])
+
+_LATEST = "latest"
+
+
+@router.post("/corpora/{name}/assign")
+def assign_documents(
+    name: CorpusName, body: DocumentBatch, settings: AppSettings, indexes: AppIndexes
+) -> AssignedBatch:
+    """The case that each document would join if it were posted alone. Stores nothing."""
+    return AssignedBatch(items=assigning.assign(settings, indexes, name, body.documents))
+
+
+@router.post("/corpora/{name}/cases", status_code=status.HTTP_201_CREATED)
+def create_case(
+    name: CorpusName, body: CaseCreate, response: Response, database: AppDatabase, key: KeyName
+) -> CaseRead:
+    """Take documents into a new case and pin them there. This is also how to split a case."""
+    case = corrections.create_case(database, name, body, key)
+    response.headers["Location"] = f"/v1/cases/{case.id}"
+    return case
+
+
+@router.patch("/cases/{case_id}")
+def rename_case(case_id: str, body: CaseUpdate, database: AppDatabase, key: KeyName) -> CaseRead:
+    """A merged case is a 409 with `merged_into`."""
+    return corrections.rename(database, case_id, body.name, key)
+
+
+@router.post("/cases/{case_id}/merge")
+def merge_cases(case_id: str, body: CaseMerge, database: AppDatabase, key: KeyName) -> CaseRead:
+    """The named cases join this one, and the documents of all of them are pinned."""
+    return corrections.merge(database, case_id, body.case_ids, key)
+
+
+@router.post("/corpora/{name}/moves")
+def move_documents(
+    name: CorpusName, body: Move, database: AppDatabase, key: KeyName
+) -> CorrectionRead:
+    """Pin documents to a case, or to none. Their look-alikes that arrive later go the same way."""
+    return corrections.move(database, name, body, key)
+
+
+@router.get("/corpora/{name}/corrections")
+def list_corrections(name: CorpusName, page: Paging, database: AppDatabase) -> Page[CorrectionRead]:
+    """Those in force, newest first."""
+    with database.read() as session:
+        return service.list_corrections(session, get_corpus(session, name), page)
+
+
+@router.delete("/corrections/{correction_id}", status_code=status.HTTP_204_NO_CONTENT)
+def undo_correction(correction_id: str, database: AppDatabase) -> None:
+    """Any one can be undone. Those made since still hold."""
+    undoing.undo(database, correction_id)
+
+
+@router.get(
+    "/corpora/{name}/changes",
+    response_model_exclude_unset=True,
+    responses={410: documented("The changes after this cursor have been pruned.")},
+)
+async def list_changes(
+    name: CorpusName,
+    request: Request,
+    waiter: Waiting,
+    database: AppDatabase,
+    limit: PageLimit = None,
+    cursor: Annotated[
+        str | None, Query(description="The last answer's `next_cursor`, or `latest` to start now.")
+    ] = None,
+) -> ChangePage:
+    """Oldest first, with no gaps. `wait` holds the answer until there is a change."""
+    page = await page_request(request, limit, None if cursor == _LATEST else cursor)
+    after = (
+        await run_in_threadpool(_last_change, database, name) if cursor == _LATEST else page.after
+    )
+    read = partial(_read_changes, database, name, after, page.limit)
+    changes = await run_in_threadpool(read)
+    if not changes.items and waiter.has_time():
+        await waiter.until(lambda: bool(read().items))
+        changes = await run_in_threadpool(read)
+    return changes
+
+
+def _last_change(database: Database, name: str) -> int:
+    with database.read() as session:
+        return get_corpus(session, name).last_change
+
+
+def _read_changes(database: Database, name: str, after: int | None, limit: int) -> ChangePage:
+    with database.read() as session:
+        return feed.read_changes(session, get_corpus(session, name), after, limit)

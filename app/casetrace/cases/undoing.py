@@ -1,0 +1,73 @@
+"""Takes back any one correction. Those made since still hold."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select
+
+from casetrace.cases import service
+from casetrace.cases.booking import book
+from casetrace.cases.ledger import Ledger
+from casetrace.cases.members import Member
+from casetrace.cases.tables import Correction, Membership, Pin
+from casetrace.database import Database
+from casetrace.tables import in_chunks
+
+
+def undo(database: Database, correction_id: str) -> None:
+    with database.write() as session:
+        corpus, correction = service.lock_correction(session, correction_id)
+        ledger = Ledger(session, corpus, "correction")
+        pins = select(Pin.document_key).filter_by(correction_key=correction.key)
+        members = ledger.members_where(Membership.document_key.in_(pins))
+        if correction.case_key is not None:
+            ledger.renamed.add(correction.case_key)
+            if correction.type == "merge":
+                ledger.members_where(Membership.case_key == ledger.heir(correction.case_key))
+                for case_id in correction.merged_case_ids:
+                    del ledger.merges[service.get_case(session, case_id).key]
+        session.delete(correction)
+        session.flush()
+        _pin_again(ledger, list(ledger.held.values()), correction.key)
+        if correction.type == "new_case" and correction.case_key is not None:
+            _send_back_arrivals(ledger, correction.case_key, members)
+        book(ledger)
+
+
+def _pin_again(ledger: Ledger, members: Sequence[Member], undone_key: int) -> None:
+    """By the corrections that are left. A later merge lets go of one that now leaves its case."""
+    for some in in_chunks(members):
+        pins = (
+            select(Pin.document_key, Correction.key, Correction.type, Correction.case_key)
+            .join(Correction)
+            .where(Pin.document_key.in_([member.document_key for member in some]))
+            .order_by(Correction.key)
+        )
+        rows = ledger.session.execute(pins).all()
+        for member in some:
+            member.move_key, member.merge_pinned = None, False
+        for document_key, key, kind, _ in rows:
+            if kind != "merge":
+                ledger.held[document_key].move_key = key
+        for document_key, key, kind, case_key in rows:
+            if kind != "merge" or case_key is None:
+                continue
+            member = ledger.held[document_key]
+            now = ledger.case_of(member)
+            if key > undone_key and now not in (member.case_key, ledger.heir(case_key)):
+                pin = delete(Pin).filter_by(correction_key=key, document_key=document_key)
+                ledger.session.connection().execute(pin)
+            else:
+                member.merge_pinned = True
+
+
+def _send_back_arrivals(ledger: Ledger, case_key: int, founders: Sequence[Member]) -> None:
+    """If nothing else holds the case up, what it drew goes where most of its founders do."""
+    members = ledger.members_where(Membership.case_key == case_key)
+    staying = [member for member in members if ledger.case_of(member) == case_key]
+    if any(member.is_pinned or not (member.by_arrival or member.silent) for member in staying):
+        return
+    destinations = Counter(map(ledger.case_of, founders))
+    destination = destinations.most_common(1)[0][0] if destinations else None
+    for member in staying:
+        member.go_home(destination, member.home_confidence, by_arrival=True)

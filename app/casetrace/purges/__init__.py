@@ -1,0 +1,1 @@
+"""Purges: deleting documents in bulk, on request or by age."""

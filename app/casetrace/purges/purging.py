@@ -1,0 +1,80 @@
+"""Deletes documents a batch at a time: a purge's in its child process, expired ones in a worker."""
+
+from datetime import timedelta
+
+from sqlalchemy import Select, func, select
+
+from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
+from casetrace.database import Database
+from casetrace.deletion import delete_documents
+from casetrace.documents.service import within
+from casetrace.documents.tables import Document
+from casetrace.jobs.attempt import Attempt, Superseded
+from casetrace.jobs.child import succeed
+from casetrace.purges.service import get_purge
+from casetrace.purges.tables import Purge
+from casetrace.times import Window, now
+
+_BATCH = 500  # on SQLite every other writer waits for one
+
+
+def purge(attempt: Attempt) -> None:
+    """A later attempt goes on with the documents that are left."""
+    database = attempt.database
+    with database.read() as session:
+        job = get_purge(session, attempt.job_id)
+        doomed = _doomed(job)
+        left = session.scalars(select(func.count()).select_from(doomed.subquery())).one()
+    total, last_key = job.deleted + left, 0
+    while True:
+        with database.write() as session:
+            corpus = session.get(Corpus, job.corpus_key, with_for_update=True)
+            if corpus is None:
+                raise Superseded
+            keys = session.scalars(doomed.where(Document.key > last_key).limit(_BATCH)).all()
+            if not keys:
+                break
+            delete_documents(session, corpus, keys)
+            job = get_purge(session, attempt.job_id)
+            done, last_key = job.deleted + len(keys), keys[-1]
+            attempt.update(session, stage="deleting", fraction=done / max(total, done))
+            job.deleted = done
+        database.let_others_write()
+    database.clear_log()
+    with database.write() as session:
+        succeed(attempt, session)
+
+
+def delete_some_expired(database: Database, corpus: Corpus) -> bool:
+    """One batch of those past `retention_days`. Returns whether there were any."""
+    with database.read() as session:
+        if not any(session.scalar(query.limit(1)) for query in _expired(corpus)):
+            return False
+    with database.write() as session:
+        corpus = get_corpus(session, corpus.name, lock=True)
+        keys = [key for query in _expired(corpus) for key in session.scalars(query.limit(_BATCH))]
+        delete_documents(session, corpus, keys[:_BATCH])
+    database.clear_log()
+    return True
+
+
+def _doomed(job: Purge) -> Select[int]:
+    query = select(Document.key).where(*within(job.corpus, Window(until=job.until)))
+    if job.source is not None:
+        query = query.where(Document.source == job.source)
+    if job.document_ids is not None:
+        query = query.where(Document.id.in_(job.document_ids))
+    return query.where(Document.key <= job.last_document_key).order_by(Document.key)
+
+
+def _expired(corpus: Corpus) -> list[Select[int]]:
+    """A document with no date is as old as its arrival. Two queries, so that each has an index."""
+    if corpus.retention_days is None:
+        return []
+    cutoff = now() - timedelta(days=corpus.retention_days)
+    documents = select(Document.key).filter_by(corpus_key=corpus.key)
+    return [
+        documents.where(Document.published_at < cutoff),
+        documents.where(Document.published_at.is_(None), Document.received_at < cutoff),
+    ]

@@ -1,0 +1,31 @@
+"""Queues a purge."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from casetrace.corpora.tables import Corpus
+from casetrace.documents.tables import Document
+from casetrace.jobs.queue import IMPORT_LANE, Queue
+from casetrace.jobs.starting import find_repeated, new_job
+from casetrace.purges.schemas import PurgeCreate
+from casetrace.purges.tables import Purge
+from casetrace.times import parse_time
+
+
+def start_purge(
+    session: Session,
+    queue: Queue,
+    corpus: Corpus,
+    request: PurgeCreate,
+    idempotency_key: str | None,
+) -> str:
+    """Returns the purge's id. The caller holds the corpus's lock."""
+    purge = new_job(Purge, request, idempotency_key, scope=["purge", corpus.key])
+    if earlier := find_repeated(session, purge):
+        return earlier
+    purge.until = parse_time("until", request.until, corpus.timezone)
+    newest = select(func.max(Document.key)).where(Document.corpus_key == corpus.key)
+    purge.last_document_key = session.scalar(newest) or 0
+    purge.corpus, purge.source, purge.document_ids = corpus, request.source, request.document_ids
+    queue.add(session, purge, IMPORT_LANE)  # where no run holds it up
+    return purge.id

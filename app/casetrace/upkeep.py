@@ -1,0 +1,96 @@
+"""What workers do for the corpora between jobs. All of it is safe to do in several at once."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.exc import OperationalError
+
+from casetrace.cases import feed
+from casetrace.cases.activation import catch_up
+from casetrace.cases.arrivals import place_some_due
+from casetrace.cases.indexes import Indexes
+from casetrace.cases.tables import Membership
+from casetrace.corpora.tables import Corpus
+from casetrace.database import Database
+from casetrace.errors import NotFound
+from casetrace.jobs.queue import Queue
+from casetrace.purges.purging import delete_some_expired
+from casetrace.runs.automatic import start_if_due
+from casetrace.settings import Settings
+
+_REST_SECONDS = 1.0
+_LONGEST_GOODBYE_SECONDS = 10  # what is cut off then is rolled back, and done again later
+
+logger = logging.getLogger(__name__)
+
+
+class Upkeep:
+    """What is left to do is all in the tables, so a restart loses nothing."""
+
+    def __init__(
+        self, settings: Settings, database: Database, queue: Queue, indexes: Indexes
+    ) -> None:
+        self._settings, self._database = settings, database
+        self._queue, self._indexes = queue, indexes
+        self._stopping = threading.Event()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._keep_up, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            thread.join(_LONGEST_GOODBYE_SECONDS)
+
+    def _keep_up(self) -> None:
+        while not self._stopping.is_set():
+            if _attempt(self._do_round):
+                self._database.let_others_write()
+            else:
+                self._stopping.wait(_REST_SECONDS)
+
+    def _do_round(self) -> bool:
+        """A batch for each corpus, so that none waits for another's backlog."""
+        settings, database = self._settings, self._database
+        has_due = select(Membership.due).filter_by(due=True, corpus_key=Corpus.key).exists()
+        lacks_cases = Corpus.active_run_id.is_not(None) & (Corpus.activations == 0)
+        self._for_each(lacks_cases, partial(catch_up, database))
+        placed = self._for_each(has_due & ~lacks_cases, self._place)
+        expiring = Corpus.retention_days.is_not(None)
+        deleted = self._for_each(expiring, partial(delete_some_expired, database))
+        automatic = Corpus.auto_run.is_not(None)
+        self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
+        feed.prune(settings, database)
+        return placed or deleted
+
+    def _place(self, corpus: Corpus) -> bool:
+        place_some_due(self._indexes, corpus.name)
+        return True
+
+    def _for_each(self, which: ColumnElement[bool], chore: Callable[[Corpus], bool | None]) -> bool:
+        """Whether the chore found work, and so may find more."""
+        with self._database.read() as session:
+            corpora = session.scalars(select(Corpus).where(which)).all()
+        found_work = False
+        for corpus in corpora:
+            if not self._stopping.is_set():
+                found_work |= _attempt(partial(chore, corpus))
+        return found_work
+
+
+def _attempt(chore: Callable[[], bool | None]) -> bool:
+    try:
+        return bool(chore())
+    except NotFound:  # its corpus was deleted just now
+        pass
+    except OperationalError as error:
+        logger.warning("Upkeep waits for the database: %s", error.orig)
+    except Exception:
+        logger.exception("Upkeep failed. It will try again.")
+    return False
