@@ -1,16 +1,15 @@
+from functools import partial
 from typing import Annotated
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Query, Response, status
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
-from starlette.background import BackgroundTask
 
 from casetrace import deletion
 from casetrace.cases import activation
 from casetrace.corpora.service import get_corpus
 from casetrace.database import Database
-from casetrace.exports import MEDIA_TYPES, ExportFormat, content_disposition, stream_export
+from casetrace.exports.responses import DOWNLOAD, Format, download
 from casetrace.jobs.service import cancel
 from casetrace.pages import Page, page_of_list
 from casetrace.runs import exporting, methods, results, service, starting
@@ -34,9 +33,6 @@ from casetrace.web.dependencies import (
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["runs"])
-
-# A large workbook takes minutes to build, so several must not take the other routes' threads.
-_WORKBOOK_THREADS = CapacityLimiter(2)
 
 
 @router.get("/methods")
@@ -137,26 +133,12 @@ def get_metrics(run_id: str, database: AppDatabase) -> Metrics:
         return results.get_metrics(session, run_id)
 
 
-@router.get(
-    "/runs/{run_id}/export",
-    response_class=StreamingResponse,
-    responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
-)
+@router.get("/runs/{run_id}/export", response_class=StreamingResponse, responses=DOWNLOAD)
 async def export_run(
-    run_id: str,
-    database: AppDatabase,
-    file_format: Annotated[ExportFormat, Query(alias="format")] = "csv",
+    run_id: str, database: AppDatabase, file_format: Format = "csv"
 ) -> StreamingResponse:
     """The run's documents with their clusters, as a file that can be imported again."""
-    name, export = await run_in_threadpool(exporting.export_run, database, run_id)
-    threads = _WORKBOOK_THREADS if file_format == "xlsx" else None
-    chunks = await to_thread.run_sync(stream_export, export, file_format, limiter=threads)
-    return StreamingResponse(
-        chunks,
-        background=BackgroundTask(chunks.close),  # also if the client has left
-        media_type=MEDIA_TYPES[file_format],
-        headers={"Content-Disposition": content_disposition(f"{name}.{file_format}")},
-    )
+    return await download(partial(exporting.export_run, database, run_id), file_format)
 
 
 def _read_run(database: Database, run_id: str) -> RunRead:

@@ -1,0 +1,1 @@
+"""What a dashboard shows of cases. It only reads; they change in `cases`."""

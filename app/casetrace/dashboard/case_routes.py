@@ -1,0 +1,116 @@
+"""The routes below one case."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request
+
+from casetrace.dashboard import members, related, timeline
+from casetrace.dashboard.growth import Growth
+from casetrace.dashboard.parameters import GrowthWindow, Since, Until
+from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
+from casetrace.dashboard.schemas import (
+    CaseDocument,
+    DocumentSort,
+    GrowingCase,
+    Interval,
+    MergedCase,
+    RelatedCase,
+    SourceRead,
+    Timeline,
+)
+from casetrace.pages import Page, page_of_list
+from casetrace.times import parse_window
+from casetrace.web.dependencies import AppDatabase, AppIndexes, AppSettings, Paging
+
+router = APIRouter(
+    prefix="/cases/{case_id}",
+    route_class=RedirectingRoute,
+    responses={307: {"model": MergedCase, "description": "It was merged; `Location` is its heir."}},
+)
+
+
+@router.get("")
+def get_case(case_id: str, window: GrowthWindow, database: AppDatabase) -> GrowingCase:
+    with database.read() as session:
+        case = get_unmerged_case(session, case_id)
+        growth = Growth.up_to_newest(session, case.corpus_key, window)
+        return growth.read_cases(session, [case.key])[0]
+
+
+@router.get("/documents")
+def list_case_documents(
+    case_id: str,
+    page: Paging,
+    database: AppDatabase,
+    sort: DocumentSort = "time",
+    order: Literal["asc", "desc"] = "asc",
+    collapse: Annotated[
+        bool, Query(description="Show only the original of each set of copies and reposts.")
+    ] = False,
+    source: str | None = None,
+    since: Since = None,
+    until: Until = None,
+) -> Page[CaseDocument]:
+    """The oldest or the least confident first, unless `order` is `desc`. Undated ones come last."""
+    with database.read() as session:
+        case = get_unmerged_case(session, case_id)
+        return members.list_members(
+            session,
+            case,
+            page,
+            window=parse_window(since, until, case.corpus.timezone),
+            source=source,
+            sort=sort,
+            descending=order == "desc",
+            collapse=collapse,
+        )
+
+
+@router.get("/timeline")
+def get_timeline(
+    case_id: str,
+    page: Paging,
+    request: Request,
+    database: AppDatabase,
+    settings: AppSettings,
+    interval: Interval = "day",
+    skip_empty: Annotated[bool, Query(description="Leave out intervals with no report.")] = False,
+    since: Since = None,
+    until: Until = None,
+) -> Timeline:
+    """From the first report to the last, in the corpus's zone.
+
+    Without `limit`, a page is the largest allowed, as a chart wants all of it.
+    """
+    if "limit" not in request.query_params:
+        page = replace(page, limit=settings.max_page_size)
+    with database.read() as session:
+        case = get_unmerged_case(session, case_id)
+        window = parse_window(since, until, case.corpus.timezone)
+        return timeline.read_timeline(
+            session, case, page, interval=interval, window=window, skip_empty=skip_empty
+        )
+
+
+@router.get("/related")
+def list_related_cases(
+    case_id: str, page: Paging, window: GrowthWindow, indexes: AppIndexes
+) -> Page[RelatedCase]:
+    """Up to 20 other cases, the most similar first."""
+    with indexes.database.read() as session:
+        corpus_name = get_unmerged_case(session, case_id).corpus.name
+    with indexes.reading(corpus_name) as reading:
+        case = get_unmerged_case(reading.session, case_id)
+        return page_of_list(related.related_cases(reading, case, window), page)
+
+
+@router.get("/sources")
+def list_case_sources(
+    case_id: str, page: Paging, database: AppDatabase, since: Since = None, until: Until = None
+) -> Page[SourceRead]:
+    """The source of the most documents first."""
+    with database.read() as session:
+        case = get_unmerged_case(session, case_id)
+        window = parse_window(since, until, case.corpus.timezone)
+        return members.list_sources(session, case, page, window)

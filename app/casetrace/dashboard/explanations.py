@@ -1,0 +1,118 @@
+"""Why a document is in its case, or in none."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.indexes import Indexes
+from casetrace.cases.tables import Case, Correction, Membership, Pin, StoredSignature
+from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
+from casetrace.dashboard.nearest import nearest_reports
+from casetrace.dashboard.schemas import ElementRead, Explanation, Reason, RunnerUp
+from casetrace.documents.conversion import for_library
+from casetrace.documents.service import get_document
+from casetrace.documents.tables import Document
+from casetrace_models import CaseIndex, Signature
+
+_LONGEST_REPOST_CHAIN = 20
+
+
+def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation:
+    """Posts wait for the index, so reading the text comes before it and comparing reports after."""
+    with indexes.database.read() as session:
+        corpus = get_corpus(session, corpus_name)
+        document = get_document(session, corpus, document_id)
+        speaker, signature = _speaker(session, corpus, document)
+    follows = None if speaker is document else speaker.id
+
+    with indexes.reading(corpus_name) as (session, corpus, index, weights):
+        member = session.get_one(Membership, get_document(session, corpus, document_id).key)
+        case = member.case
+        rival_key = _runner_up(index, signature, member.case_key)
+        rival = None if rival_key is None else session.get_one(Case, rival_key)
+        elements, words = _shared(index, signature, case) if case else ([], [])
+        explanation = Explanation(
+            document_id=document_id,
+            case_id=case.id if case else None,
+            case_name=case.name if case else None,
+            assignment=member.assignment,
+            confidence=member.confidence,
+            reason=_reason(corpus, member, is_repost=follows is not None),
+            correction_id=_pinned_by(session, member),
+            follows=follows,
+            shared_elements=elements,
+            shared_words=words,
+            nearest_reports=[],
+            runner_up=_describe(index, signature, rival) if rival else None,
+        )
+
+    if compared := case or rival:
+        with indexes.database.read() as session:
+            nearest = nearest_reports(session, compared, member, signature, weights)
+        explanation.nearest_reports = nearest
+    return explanation
+
+
+def _speaker(session: Session, corpus: Corpus, document: Document) -> tuple[Document, Signature]:
+    """The document, or the report that it reposts if it has no words of its own."""
+    own = _signature(session, corpus, document)
+    speaker, signature = document, own
+    for _ in range(_LONGEST_REPOST_CHAIN):
+        if not signature.is_silent:
+            return speaker, signature
+        reposted = select(Document).filter_by(corpus_key=corpus.key, id=speaker.repost_of)
+        if (original := session.scalar(reposted)) is None:
+            break
+        speaker, signature = original, _signature(session, corpus, original)
+    return document, own
+
+
+def _signature(session: Session, corpus: Corpus, document: Document) -> Signature:
+    stored = select(StoredSignature.data).filter_by(
+        document_key=document.key, document_version=document.version
+    )
+    if (data := session.scalar(stored)) is not None:
+        return Signature.from_bytes(data)
+    return Signature.of([for_library(document)], corpus.stop_words, corpus.user_words)[0]
+
+
+def _runner_up(index: CaseIndex, signature: Signature, own_key: int | None) -> int | None:
+    placement = index.place(signature)
+    ranked = [placement.case, placement.runner_up]
+    if own_key is not None and placement.runner_up == own_key:
+        # Of a report that fits nowhere well, the index names only the one closest case.
+        ranked += [key for key, _ in index.related(own_key, 1)]
+    return next((key for key in ranked if key not in (None, own_key)), None)
+
+
+def _describe(index: CaseIndex, signature: Signature, case: Case) -> RunnerUp:
+    elements, words = _shared(index, signature, case)
+    return RunnerUp(case_id=case.id, name=case.name, shared_elements=elements, shared_words=words)
+
+
+def _shared(
+    index: CaseIndex, signature: Signature, case: Case
+) -> tuple[list[ElementRead], list[str]]:
+    elements, words = index.shared(signature, case.key)
+    return list(map(ElementRead.model_validate, elements)), words
+
+
+def _reason(corpus: Corpus, member: Membership, *, is_repost: bool) -> Reason:
+    if member.move_key is not None:
+        return "move"
+    if member.merge_pinned:
+        return "merge"
+    if member.assignment == "pending" or (member.case is None and corpus.active_run_id is None):
+        return "not_yet"
+    if is_repost:
+        return "repost"
+    if member.case is None:
+        return "no_words" if member.silent else "no_match"
+    return "arrival" if member.by_arrival else "run"
+
+
+def _pinned_by(session: Session, member: Membership) -> str | None:
+    pins = select(Correction.id).join(Pin).where(Pin.document_key == member.document_key)
+    if member.move_key is not None:
+        pins = pins.where(Correction.key == member.move_key)
+    return session.scalar(pins.order_by(Correction.key.desc()).limit(1))

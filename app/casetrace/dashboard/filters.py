@@ -1,0 +1,69 @@
+"""Which cases, and which of a case's documents, a request asks for."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.tables import Case, CaseStatus, Membership
+from casetrace.corpora.tables import Corpus
+from casetrace.dashboard.schemas import SearchScope
+from casetrace.documents.tables import Document
+from casetrace.times import Window
+from casetrace_models import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseFilter:
+    status: CaseStatus
+    words: str
+    scope: SearchScope
+    elements: list[str]
+    min_size: int
+    window: Window
+
+    def conditions(self, session: Session, corpus: Corpus) -> list[ColumnElement[bool]]:
+        listed = and_(Case.corpus_key == corpus.key, Case.status == self.status)
+        conditions = [listed, Case.size >= self.min_size]
+        for element in self.elements:
+            if name := " ".join(fold(element).split()):
+                conditions.append(Case.element_text.contains(f"\n{name}\n", autoescape=True))
+        if dated := published_in(self.window):
+            conditions.append(exists().where(Membership.case_key == Case.key, *dated))
+        if words := sorted(set(fold(self.words).split())):
+            conditions.append(self._search(session, corpus, listed, words))
+        return conditions
+
+    def _search(
+        self, session: Session, corpus: Corpus, listed: ColumnElement[bool], words: list[str]
+    ) -> ColumnElement[bool]:
+        """Documents are the last resort: they are slow to read, and mention much in passing."""
+        in_summary = _holds(Case.search_text, words)
+        if self.scope == "summary" or (
+            self.scope == "auto" and session.scalar(select(exists().where(listed, in_summary)))
+        ):
+            return in_summary
+        mentioning = (
+            select(Membership.case_key)
+            .join(Membership.document)
+            .where(Document.corpus_key == corpus.key, _holds(Document.search_text, words))
+            .where(Document.key > 0)  # makes SQLite read them as they are stored, not by date
+        )
+        return in_summary | Case.key.in_(mentioning)
+
+
+def published_in(window: Window) -> list[ColumnElement[bool]]:
+    conditions = []
+    if window.since:
+        conditions.append(Membership.published_at >= window.since)
+    if window.until:
+        conditions.append(Membership.published_at < window.until)
+    return conditions
+
+
+def members_of(case: Case, window: Window) -> ColumnElement[bool]:
+    return and_(Membership.case_key == case.key, *published_in(window))
+
+
+def _holds(text: SQLColumnExpression[str], words: list[str]) -> ColumnElement[bool]:
+    return and_(*(text.contains(word, autoescape=True) for word in words))

@@ -1,0 +1,86 @@
+"""How fast cases grow: their documents in the last window, less those in the one before."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+from sqlalchemy import ColumnElement, ScalarSelect, case, func, literal, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.schemas import CaseRead
+from casetrace.cases.tables import Case, Membership
+from casetrace.dashboard.schemas import GrowingCase
+from casetrace.errors import Invalid
+from casetrace.times import now
+
+_LONGEST_WINDOW = timedelta(days=2000)  # so a day given in seconds is refused, not misread
+_UNIT_SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
+_NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
+_PART = re.compile(
+    rf"({_NUMBER}) ?(w|weeks?|d|days?|h|hours?|m|min|minutes?|s|seconds?)(?![a-z]) ?"
+)
+# Before its T, ISO 8601's M is months, which have no fixed length.
+_ISO = re.compile(rf"p((?:{_NUMBER}[wd])*)(?:t((?:{_NUMBER}[hms])+))?")
+
+
+def parse_duration(text: str) -> timedelta:
+    """Such as `24h`, `1d12h`, `7 days` or `PT24H`. A bare number is hours."""
+    spelled = text.strip().lower()
+    if re.fullmatch(_NUMBER, spelled):
+        spelled += "h"
+    elif iso := _ISO.fullmatch(spelled):
+        spelled = "".join(iso.groups(""))
+    seconds = sum(float(count) * _UNIT_SECONDS[unit[0]] for count, unit in _PART.findall(spelled))
+    if _PART.sub("", spelled) or not 1 <= seconds <= _LONGEST_WINDOW.total_seconds():
+        raise Invalid(
+            "invalid_request",
+            f"window: {text[:50]!r} is not a length of time from 1 second to "
+            f"{_LONGEST_WINDOW.days:,} days. Write it like 90m, 24h, 7d or PT24H. "
+            "A bare number is hours.",
+        )
+    return timedelta(seconds=seconds)
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The last window holds `end` and not its own start. Without an `end`, nothing grows."""
+
+    window: timedelta
+    end: datetime | None
+
+    @classmethod
+    def up_to_newest(cls, session: Session, corpus_key: int, window: timedelta) -> Self:
+        newest = select(func.max(Membership.published_at)).where(
+            Membership.corpus_key == corpus_key, Membership.published_at <= now()
+        )
+        return cls(window, session.scalar(newest))
+
+    def of_case(self) -> ColumnElement[int]:
+        """For a query of `Case`. Only cases with a recent document cost anything."""
+        if self.end is None:
+            return literal(0)
+        middle = self._one_back(self.end)
+        start = self._one_back(middle)
+        change = _published(middle, self.end) - _published(start, middle)
+        return case((Case.last_published_at > start, change), else_=0)
+
+    def read_cases(self, session: Session, keys: Sequence[int]) -> list[GrowingCase]:
+        """In the order of `keys`."""
+        query = select(Case, self.of_case()).where(Case.key.in_(keys))
+        found = {each.key: _present(each, growth) for each, growth in session.execute(query)}
+        return [found[key] for key in keys]
+
+    def _one_back(self, moment: datetime) -> datetime:
+        return moment - min(self.window, moment - datetime.min.replace(tzinfo=UTC))
+
+
+def _present(stored: Case, growth: int) -> GrowingCase:
+    fields = {name: getattr(stored, name) for name in CaseRead.model_fields}
+    return GrowingCase(**fields, growth=growth)
+
+
+def _published(after: datetime, up_to: datetime) -> ScalarSelect[int]:
+    dated = (Membership.published_at > after, Membership.published_at <= up_to)
+    return select(func.count()).where(Membership.case_key == Case.key, *dated).scalar_subquery()

@@ -1,0 +1,89 @@
+"""A case's documents, and where they come from."""
+
+from datetime import datetime
+
+from sqlalchemy import func, literal, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.tables import Case, Membership
+from casetrace.dashboard.filters import members_of
+from casetrace.dashboard.ordering import Ordering
+from casetrace.dashboard.schemas import CaseDocument, DocumentSort, SourceRead
+from casetrace.documents.schemas import DocumentRead
+from casetrace.documents.tables import Document
+from casetrace.pages import Page, PageRequest
+from casetrace.times import Window
+
+_ORIGINAL_FIRST = (
+    Membership.silent,
+    Document.repost_of.is_not(None),
+    Membership.published_at.asc().nulls_last(),
+    Membership.document_key,
+)
+_FOLDED = (
+    func.count().over(partition_by=Membership.copy_key).label("copies"),
+    func.row_number()
+    .over(partition_by=Membership.copy_key, order_by=_ORIGINAL_FIRST)
+    .label("rank"),
+)
+_UNFOLDED = (literal(1).label("copies"), literal(1).label("rank"))
+
+
+def list_members(
+    session: Session,
+    case: Case,
+    page: PageRequest,
+    *,
+    window: Window,
+    source: str | None,
+    sort: DocumentSort,
+    descending: bool,
+    collapse: bool,
+) -> Page[CaseDocument]:
+    members = select(Membership.document_key, Membership.published_at, Membership.confidence)
+    members = members.where(members_of(case, window))
+    if collapse or source is not None:
+        members = members.join(Membership.document)
+    if source is not None:
+        members = members.where(Document.source == source)
+    ranked = members.add_columns(*(_FOLDED if collapse else _UNFOLDED)).subquery()
+
+    key = ranked.c.document_key
+    if sort == "time":
+        ordering = Ordering(sort, ranked.c.published_at, datetime, key, descending, nullable=True)
+    else:
+        ordering = Ordering(sort, ranked.c.confidence, float, key, descending, nullable=True)
+    rows, cursor = ordering.page(session, select(ranked).where(ranked.c.rank == 1), page)
+    # Texts are read only now, so that the database does not sort them.
+    shown = select(Document).where(Document.key.in_([row.document_key for row in rows]))
+    documents = {each.key: DocumentRead.model_validate(each) for each in session.scalars(shown)}
+    items = [
+        CaseDocument(
+            **dict(documents[row.document_key]), confidence=row.confidence, count=row.copies
+        )
+        for row in rows
+    ]
+    return Page(items=items, next_cursor=cursor)
+
+
+def list_sources(
+    session: Session, case: Case, page: PageRequest, window: Window
+) -> Page[SourceRead]:
+    sources = (
+        select(
+            Document.source,
+            func.count().label("count"),
+            func.count(Membership.copy_key.distinct()).label("distinct_count"),
+            func.min(Membership.published_at).label("first_published_at"),
+            func.max(Membership.published_at).label("last_published_at"),
+            func.min(Membership.document_key).label("first_key"),
+        )
+        .join_from(Membership, Membership.document)
+        .where(members_of(case, window))
+        .group_by(Document.source)
+        .subquery()
+    )
+    ordering = Ordering("sources", sources.c["count"], int, sources.c.first_key)
+    rows, cursor = ordering.page(session, select(sources), page)
+    items = [SourceRead.model_validate(row._asdict()) for row in rows]
+    return Page(items=items, next_cursor=cursor)

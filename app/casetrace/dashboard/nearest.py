@@ -1,0 +1,52 @@
+"""The reports of a case that are most like one document."""
+
+import heapq
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.tables import Case, Membership, StoredSignature
+from casetrace.dashboard.briefs import briefs_by_key
+from casetrace.dashboard.schemas import NearReport
+from casetrace_models import Signature, TermWeights
+
+_SHOWN = 5
+_COMPARED = 300
+
+
+def nearest_reports(
+    session: Session, case: Case, member: Membership, signature: Signature, weights: TermWeights
+) -> list[NearReport]:
+    """The nearest first, and only one of each set of copies."""
+    query = select(StoredSignature.document_key, StoredSignature.copy_key, StoredSignature.data)
+    query = query.where(StoredSignature.document_key.in_(_candidates(session, case, member)))
+    rows = session.execute(query.order_by(StoredSignature.document_key.desc()))
+    earliest_copies = {row.copy_key: row for row in rows}
+    similarities = {
+        row.document_key: weights.similarity(signature, Signature.from_bytes(row.data))
+        for row in earliest_copies.values()
+    }
+    nearest = heapq.nlargest(_SHOWN, similarities, key=similarities.__getitem__)
+    briefs = briefs_by_key(session, nearest)
+    return [
+        NearReport(**dict(briefs[key]), case_id=case.id, similarity=similarities[key])
+        for key in nearest
+        if similarities[key] > 0
+    ]
+
+
+def _candidates(session: Session, case: Case, member: Membership) -> list[int]:
+    """All of a small case. Of a large one, those published just before and after the document."""
+    others = select(Membership.document_key).where(
+        Membership.case_key == case.key,
+        Membership.document_key != member.document_key,
+        ~Membership.silent,
+    )
+    if case.size <= _COMPARED:
+        return list(session.scalars(others))
+    date, moment = Membership.published_at, member.published_at or case.last_published_at
+    parts = [others.where(date.is_(None))]
+    if moment is not None:
+        parts.append(others.where(date <= moment).order_by(date.desc()))
+        parts.append(others.where(date > moment).order_by(date))
+    return [key for part in parts for key in session.scalars(part.limit(_COMPARED // len(parts)))]

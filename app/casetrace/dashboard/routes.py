@@ -1,0 +1,83 @@
+"""The routes below a corpus. Those below one case are in `case_routes`."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+
+from casetrace.cases.tables import CaseStatus
+from casetrace.corpora.service import get_corpus
+from casetrace.dashboard import case_routes, explanations, exporting, listing
+from casetrace.dashboard.filters import CaseFilter
+from casetrace.dashboard.parameters import GrowthWindow, Since, Until
+from casetrace.dashboard.schemas import CaseSort, Explanation, GrowingCase, SearchScope
+from casetrace.documents.routes import DocumentId
+from casetrace.exports.responses import DOWNLOAD, Format, download
+from casetrace.pages import Page
+from casetrace.times import parse_window
+from casetrace.web.dependencies import AppDatabase, AppIndexes, CorpusName, Paging
+
+router = APIRouter(tags=["cases"])
+
+
+@router.get("/corpora/{name}/cases")
+def list_cases(
+    name: CorpusName,
+    page: Paging,
+    window: GrowthWindow,
+    database: AppDatabase,
+    sort: CaseSort = "size",
+    q: Annotated[
+        str, Query(max_length=200, description="Words that must all occur, in any case or script.")
+    ] = "",
+    search_in: Annotated[
+        SearchScope,
+        Query(
+            description="`summary` is a case's name, keywords and elements. `documents` adds its "
+            "documents' text. `auto` does so only if no summary matches."
+        ),
+    ] = "auto",
+    element: Annotated[
+        list[str] | None, Query(max_length=20, description="The whole text of an element.")
+    ] = None,
+    min_size: Annotated[int, Query(ge=0, le=10**12)] = 0,
+    since: Since = None,
+    until: Until = None,
+    status: CaseStatus = "open",
+) -> Page[GrowingCase]:
+    """The largest, fastest growing or latest first.
+
+    A case passes `since` and `until` if one of its documents does.
+    """
+    with database.read() as session:
+        corpus = get_corpus(session, name)
+        wanted = CaseFilter(
+            status=status,
+            words=q,
+            scope=search_in,
+            elements=element or [],
+            min_size=min_size,
+            window=parse_window(since, until, corpus.timezone),
+        )
+        return listing.list_cases(session, corpus, page, wanted=wanted, sort=sort, window=window)
+
+
+@router.get("/corpora/{name}/explanations/{document_id:document_id}")
+def explain_document(name: CorpusName, document_id: DocumentId, indexes: AppIndexes) -> Explanation:
+    """Why the document is in its case, or in none."""
+    return explanations.explain(indexes, name, document_id)
+
+
+@router.get("/corpora/{name}/export", response_class=StreamingResponse, responses=DOWNLOAD)
+async def export_corpus(
+    name: CorpusName,
+    database: AppDatabase,
+    file_format: Format = "csv",
+    case_id: Annotated[str | None, Query(description="Only this case's documents.")] = None,
+) -> StreamingResponse:
+    """The documents with their cases, as a file that can be imported again."""
+    return await download(partial(exporting.export_corpus, database, name, case_id), file_format)
+
+
+router.include_router(case_routes.router)

@@ -1,0 +1,103 @@
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from casetrace.cases.schemas import CaseRead
+from casetrace.cases.tables import AssignmentState
+from casetrace.documents.schemas import DocumentRead
+from casetrace.pages import Page
+from casetrace.schemas import Output
+
+CaseSort = Literal["size", "growth", "latest"]
+SearchScope = Literal["auto", "summary", "documents"]
+DocumentSort = Literal["time", "confidence"]
+Interval = Literal["hour", "day"]
+Reason = Literal["run", "arrival", "repost", "move", "merge", "no_match", "no_words", "not_yet"]
+
+
+class GrowingCase(CaseRead):
+    growth: int = Field(description="Its documents in the last `window`, less the window before.")
+
+
+class ElementRead(Output):
+    text: str = Field(examples=["王某文"])
+    type: str = Field(examples=["person"])
+
+
+class RelatedCase(GrowingCase):
+    similarity: float = Field(description="From 0 to 1.")
+    shared_elements: list[ElementRead]
+    shared_keywords: list[str]
+
+
+class MergedCase(Output):
+    id: str
+    status: Literal["merged"] = "merged"
+    merged_into: str
+
+
+class CaseDocument(DocumentRead):
+    confidence: float | None = Field(description="From 0 to 1; 1 where a user moved it.")
+    count: int = Field(description="The documents that it stands for, itself included.")
+
+
+class DocumentBrief(Output):
+    id: str
+    title: str = Field(description="The document's title, or else its first sentence.")
+    url: str | None
+    source: str | None
+    published_at: datetime | None
+
+
+class IntervalRead(Output):
+    start: datetime = Field(examples=["2025-03-02T00:00:00+08:00"])
+    end: datetime = Field(examples=["2025-03-03T00:00:00+08:00"])
+    count: int
+    distinct_count: int = Field(description="Copies, near copies and reposts count once.")
+    leading_report: DocumentBrief | None = Field(
+        description="The most copied, and of those the most confident. Null in an empty interval."
+    )
+
+
+class Timeline(Page[IntervalRead]):
+    interval: Interval
+    timezone: str
+    undated: int = Field(description="The case's documents with no date, which no interval counts.")
+
+
+class SourceRead(Output):
+    source: str | None = Field(description="Null for the documents that name none.")
+    count: int
+    distinct_count: int
+    first_published_at: datetime | None
+    last_published_at: datetime | None
+
+
+class NearReport(DocumentBrief):
+    case_id: str
+    similarity: float = Field(description="From 0 to 1.")
+
+
+class RunnerUp(Output):
+    case_id: str
+    name: str
+    shared_elements: list[ElementRead]
+    shared_words: list[str]
+
+
+class Explanation(Output):
+    document_id: str
+    case_id: str | None
+    case_name: str | None
+    assignment: AssignmentState
+    confidence: float | None
+    reason: Reason = Field(description="What put it where it is.")
+    correction_id: str | None = Field(description="Of the move or merge that pins it.")
+    follows: str | None = Field(
+        description="For a repost with no words of its own, the report that is explained instead."
+    )
+    shared_elements: list[ElementRead] = Field(description="With its case, the strongest first.")
+    shared_words: list[str]
+    nearest_reports: list[NearReport] = Field(description="Of its case, or else of the runner-up.")
+    runner_up: RunnerUp | None = Field(description="The closest case that it is not in.")

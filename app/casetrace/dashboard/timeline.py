@@ -1,0 +1,111 @@
+"""A case's documents by hour or by day."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from casetrace.cases.tables import Case, Membership
+from casetrace.dashboard.briefs import briefs_by_key
+from casetrace.dashboard.filters import members_of
+from casetrace.dashboard.intervals import Calendar
+from casetrace.dashboard.ordering import AnyRow, to_number, to_time
+from casetrace.dashboard.schemas import Interval, IntervalRead, Timeline
+from casetrace.pages import PageRequest, make_cursor
+from casetrace.times import Window
+
+
+@dataclass
+class _Bucket:
+    start: datetime
+    end: datetime
+    copies: Counter[str] = field(default_factory=Counter)
+    originals: dict[str, AnyRow] = field(default_factory=dict)  # by copy key
+
+    def add(self, member: AnyRow) -> None:
+        self.copies[member.copy_key] += 1
+        original = self.originals.setdefault(member.copy_key, member)
+        if original.silent and not member.silent:
+            self.originals[member.copy_key] = member
+
+    def leading_key(self) -> int | None:
+        def standing(member: AnyRow) -> tuple[bool, int, float]:
+            return not member.silent, self.copies[member.copy_key], member.confidence or 0
+
+        leader = max(self.originals.values(), key=standing, default=None)
+        return None if leader is None else int(leader.document_key)
+
+
+def read_timeline(
+    session: Session,
+    case: Case,
+    page: PageRequest,
+    *,
+    interval: Interval,
+    window: Window,
+    skip_empty: bool,
+) -> Timeline:
+    """From the first report to the last. Only one page of it is ever built."""
+    zone = ZoneInfo(case.corpus.timezone)
+    (number,) = page.position_in(interval, 1) or (None,)
+    start = None if number is None else to_time(number)
+    dated = (
+        select(
+            *(Membership.document_key, Membership.published_at, Membership.copy_key),
+            *(Membership.silent, Membership.confidence),
+        )
+        .where(members_of(case, window))
+        .where(Membership.published_at >= start if start else Membership.published_at.is_not(None))
+        .order_by(Membership.published_at, Membership.document_key)
+    )
+    with session.execute(dated.execution_options(yield_per=1000)) as members:
+        every = _buckets(members, Calendar(interval, zone), start, skip_empty)
+        buckets = list(islice(every, page.limit + 1))
+    more = buckets.pop() if len(buckets) > page.limit else None
+
+    leaders = [bucket.leading_key() for bucket in buckets]
+    briefs = briefs_by_key(session, [key for key in leaders if key is not None])
+    undated = select(func.count()).where(
+        Membership.case_key == case.key, Membership.published_at.is_(None)
+    )
+    return Timeline(
+        items=[
+            IntervalRead(
+                start=bucket.start.astimezone(zone),
+                end=bucket.end.astimezone(zone),
+                count=bucket.copies.total(),
+                distinct_count=len(bucket.copies),
+                leading_report=None if leader is None else briefs[leader],
+            )
+            for bucket, leader in zip(buckets, leaders, strict=True)
+        ],
+        next_cursor=None if more is None else make_cursor(interval, to_number(more.start)),
+        interval=interval,
+        timezone=zone.key,
+        undated=session.execute(undated).scalar_one(),
+    )
+
+
+def _buckets(
+    members: Iterable[AnyRow], calendar: Calendar, start: datetime | None, skip_empty: bool
+) -> Iterator[_Bucket]:
+    bucket = None
+    for member in members:
+        if bucket is None:
+            start = start or calendar.start_of(member.published_at)
+            bucket = _Bucket(start, calendar.end_of(start))
+        while member.published_at >= bucket.end:
+            if bucket.copies or not skip_empty:
+                yield bucket
+            start = bucket.end
+            if skip_empty:
+                start = max(start, calendar.start_of(member.published_at))
+            bucket = _Bucket(start, calendar.end_of(start))
+        bucket.add(member)
+    if bucket is not None:
+        yield bucket
