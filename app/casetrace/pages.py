@@ -90,7 +90,7 @@ def page_of_rows(
     query = query.order_by(order.desc() if descending else order).limit(request.limit + 1)
     rows = session.scalars(query).all()
     shown = rows[: request.limit]
-    cursor = _cursor(getattr(shown[-1], order.key)) if len(rows) > len(shown) else None
+    cursor = cursor_after(getattr(shown[-1], order.key)) if len(rows) > len(shown) else None
     return Page(items=[present(row) for row in shown], next_cursor=cursor)
 
 
@@ -98,9 +98,9 @@ def page_of_list(items: Sequence[T], request: PageRequest) -> Page[T]:
     """One page of a list that never changes."""
     start = 0 if request.after is None else request.after + 1
     end = start + request.limit
-    cursor = _cursor(end - 1) if end < len(items) else None
+    cursor = cursor_after(end - 1) if end < len(items) else None
     return Page(items=list(items[start:end]), next_cursor=cursor)
 
 
-def _cursor(key: int) -> str:
+def cursor_after(key: int) -> str:
     return make_cursor(_BY_KEY, key)
