@@ -8,8 +8,9 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-pytest.register_assert_rewrite("tests.service")
+pytest.register_assert_rewrite("tests.service", "tests.incidents")
 
+from tests.incidents import Desk, ids  # noqa: E402
 from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
 from tests.service import Site  # noqa: E402
 
@@ -36,6 +37,12 @@ def server(shared_site):
 @pytest.fixture(scope="session")
 def api(server):
     return server.api
+
+
+@pytest.fixture
+def desk(shared_site, api):
+    """A corpus with three cases: `a0` to `a7`, `b0` to `b5` and `c0` to `c3`."""
+    return Desk.with_cases(shared_site, api, ids("a", 8), ids("b", 6), ids("c", 4))
 
 
 @pytest.fixture(scope="session")

@@ -14,11 +14,14 @@ from urllib.parse import unquote
 
 import httpx
 import psutil
+from sqlalchemy import select
 
+import casetrace.tasks  # noqa: F401  (defines every feature's tables)
 from casetrace.database import Database
 from casetrace.matchers.service import get_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.settings import Settings
+from casetrace.tables import Table
 
 COMMAND = str(Path(sys.executable).with_name("casetrace"))
 PATIENCE_SECONDS = 240  # only a failing test waits this long
@@ -59,6 +62,10 @@ def counts(result):
     numbers = tuple(result[name] for name in ("created", "updated", "unchanged", "skipped"))
     assert sum(numbers) == result["rows"]
     return numbers
+
+
+def _as_text(value):
+    return value.decode(errors="ignore") if isinstance(value, bytes) else str(value)
 
 
 class Client(httpx.Client):
@@ -212,6 +219,7 @@ class Site:
         self.data_dir = folder / "data"
         self.database_url = database_url
         self._processes = []
+        self._database = None
 
     def environment(self, **settings):
         settings = {"data_dir": self.data_dir, "database_url": self.database_url or ""} | settings
@@ -256,7 +264,16 @@ class Site:
 
     def database(self):
         """A way in for what HTTP cannot show."""
-        return Database(Settings(data_dir=self.data_dir, database_url=self.database_url))
+        settings = Settings(data_dir=self.data_dir, database_url=self.database_url)
+        self._database = self._database or Database(settings)
+        return self._database
+
+    def stored_text(self):
+        """Every value in the service's tables."""
+        with self.database().read() as session:
+            tables = (session.execute(select(table)) for table in Table.metadata.sorted_tables)
+            rows = [list(row) for table in tables for row in table]
+        return json.dumps(rows, ensure_ascii=False, default=_as_text)
 
     def job_of(self, matcher):
         """The id of a matcher's job, which serves where a run's path does."""
@@ -284,3 +301,5 @@ class Site:
     def close(self):
         for process in self._processes:
             process.stop()
+        if self._database:
+            self._database.engine.dispose()

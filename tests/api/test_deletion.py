@@ -1,19 +1,5 @@
-import json
-
-from sqlalchemy import select
-
-from casetrace.tables import Table
 from tests.reports import ids_of, reports
 from tests.service import problem
-
-
-def stored_text(site):
-    """Every value in the service's tables."""
-    with site.database().read() as session:
-        rows = [
-            list(row) for t in Table.metadata.sorted_tables for row in session.execute(select(t))
-        ]
-    return json.dumps(rows, ensure_ascii=False, default=str)
 
 
 def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, shared_site):
@@ -37,7 +23,7 @@ def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, s
     assert clusters[0]["name"] in left
     assert len(api.clusters_by_id(run)) == len(left)
     assert api.read(f"{run}/metrics") == metrics
-    stored = stored_text(shared_site)
+    stored = shared_site.stored_text()
     assert clusters[0]["name"] in stored
     assert not any(title in stored for title in quoted.values())
 
@@ -45,4 +31,4 @@ def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, s
     assert api.delete(corpus).status_code == 204
     problem(api.get(run), 404, "run_not_found")
     assert not shared_site.files_of(run).exists()
-    assert "※" not in stored_text(shared_site)
+    assert "※" not in shared_site.stored_text()

@@ -48,7 +48,7 @@ def activate_run(database: Database, run_id: str, *, only_if_active: bool = Fals
             return
         columns = Assignment.document_version, Assignment.cluster, Assignment.confidence
         rows = select(Assignment.document_key, *columns).filter_by(run_key=run.key)
-        activation = Activation({key: Verdict(*rest) for key, *rest in session.execute(rows)})
+        activation = Activation({row[0]: Verdict(*row[1:]) for row in session.execute(rows)})
     activation.rehearse(database, run_id)
     with database.write() as session:
         run = lock_run(session, run_id)
@@ -163,9 +163,9 @@ class Activation:
         index.put_outsiders(signatures_by_key(session, outside))
         for keys in in_chunks(document_keys):
             for key, signature in load_signatures(session, keys).items():
-                number, confidence, _ = index.place(signature)
-                if number is not None:
-                    anchor = anchors[number]
+                found, confidence, _ = index.place(signature)
+                if found is not None:
+                    anchor = anchors[found]
                     self._placed[key] = _Placed(
                         versions[key], anchor.document_key, anchor.move_key, confidence
                     )

@@ -40,7 +40,10 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
     }
     named = ledger.renamed | heirs
     cases = _load_cases(session, joined.keys() | reshaped | remerged | named | ledger.opened)
-    statuses = {key: case.status for key, case in cases.items()}
+    # A new case counts as open, so that the feed says so if it ends up with no documents.
+    statuses: dict[int, CaseStatus] = {
+        key: "open" if key in ledger.opened else case.status for key, case in cases.items()
+    }
     _recount(ledger, cases)
 
     for key in sorted(joined.keys() | reshaped):

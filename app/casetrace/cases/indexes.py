@@ -125,7 +125,7 @@ class Reading(NamedTuple):
 
     session: Session
     corpus: Corpus
-    index: CaseIndex
+    index: CaseIndex  # type: ignore[assignment]  # hides tuple.index, which nobody needs
     weights: TermWeights
 
 

@@ -35,8 +35,11 @@ class Regrouping:
     def regroup(self) -> None:
         self._sort_members()
         steered = self._find_steered()
-        homes = (member.home_key for member in self._ledger.held.values())
-        sizes = Counter(self._ledger.heir(home, by="run") for home in homes if home is not None)
+        sizes = Counter(
+            member.home_key
+            for key, member in self._ledger.held.items()
+            if member.home_key is not None and member.move_key is None and key not in steered
+        )
         tallies = {n: self._tally(members, steered) for n, members in self._clusters.items()}
         self.matched = match_clusters(tallies, sizes, self._evidence.remembered)
         for cluster in sorted(self._clusters):
@@ -116,8 +119,8 @@ class Regrouping:
         evidence = self._evidence
         successors: dict[int, Counter[int]] = defaultdict(Counter)
         for cluster, case_key in self.matched.items():
-            for home, count in tallies[cluster].homes.items():
-                successors[home][case_key] += count
+            for source, count in tallies[cluster].homes.items():
+                successors[source][case_key] += count
         unknown = Counter(
             member.home_key
             for member in self._others

@@ -30,15 +30,14 @@ def upgrade() -> None:
 
 
 def _extend_corpora() -> None:
-    counters = ("new_documents", "activations", "revision", "last_change", "last_pruned_change")
-    for column in (
-        sa.Column("min_case_size", INTEGER, nullable=False, server_default="3"),
-        sa.Column("retention_days", INTEGER, nullable=True),
-        sa.Column("auto_run", sa.JSON(), nullable=True),
-        sa.Column("retrained_at", TIME, nullable=True),
-        *(sa.Column(name, INTEGER, nullable=False, server_default="0") for name in counters),
-    ):
-        op.add_column("corpora", column)
+    op.add_column(
+        "corpora", sa.Column("min_case_size", INTEGER, nullable=False, server_default="3")
+    )
+    op.add_column("corpora", sa.Column("retention_days", INTEGER, nullable=True))
+    op.add_column("corpora", sa.Column("auto_run", sa.JSON(), nullable=True))
+    op.add_column("corpora", sa.Column("retrained_at", TIME, nullable=True))
+    for name in ("new_documents", "activations", "revision", "last_change", "last_pruned_change"):
+        op.add_column("corpora", sa.Column(name, INTEGER, nullable=False, server_default="0"))
 
 
 def _owned_by(table: str, column: str, owner: str) -> sa.ForeignKeyConstraint:

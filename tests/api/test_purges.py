@@ -1,0 +1,65 @@
+from datetime import UTC, datetime
+
+from tests.incidents import Desk, ids, report
+from tests.service import eventually, problem
+
+
+def words_of(*documents):
+    return {word for each in documents for word in f"{each['title']} {each['text']}".split()}
+
+
+def test_a_purge_leaves_no_word_of_its_documents(shared_site, api):
+    # Incidents of this test alone, as it searches the whole database.
+    doomed = [report(each, source="leak") for each in ids("leak", 4) + ids("mixed", 2, 8)]
+    for each in doomed[4:]:
+        each["title"] += " Zorbulax"
+        each["text"] = f"Zorbulax {each['text']} Zorbulax"
+    spared = [report(each) for each in ids("mixed", 2) + ids("kept", 4)]
+    spared.append(report("kept20", source="leak"))
+    desk = Desk(shared_site, api)
+    desk.post(*doomed, *spared)
+    run = api.train(desk.path)
+    leak, mixed = desk.case_of("leak0"), desk.case_of("mixed0")
+    desk.move(["mixed2"], mixed)
+    assert "zorbulax" in desk.case(mixed)["keywords"]
+    assert "zorbulax" in str([each["keywords"] for each in api.read_all(f"{run}/clusters")])
+
+    request = {
+        "json": {"source": "leak", "until": "2025-03-15"},
+        "headers": {"Idempotency-Key": "1"},
+    }
+    started = api.post(f"{desk.path}/purges", **request)
+    assert started.status_code == 202
+    purge = api.finish(started.headers["location"])
+    assert purge["result"] == {"deleted": 10}
+    assert api.post(f"{desk.path}/purges", **request).json() == purge
+    assert api.read_all(f"{desk.path}/purges") == [purge]
+    problem(api.post(f"/v1/purges/{purge['id']}/cancel"), 409, "already_finished")
+
+    assert list(desk.check()) == [each["id"] for each in spared]
+    assert api.read(desk.path)["document_count"] == len(spared)
+    assert desk.case(leak)["status"] == "empty"
+    assert desk.case(mixed)["name"] in {each["title"] for each in spared[:2]}
+    stored = shared_site.stored_text().lower()
+    assert [word for word in words_of(*doomed) - words_of(*spared) if word.lower() in stored] == []
+
+    assert api.delete(desk.path).status_code == 204
+    problem(api.get(f"/v1/cases/{mixed}"), 404, "case_not_found")
+    problem(api.get(started.headers["location"]), 404, "purge_not_found")
+    stored = shared_site.stored_text()
+    assert [word for word in words_of(*spared) if word in stored] == []
+
+
+def test_a_purge_needs_a_filter_that_can_be_read(api):
+    corpus = api.new_corpus()
+    for body in ({}, {"source": None}, {"document_ids": []}, {"until": "soon"}):
+        problem(api.post(f"{corpus}/purges", json=body), 422, "invalid_request")
+    assert api.read_all(f"{corpus}/purges") == []
+
+
+def test_retention_deletes_what_is_too_old(desk):
+    today = datetime.now(UTC).isoformat()
+    [a, _] = desk.post(report("a20", published_at=today), report("a21", published_at=None))
+    assert desk.api.patch(desk.path, json={"retention_days": 7}).json()["retention_days"] == 7
+    eventually(lambda: len(desk.documents()) == 2)
+    assert desk.check() == {"a20": a, "a21": a}
