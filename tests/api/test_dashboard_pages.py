@@ -216,7 +216,7 @@ def test_intervals_follow_the_clocks(api, zone, day, next_day, hours):
 def test_a_stray_date_makes_no_huge_timeline(api):
     case = new_case(api, api.new_corpus(), dated("1970-01-01", "2025-03-01", "9000-01-01"))
     page = api.read(f"{case}/timeline", interval="hour")
-    assert len(page["items"]) == 1000
+    assert len(page["items"]) == 5000
     assert page["next_cursor"]
     filled = api.read_all(f"{case}/timeline", interval="hour", skip_empty=True, limit=2)
     assert [hour["start"][:4] for hour in filled] == ["1970", "2025", "9000"]
@@ -246,3 +246,14 @@ def test_an_emptied_case_still_answers(api):
     assert column([api.read(case)], "status", "size", "growth") == [("empty", 0, 0)]
     for path in (f"{corpus}/cases", *(f"{case}/{part}" for part in PARTS)):
         assert api.read_all(path) == []
+
+
+def test_in_a_large_case_a_report_is_compared_with_those_around_it(api):
+    corpus = api.new_corpus()
+    twins = [
+        {"id": name, "text": f"{STORY}{name}", "published_at": day}
+        for name, day in [("long ago", "2020-01-01"), ("own", "2025-03-01"), ("next", "2025-03-02")]
+    ]
+    new_case(api, corpus, twins + dated(*["2024-01-01"] * 300))
+    nearest = api.read(f"{corpus}/explanations/own")["nearest_reports"]
+    assert column(nearest, "id") == ["next"]

@@ -21,7 +21,10 @@ from casetrace.dashboard.schemas import (
 )
 from casetrace.pages import Page, page_of_list
 from casetrace.times import parse_window
-from casetrace.web.dependencies import AppDatabase, AppIndexes, AppSettings, Paging
+from casetrace.web.dependencies import AppDatabase, AppIndexes, Paging
+
+# A chart wants all of it, and a few wrong dates spread many a real case over years.
+_TIMELINE_PAGE_SIZE = 5000
 
 router = APIRouter(
     prefix="/cases/{case_id}",
@@ -73,7 +76,6 @@ def get_timeline(
     page: Paging,
     request: Request,
     database: AppDatabase,
-    settings: AppSettings,
     interval: Interval = "day",
     skip_empty: Annotated[bool, Query(description="Leave out intervals with no report.")] = False,
     since: Since = None,
@@ -81,10 +83,10 @@ def get_timeline(
 ) -> Timeline:
     """From the first report to the last, in the corpus's zone.
 
-    Without `limit`, a page is the largest allowed, as a chart wants all of it.
+    Without `limit`, a page has 5,000 intervals.
     """
     if "limit" not in request.query_params:
-        page = replace(page, limit=settings.max_page_size)
+        page = replace(page, limit=_TIMELINE_PAGE_SIZE)
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
         window = parse_window(since, until, case.corpus.timezone)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
-from sqlalchemy import ColumnElement, ScalarSelect, case, func, literal, select
+from sqlalchemy import ColumnElement, case, func, literal, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.schemas import CaseRead
@@ -63,8 +63,11 @@ class Growth:
             return literal(0)
         middle = self._one_back(self.end)
         start = self._one_back(middle)
-        change = _published(middle, self.end) - _published(start, middle)
-        return case((Case.last_published_at > start, change), else_=0)
+        date = Membership.published_at
+        change = select(func.coalesce(func.sum(case((date > middle, 1), else_=-1)), 0)).where(
+            Membership.case_key == Case.key, date > start, date <= self.end
+        )
+        return case((Case.last_published_at > start, change.scalar_subquery()), else_=0)
 
     def read_cases(self, session: Session, keys: Sequence[int]) -> list[GrowingCase]:
         """In the order of `keys`."""
@@ -79,8 +82,3 @@ class Growth:
 def _present(stored: Case, growth: int) -> GrowingCase:
     fields = {name: getattr(stored, name) for name in CaseRead.model_fields}
     return GrowingCase(**fields, growth=growth)
-
-
-def _published(after: datetime, up_to: datetime) -> ScalarSelect[int]:
-    dated = (Membership.published_at > after, Membership.published_at <= up_to)
-    return select(func.count()).where(Membership.case_key == Case.key, *dated).scalar_subquery()

@@ -23,7 +23,7 @@ def nearest_reports(
     rows = session.execute(query.order_by(StoredSignature.document_key.desc()))
     earliest_copies = {row.copy_key: row for row in rows}
     similarities = {
-        row.document_key: weights.similarity(signature, Signature.from_bytes(row.data))
+        row.document_key: round(weights.similarity(signature, Signature.from_bytes(row.data)), 4)
         for row in earliest_copies.values()
     }
     nearest = heapq.nlargest(_SHOWN, similarities, key=similarities.__getitem__)

@@ -20,7 +20,7 @@ def related_cases(reading: Reading, case: Case, window: timedelta) -> list[Relat
     return [
         RelatedCase(
             **dict(other),
-            similarity=min(similarity, 1),
+            similarity=round(min(similarity, 1), 4),
             shared_elements=[
                 ElementRead.model_validate(each) for each in other.elements if each.text in names
             ],
