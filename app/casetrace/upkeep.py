@@ -13,7 +13,8 @@ from casetrace.cases import feed
 from casetrace.cases.activation import catch_up
 from casetrace.cases.arrivals import place_some_due
 from casetrace.cases.indexes import Indexes
-from casetrace.cases.tables import Membership
+from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
+from casetrace.cases.tables import Case, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.errors import NotFound
@@ -64,13 +65,19 @@ class Upkeep:
         placed = self._for_each(has_due & ~lacks_cases, self._place)
         expiring = Corpus.retention_days.is_not(None)
         deleted = self._for_each(expiring, partial(delete_some_expired, database))
+        has_outdated = select(Case.key).filter_by(outdated=True, corpus_key=Corpus.key).exists()
+        described = self._for_each(has_outdated, self._describe)
         automatic = Corpus.auto_run.is_not(None)
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
         feed.prune(settings, database)
-        return placed or deleted
+        return placed or deleted or described
 
     def _place(self, corpus: Corpus) -> bool:
         place_some_due(self._indexes, corpus.name)
+        return True
+
+    def _describe(self, corpus: Corpus) -> bool:
+        describe_outdated(self._database, corpus.name, CASES_AT_ONCE)
         return True
 
     def _for_each(self, which: ColumnElement[bool], chore: Callable[[Corpus], bool | None]) -> bool:

@@ -20,7 +20,8 @@ from casetrace_models import Signature, TermWeights
 MOST_AT_ONCE = 1000
 """The most documents that a request places before it answers. Workers place the rest."""
 
-_STEP = 100  # documents that are placed before their cases learn from them
+_FEW_LOOSE = 0.1
+_SMALLEST_STEP = 100  # documents that are placed before their cases learn from them
 _WORKER_BATCH = 300
 _SMALL_EDIT = 0.5  # the least similarity to its old text that keeps a document in its case
 _FOUNDER_CONFIDENCE = 0.5  # of a report that opened a case, but would not be placed in it
@@ -76,10 +77,15 @@ def place(
     session: Session, corpus: Corpus, mirror: Mirror, signer: Signer, document_keys: Sequence[int]
 ) -> None:
     """The documents must be due. Before the first activation, only pinned ones have a case."""
-    for keys in in_chunks(document_keys, _STEP):
+    size = _SMALLEST_STEP
+    while document_keys:
+        keys, document_keys = document_keys[:size], document_keys[size:]
         mirror.update(session, corpus)
         step = _Step(session, corpus, mirror)
-        if loose := step.place_arrivals(signer, keys):
+        loose = step.place_arrivals(signer, keys)
+        # Learning is most of the cost, and matters little while known cases take nearly all.
+        size = size * 3 if len(loose) <= _FEW_LOOSE * len(keys) else _SMALLEST_STEP
+        if loose:
             step.open_cases(loose)
 
 

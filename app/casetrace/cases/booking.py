@@ -1,26 +1,28 @@
 """Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases import feed
 from casetrace.cases.describing import (
-    NO_DESCRIPTION,
     Describer,
-    Description,
     given_name,
     make_searchable,
 )
 from casetrace.cases.feed import Event
 from casetrace.cases.indexes import load_weights
 from casetrace.cases.ledger import Ledger
-from casetrace.cases.members import COLUMNS, read_members, values_of
-from casetrace.cases.tables import Case, CaseProfile, CaseStatus, Membership
+from casetrace.cases.members import COLUMNS, values_of
+from casetrace.cases.profiles import update_descriptions
+from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.documents.tables import Document
 from casetrace.tables import in_chunks
+
+_MOST_READ = 1200  # signatures, for new profiles, while other writers wait
 
 
 def book(ledger: Ledger, describer: Describer | None = None) -> None:
@@ -46,19 +48,10 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
     }
     _recount(ledger, cases)
 
-    for key in sorted(joined.keys() | reshaped):
+    if touched := [cases[key] for key in joined.keys() | reshaped]:
         describer = describer or Describer(load_weights(session, corpus))
-        case = cases[key]
-        if not case.size:
-            description = NO_DESCRIPTION
-        # A case that has doubled has outgrown its name. Over its life that costs little.
-        elif key in reshaped or case.size >= 2 * case.described_size:
-            members = read_members(session, Membership.case_key == key)
-            description, case.described_size = describer.describe(session, members), case.size
-        else:
-            description = describer.extend(session, case, joined[key])
-        _store_description(session, case, description)
-        case.revision = corpus.revision
+        most_read = math.inf if ledger.cause == "run" else _MOST_READ
+        update_descriptions(session, corpus, describer, touched, joined, reshaped, most_read)
 
     events = [*_openings(ledger, cases, statuses), *_rename(session, cases, named)]
     events += _document_events(ledger, cases)
@@ -68,11 +61,16 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
 
 
 def _write_members(ledger: Ledger) -> None:
+    """Only the columns that changed, since most are in an index."""
     statement = update(Membership).where(Membership.document_key == bindparam("key"))
-    names = ["key", *COLUMNS[1:]]
-    for members in in_chunks([now for _, now in ledger.changes()]):
-        rows = [dict(zip(names, values_of(member), strict=True)) for member in members]
-        ledger.session.connection().execute(statement, rows)
+    for changes in in_chunks(list(ledger.changes()), 10_000):
+        alike: dict[tuple[str, ...], list[dict[str, object]]] = defaultdict(list)
+        for was, now in changes:
+            values = zip(COLUMNS, values_of(was), values_of(now), strict=True)
+            row = {name: new for name, old, new in values if old != new}
+            alike[tuple(row)].append(row | {"key": now.document_key})
+        for rows in alike.values():
+            ledger.session.connection().execute(statement, rows)
 
 
 def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
@@ -118,17 +116,6 @@ def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
         case.size, case.distinct_size, case.first_published_at, case.last_published_at = extent
         case.merged_into_key, case.merged_by = ledger.merges.get(key, (None, None))
         case.status = "merged" if key in ledger.merges else "open" if case.size else "empty"
-
-
-def _store_description(session: Session, case: Case, description: Description) -> None:
-    case.automatic_name, case.keywords, case.elements, profile = description
-    make_searchable(case)
-    connection = session.connection()
-    connection.execute(delete(CaseProfile).filter_by(case_key=case.key))
-    if profile:
-        connection.execute(insert(CaseProfile), {"case_key": case.key, "data": profile})
-    else:
-        case.described_size = 0
 
 
 def _rename(session: Session, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:

@@ -15,6 +15,7 @@ from casetrace.documents.tables import Document
 from casetrace_models import Profile, TermWeights, fold, headline
 
 _MOST_PINS = 50
+_NAME_CANDIDATES = 60
 
 
 class Description(NamedTuple):
@@ -49,9 +50,9 @@ class Describer:
         if keys not in self._known:
             signatures, pins = (signatures_by_key(session, list(each)) for each in keys)
             profile = Profile.of(signatures, self.weights, pins)
-            typical = session.get_one(
-                Document, sample[profile.most_typical(signatures, self.weights)]
-            )
+            stride = len(sample) // _NAME_CANDIDATES + 1
+            best = profile.most_typical(signatures[::stride], self.weights)
+            typical = session.get_one(Document, sample[::stride][best])
             self._known[keys] = _description(headline(for_library(typical)), profile)
         return self._known[keys]
 

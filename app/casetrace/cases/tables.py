@@ -34,6 +34,7 @@ class Case(Table):
         Index(None, "corpus_key", "status", "size", "key"),
         Index(None, "corpus_key", "status", "last_published_at", "key"),
         Index(None, "corpus_key", "revision"),
+        Index(None, "outdated", "corpus_key"),
         NEVER_REUSE_KEYS,
     )
 
@@ -53,6 +54,7 @@ class Case(Table):
     last_published_at: Mapped[datetime | None]
     revision: Mapped[int] = mapped_column(default=0)  # the corpus's, when the profile last changed
     described_size: Mapped[int] = mapped_column(default=0)  # when the profile was last built anew
+    outdated: Mapped[bool] = mapped_column(default=False)  # a worker is to describe it anew
     given_name: Mapped[str | None]
     automatic_name: Mapped[str] = mapped_column(default="")  # a member's headline
     keywords: Mapped[list[Any]] = mapped_column(default=list)

@@ -3,7 +3,9 @@
 from datetime import timedelta
 
 from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
 
+from casetrace.cases.profiles import describe_outdated
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
@@ -11,12 +13,13 @@ from casetrace.deletion import delete_documents
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.jobs.attempt import Attempt, Superseded
-from casetrace.jobs.child import succeed
+from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.purges.service import get_purge
 from casetrace.purges.tables import Purge
+from casetrace.runs.tables import Run
 from casetrace.times import Window, now
 
-_BATCH = 500  # on SQLite every other writer waits for one
+_LARGEST_BATCH = 500  # on SQLite every other writer waits for one
 
 
 def purge(attempt: Attempt) -> None:
@@ -32,7 +35,8 @@ def purge(attempt: Attempt) -> None:
             corpus = session.get(Corpus, job.corpus_key, with_for_update=True)
             if corpus is None:
                 raise Superseded
-            keys = session.scalars(doomed.where(Document.key > last_key).limit(_BATCH)).all()
+            batch = doomed.where(Document.key > last_key).limit(_batch_size(session, corpus))
+            keys = session.scalars(batch).all()
             if not keys:
                 break
             delete_documents(session, corpus, keys)
@@ -41,6 +45,8 @@ def purge(attempt: Attempt) -> None:
             attempt.update(session, stage="deleting", fraction=done / max(total, done))
             job.deleted = done
         database.let_others_write()
+    ProgressWriter(attempt)("describing", 1.0)
+    describe_outdated(database, corpus.name)
     database.clear_log()
     with database.write() as session:
         succeed(attempt, session)
@@ -53,10 +59,17 @@ def delete_some_expired(database: Database, corpus: Corpus) -> bool:
             return False
     with database.write() as session:
         corpus = get_corpus(session, corpus.name, lock=True)
-        keys = [key for query in _expired(corpus) for key in session.scalars(query.limit(_BATCH))]
-        delete_documents(session, corpus, keys[:_BATCH])
+        size = _batch_size(session, corpus)
+        keys = [key for query in _expired(corpus) for key in session.scalars(query.limit(size))]
+        delete_documents(session, corpus, keys[:size])
     database.clear_log()
     return True
+
+
+def _batch_size(session: Session, corpus: Corpus) -> int:
+    """Each document has to be taken out of every run."""
+    runs = session.scalars(select(func.count(Run.key)).filter_by(corpus_key=corpus.key)).one()
+    return max(_LARGEST_BATCH // max(runs, 1), 10)
 
 
 def _doomed(job: Purge) -> Select[int]:

@@ -62,6 +62,7 @@ def _create_tables() -> None:
         sa.Column("last_published_at", TIME, nullable=True),
         sa.Column("revision", INTEGER, nullable=False),
         sa.Column("described_size", INTEGER, nullable=False),
+        sa.Column("outdated", sa.Boolean(), nullable=False),
         sa.Column("given_name", sa.Text(), nullable=True),
         sa.Column("automatic_name", sa.Text(), nullable=False),
         sa.Column("keywords", sa.JSON(), nullable=False),
@@ -83,6 +84,7 @@ def _create_tables() -> None:
     op.create_index(
         "ix_cases_corpus_key_status_size_key", "cases", ["corpus_key", "status", "size", "key"]
     )
+    op.create_index("ix_cases_outdated_corpus_key", "cases", ["outdated", "corpus_key"])
     op.create_index("ix_cases_merged_into_key", "cases", ["merged_into_key"])
     op.create_table(
         "changes",
