@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from functools import partial
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -46,9 +46,10 @@ class Database:
             time.sleep(_SQLITE_RETRY_SECONDS)
 
     def clear_log(self) -> None:
-        """SQLite's log keeps deleted text. Gives up at once if another connection is in the way."""
+        """SQLite's log keeps deleted text. Gives up soon if another connection is in the way."""
         if self.is_sqlite:
-            with closing(sqlite3.connect(str(self.engine.url.database), timeout=0)) as connection:
+            connection = sqlite3.connect(str(self.engine.url.database), timeout=2)
+            with closing(connection), suppress(sqlite3.OperationalError):
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def refresh_statistics(self, column: str) -> None:

@@ -28,6 +28,8 @@ def test_the_larger_part_of_a_split_keeps_the_id_and_a_merged_id_leads_to_its_he
     assert desk.case_of("a0") not in (None, a, b, c)
     assert desk.case(c)["merged_into"] == b
     assert (desk.members(c), desk.case(b)["name"]) == (B + C, "Third")
+    desk.undo()
+    assert desk.case(b)["name"] != "Third"
     desk.check()
 
 

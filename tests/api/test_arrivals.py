@@ -94,6 +94,18 @@ def test_an_edit_updates_its_case_and_moves_the_document_only_if_it_is_another_s
     desk.check()
 
 
+def test_workers_describe_the_cases_that_one_request_has_no_time_for(shared_site, api):
+    clusters = [ids(incident, 310) for incident in "pqrs"]
+    desk = Desk.with_cases(shared_site, api, *clusters)
+    secret = {"elements": [{"text": "Quillon", "type": "person"}]}
+    found = {"element": "Quillon"}
+    firsts = [cluster[0] for cluster in clusters]
+    desk.post(*(report(each) | secret for each in firsts))
+    eventually(lambda: len(api.read_all(f"{desk.path}/cases", **found)) == 4)
+    desk.post(*firsts)
+    eventually(lambda: not api.read_all(f"{desk.path}/cases", **found))
+
+
 def test_workers_place_large_posts_and_imports_while_a_run_goes_on(desk, server):
     api, a, b = desk.api, desk.case_of("a0"), desk.case_of("b0")
     run = api.start_run(desk.path)

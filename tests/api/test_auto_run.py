@@ -1,5 +1,5 @@
 from tests.incidents import Desk, ids
-from tests.service import eventually, problem
+from tests.service import eventually, name_in, problem
 
 
 def runs_of(desk):
@@ -35,6 +35,16 @@ def test_a_schedule_starts_one_run_at_a_time(desk, server):
     assert api.patch(desk.path, json={"auto_run": None}).json()["auto_run"] is None
     for each in (witness, desk):
         api.delete(each.path)
+
+
+def test_a_run_that_cannot_start_is_logged_and_waits_for_its_next_turn(shared_site, api, server):
+    rule = {"after_documents": 3, "request": {"method": "graph", "n_clusters": 5}}
+    desk = Desk(shared_site, api, ids("a", 3), auto_run=rule)
+    server.wait_for_log(f"{name_in(desk.path)} started no run: n_clusters is 5")
+    assert runs_of(desk) == []
+    desk.post(*ids("b", 3))
+    eventually(lambda: runs_of(desk))
+    api.delete(desk.path)
 
 
 def test_settings_that_could_never_work_are_refused(api):

@@ -37,7 +37,8 @@ def test_a_document_comes_back_untouched_and_can_be_sent_again(api):
     corpus = api.new_corpus()
     assert api.add(corpus, [FULL])["items"] == [{"id": "a1", "case_id": None}]
     stored = api.read(f"{corpus}/documents/a1")
-    assert stored == FULL | {"received_at": stored["received_at"], "case_id": None}
+    added = {"received_at": stored["received_at"], "case_id": None, "assignment": "none"}
+    assert stored == FULL | added
     assert counts(api.add(corpus, [stored])) == (0, 0, 1)
 
 

@@ -1,7 +1,11 @@
 from datetime import UTC, datetime
 
+from sqlalchemy import update
+
+from casetrace.corpora.service import get_corpus
+from casetrace.documents.tables import Document
 from tests.incidents import Desk, ids, report
-from tests.service import eventually, problem
+from tests.service import eventually, name_in, problem
 
 
 def words_of(*documents):
@@ -63,3 +67,8 @@ def test_retention_deletes_what_is_too_old(desk):
     assert desk.api.patch(desk.path, json={"retention_days": 7}).json()["retention_days"] == 7
     eventually(lambda: len(desk.documents()) == 2)
     assert desk.check() == {"a20": a, "a21": a}
+    with desk.site.database().write() as session:
+        ours = Document.corpus_key == get_corpus(session, name_in(desk.path)).key
+        long_ago = datetime(2020, 1, 1, tzinfo=UTC)
+        session.execute(update(Document).where(ours).values(received_at=long_ago))
+    eventually(lambda: list(desk.documents()) == ["a20"])

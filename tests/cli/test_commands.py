@@ -52,6 +52,8 @@ def test_the_demo_is_ready_when_the_server_opens_and_is_loaded_once(sqlite_site)
     demo = server.api.read("/v1/corpora/demo")
     assert demo["document_count"] == len(REPORTS.read_bytes().splitlines())
     assert server.api.read(f"/v1/runs/{demo['active_run_id']}/metrics")["bcubed"] > 0.75
+    cases = server.api.read_all("/v1/corpora/demo/cases")
+    assert len(cases) == server.api.read(f"/v1/runs/{demo['active_run_id']}")["n_clusters"]
     matcher = server.api.read("/v1/matchers/demo")
     assert (matcher["status"], matcher["run_id"]) == ("succeeded", demo["active_run_id"])
     example = server.api.read("/openapi.json")["components"]["schemas"]["ScoreRequest"]["examples"]

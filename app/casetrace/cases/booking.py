@@ -40,7 +40,7 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
         for key in remerged
         if (merge := merges.get(key))
     }
-    named = ledger.renamed | heirs
+    named = {heir for key in ledger.renamed | heirs for heir in ledger.lineage(key)}
     cases = _load_cases(session, joined.keys() | reshaped | remerged | named | ledger.opened)
     # A new case counts as open, so that the feed says so if it ends up with no documents.
     statuses: dict[int, CaseStatus] = {
@@ -53,7 +53,7 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
         most_read = math.inf if ledger.cause == "run" else _MOST_READ
         update_descriptions(session, corpus, describer, touched, joined, reshaped, most_read)
 
-    events = [*_openings(ledger, cases, statuses), *_rename(session, cases, named)]
+    events = [*_openings(ledger, cases, statuses), *_rename(ledger, cases, named)]
     events += _document_events(ledger, cases)
     events += _closings(cases, statuses)
     feed.record(session, corpus, ledger.cause, events)
@@ -118,9 +118,11 @@ def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
         case.status = "merged" if key in ledger.merges else "open" if case.size else "empty"
 
 
-def _rename(session: Session, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
-    for case in map(cases.__getitem__, sorted(keys)):
-        if (name := given_name(session, case)) != case.given_name:
+def _rename(ledger: Ledger, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
+    """Heirs last, as they can take their names from the others."""
+    for key in sorted(keys, key=lambda key: (-len(ledger.lineage(key)), key)):
+        case = cases[key]
+        if (name := given_name(ledger.session, case)) != case.given_name:
             case.given_name = name
             make_searchable(case)
             yield Event("case.renamed", case.id, {"name": name})

@@ -78,7 +78,7 @@ class Mirror:
             select(Membership.document_key, StoredSignature.key)
             .join(StoredSignature, StoredSignature.document_key == Membership.document_key)
             .where(Membership.corpus_key == corpus.key, Membership.assignment == "none")
-            .where(~Membership.silent)
+            .where(~Membership.silent, Membership.copy_key.is_not(None))
             .order_by(Membership.document_key.desc())
             .limit(CaseIndex.MOST_LOOSE)
         )

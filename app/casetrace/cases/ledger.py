@@ -67,6 +67,13 @@ class Ledger:
             case_key = merge.into
         return case_key
 
+    def lineage(self, case_key: int) -> list[int]:
+        """The case, and each that it went on in."""
+        keys = [case_key]
+        while merge := self.merges.get(keys[-1]):
+            keys.append(merge.into)
+        return keys
+
     def case_of(self, member: Member) -> int | None:
         key = member.home_key if member.move_key is None else self._target(member.move_key)
         return None if key is None else self.heir(key)

@@ -44,17 +44,18 @@ def list_documents(
         query = query.where(Document.search_text.contains(fold(phrase), autoescape=True))
     if source is not None:
         query = query.where(Document.source == source)
-    present = DocumentRead.model_validate
-    if case_id is None and assignment is None:
-        return page_of_rows(session, query, Document.key, page, present)
-    # Paged by the memberships, whose indexes lead straight to the few that pass.
-    members = query.with_only_columns(Membership).join_from(Membership, Document)
     if case_id is not None:
         case = heir_of(session, get_case_of(session, corpus, case_id))
-        members = members.where(Membership.case_key == case.key)
-    if assignment is not None:
-        members = members.where(Membership.corpus_key == corpus.key)
-        members = members.where(Membership.assignment == assignment)
+        held = select(Membership.document_key).filter_by(case_key=case.key).correlate(None)
+        query = query.where(Document.key.in_(held))
+    present = DocumentRead.model_validate
+    if assignment is None:
+        return page_of_rows(session, query, Document.key, page, present)
+    # Paged by the memberships, whose index leads straight to those that pass, few or many.
+    members = query.with_only_columns(Membership).join_from(Membership, Document)
+    members = members.where(
+        Membership.corpus_key == corpus.key, Membership.assignment == assignment
+    )
     members = members.options(selectinload(Membership.document))
     order = Membership.document_key
     return page_of_rows(session, members, order, page, lambda member: present(member.document))

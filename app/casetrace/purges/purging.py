@@ -55,13 +55,11 @@ def purge(attempt: Attempt) -> None:
 def delete_some_expired(database: Database, corpus: Corpus) -> bool:
     """One batch of those past `retention_days`. Returns whether there were any."""
     with database.read() as session:
-        if not any(session.scalar(query.limit(1)) for query in _expired(corpus)):
+        if not _expired(session, corpus, 1):
             return False
     with database.write() as session:
         corpus = get_corpus(session, corpus.name, lock=True)
-        size = _batch_size(session, corpus)
-        keys = [key for query in _expired(corpus) for key in session.scalars(query.limit(size))]
-        delete_documents(session, corpus, keys[:size])
+        delete_documents(session, corpus, _expired(session, corpus, _batch_size(session, corpus)))
     database.clear_log()
     return True
 
@@ -81,13 +79,13 @@ def _doomed(job: Purge) -> Select[int]:
     return query.where(Document.key <= job.last_document_key).order_by(Document.key)
 
 
-def _expired(corpus: Corpus) -> list[Select[int]]:
-    """A document with no date is as old as its arrival. Two queries, so that each has an index."""
+def _expired(session: Session, corpus: Corpus, most: int) -> list[int]:
+    """A document with no date is as old as its arrival, and keys go by arrival."""
     if corpus.retention_days is None:
         return []
     cutoff = now() - timedelta(days=corpus.retention_days)
-    documents = select(Document.key).filter_by(corpus_key=corpus.key)
-    return [
-        documents.where(Document.published_at < cutoff),
-        documents.where(Document.published_at.is_(None), Document.received_at < cutoff),
-    ]
+    documents = select(Document.key, Document.received_at).filter_by(corpus_key=corpus.key)
+    keys = list(session.scalars(documents.where(Document.published_at < cutoff).limit(most)))
+    undated = documents.where(Document.published_at.is_(None)).order_by(Document.key)
+    oldest = session.execute(undated.limit(most - len(keys)))
+    return keys + [key for key, received_at in oldest if received_at < cutoff]

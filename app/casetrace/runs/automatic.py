@@ -11,7 +11,7 @@ from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.documents.tables import Document
-from casetrace.errors import Invalid
+from casetrace.errors import CasetraceError, Invalid
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED
 from casetrace.runs.schemas import RunCreate
@@ -49,7 +49,7 @@ def start_if_due(settings: Settings, database: Database, queue: Queue, corpus: C
         try:
             with session.begin_nested():
                 start_run(settings, session, queue, corpus, _request(session, corpus))
-        except Invalid as error:
+        except CasetraceError as error:
             logger.warning("auto_run of corpus %s started no run: %s", corpus.name, error.detail)
 
 

@@ -46,6 +46,7 @@ def train(attempt: Attempt) -> None:
     with database.read() as session:
         is_wanted = service.should_activate(session, service.get_run(session, run.id))
     if is_wanted:
+        report("activating", 0.99)
         activation.rehearse(database, run.id)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
