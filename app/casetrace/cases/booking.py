@@ -1,0 +1,164 @@
+"""Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import bindparam, func, select, update
+from sqlalchemy.orm import Session
+
+from casetrace.cases import feed
+from casetrace.cases.describing import (
+    Describer,
+    given_name,
+    make_searchable,
+)
+from casetrace.cases.feed import Event
+from casetrace.cases.indexes import load_weights
+from casetrace.cases.ledger import Ledger
+from casetrace.cases.members import COLUMNS, values_of
+from casetrace.cases.profiles import update_descriptions
+from casetrace.cases.tables import Case, CaseStatus, Membership
+from casetrace.documents.tables import Document
+from casetrace.tables import in_chunks
+
+_MOST_READ = 1200  # signatures, for new profiles, while other writers wait
+
+
+def book(ledger: Ledger, describer: Describer | None = None) -> None:
+    """A ledger is booked once. For a run, every open case is described anew."""
+    session, corpus = ledger.session, ledger.corpus
+    ledger.settle()
+    _write_members(ledger)
+    corpus.revision += 1
+
+    joined, reshaped = _touched_cases(ledger)
+    remerged = {key for key, _ in ledger.merges.items() ^ ledger.merges_before.items()}
+    heirs = {
+        merge.into
+        for merges in (ledger.merges, ledger.merges_before)
+        for key in remerged
+        if (merge := merges.get(key))
+    }
+    named = {heir for key in ledger.renamed | heirs for heir in ledger.lineage(key)}
+    cases = _load_cases(session, joined.keys() | reshaped | remerged | named | ledger.opened)
+    # A new case counts as open, so that the feed says so if it ends up with no documents.
+    statuses: dict[int, CaseStatus] = {
+        key: "open" if key in ledger.opened else case.status for key, case in cases.items()
+    }
+    _recount(ledger, cases)
+
+    if touched := [cases[key] for key in joined.keys() | reshaped]:
+        describer = describer or Describer(load_weights(session, corpus))
+        most_read = math.inf if ledger.cause == "run" else _MOST_READ
+        update_descriptions(session, corpus, describer, touched, joined, reshaped, most_read)
+
+    events = [*_openings(ledger, cases, statuses), *_rename(ledger, cases, named)]
+    events += _document_events(ledger, cases)
+    events += _closings(cases, statuses)
+    feed.record(session, corpus, ledger.cause, events)
+    session.flush()
+
+
+def _write_members(ledger: Ledger) -> None:
+    """Only the columns that changed, since most are in an index."""
+    statement = update(Membership).where(Membership.document_key == bindparam("key"))
+    for changes in in_chunks(list(ledger.changes()), 10_000):
+        alike: dict[tuple[str, ...], list[dict[str, object]]] = defaultdict(list)
+        for was, now in changes:
+            values = zip(COLUMNS, values_of(was), values_of(now), strict=True)
+            row = {name: new for name, old, new in values if old != new}
+            alike[tuple(row)].append(row | {"key": now.document_key})
+        for rows in alike.values():
+            ledger.session.connection().execute(statement, rows)
+
+
+def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
+    """The documents that joined each case, and the cases to describe from scratch."""
+    joined: dict[int, list[int]] = defaultdict(list)
+    reshaped: set[int | None] = set()
+    for key, now in ledger.held.items():
+        was = ledger.before[key]
+        is_new_here = was.case_key != now.case_key
+        has_left = key in ledger.deleted or (is_new_here and was.case_key is not None)
+        has_changed = key in ledger.edited or was.move_key != now.move_key
+        if ledger.cause == "run" or has_left or has_changed:
+            reshaped |= {was.case_key, now.case_key}
+        elif now.case_key is not None and is_new_here:
+            joined[now.case_key].append(key)
+        elif now.case_key is not None and was.copy_key != now.copy_key:
+            joined.setdefault(now.case_key, [])  # only to be counted again
+    return joined, {key for key in reshaped if key is not None}
+
+
+def _load_cases(session: Session, case_keys: Collection[int]) -> dict[int, Case]:
+    queries = (select(Case).where(Case.key.in_(keys)) for keys in in_chunks(sorted(case_keys)))
+    return {
+        case.key: case for query in queries for case in session.scalars(query.order_by(Case.key))
+    }
+
+
+def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
+    extents = select(
+        Membership.case_key,
+        func.count(),
+        func.count(Membership.copy_key.distinct()),
+        func.min(Membership.published_at),
+        func.max(Membership.published_at),
+    ).group_by(Membership.case_key)
+    counted = {
+        row[0]: row[1:]
+        for keys in in_chunks(list(cases))
+        for row in ledger.session.execute(extents.where(Membership.case_key.in_(keys)))
+    }
+    for key, case in cases.items():
+        extent = counted.get(key, (0, 0, None, None))
+        case.size, case.distinct_size, case.first_published_at, case.last_published_at = extent
+        case.merged_into_key, case.merged_by = ledger.merges.get(key, (None, None))
+        case.status = "merged" if key in ledger.merges else "open" if case.size else "empty"
+
+
+def _rename(ledger: Ledger, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
+    """Heirs last, as they can take their names from the others."""
+    for key in sorted(keys, key=lambda key: (-len(ledger.lineage(key)), key)):
+        case = cases[key]
+        if (name := given_name(ledger.session, case)) != case.given_name:
+            case.given_name = name
+            make_searchable(case)
+            yield Event("case.renamed", case.id, {"name": name})
+
+
+def _openings(
+    ledger: Ledger, cases: dict[int, Case], statuses: dict[int, CaseStatus]
+) -> Iterator[Event]:
+    for key, case in cases.items():
+        if key in ledger.opened or (case.status == "open" and statuses[key] != "open"):
+            yield Event("case.created", case.id, {"reopened": key not in ledger.opened})
+
+
+def _closings(cases: dict[int, Case], statuses: dict[int, CaseStatus]) -> Iterator[Event]:
+    for key, case in cases.items():
+        if case.status != statuses[key] and case.merged_into_key is not None:
+            yield Event("case.merged", case.id, {"merged_into": cases[case.merged_into_key].id})
+        elif case.status != statuses[key] and case.status == "empty":
+            yield Event("case.emptied", case.id, {})
+
+
+def _document_events(ledger: Ledger, cases: dict[int, Case]) -> Iterator[Event]:
+    for key, document_id in ledger.deleted.items():
+        if (left := ledger.before[key].case_key) is not None:
+            details = {"document_id": document_id, "deleted": True}
+            yield Event("document.removed", cases[left].id, details)
+    moves = [(was, now) for was, now in ledger.changes() if was.case_key != now.case_key]
+    for some in in_chunks(moves):
+        keys = [now.document_key for _, now in some]
+        query = select(Document.key, Document.id).where(Document.key.in_(keys))
+        ids: dict[int, str] = dict(ledger.session.execute(query).all())
+        for was, now in some:
+            document = {"document_id": ids[now.document_key]}
+            previous = None if was.case_key is None else cases[was.case_key].id
+            if now.case_key is None:
+                yield Event("document.removed", previous, document | {"deleted": False})
+            else:
+                details = document | {"previous_case_id": previous}
+                yield Event("document.assigned", cases[now.case_key].id, details)
