@@ -61,7 +61,7 @@ class PairModel:
         scores = np.asarray(expit(self.calibration.logits(self.opinions(encoding, table.sides))))
         if self.rarity and (terms := encoding.terms):
             # The network finds texts alike that are all new to it, so these must share a word.
-            is_unread = ~sequences.knows_a_unit[table.sides].all(axis=1)
+            is_unread = ~np.all(sequences.knows_a_unit[table.sides], axis=1)
             is_new = self.rarity.novelty(terms)[table.sides].mean(axis=1) > MOST_NOVELTY
             rows = np.flatnonzero(is_unread | is_new)
             shared = cosines(*map(terms.take, table.sides[rows].T))
