@@ -1,6 +1,5 @@
 """Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -8,21 +7,15 @@ from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases import feed
-from casetrace.cases.describing import (
-    Describer,
-    given_name,
-    make_searchable,
-)
+from casetrace.cases.describing import Describer, given_name, make_searchable
 from casetrace.cases.feed import Event
 from casetrace.cases.indexes import load_weights
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import COLUMNS, values_of
-from casetrace.cases.profiles import update_descriptions
+from casetrace.cases.profiles import describe_anew, update_descriptions
 from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.documents.tables import Document
 from casetrace.tables import in_chunks
-
-_MOST_READ = 1200  # signatures, for new profiles, while other writers wait
 
 
 def book(ledger: Ledger, describer: Describer | None = None) -> None:
@@ -50,8 +43,10 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
 
     if touched := [cases[key] for key in joined.keys() | reshaped]:
         describer = describer or Describer(load_weights(session, corpus))
-        most_read = math.inf if ledger.cause == "run" else _MOST_READ
-        update_descriptions(session, corpus, describer, touched, joined, reshaped, most_read)
+        if ledger.cause == "run":  # which holds every member, oldest first
+            describe_anew(session, corpus, describer, touched, ledger.groups(ledger.held.values()))
+        else:
+            update_descriptions(session, corpus, describer, touched, joined, reshaped)
 
     events = [*_openings(ledger, cases, statuses), *_rename(ledger, cases, named)]
     events += _document_events(ledger, cases)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.indexes import signatures_by_key
@@ -16,6 +16,9 @@ from casetrace_models import Profile, TermWeights, fold, headline
 
 _MOST_PINS = 50
 _NAME_CANDIDATES = 60
+_SIGNATURE_KEYS = select(StoredSignature.document_key, StoredSignature.key).where(
+    StoredSignature.document_key.in_(bindparam("documents"))
+)
 
 
 class Description(NamedTuple):
@@ -43,9 +46,8 @@ class Describer:
         moved = [member for member in members if member.move_key and not member.silent]
         moved.sort(key=lambda member: member.move_key or 0)
         pinned = [member.document_key for member in moved[-_MOST_PINS:]]
-        query = select(StoredSignature.document_key, StoredSignature.key)
-        query = query.where(StoredSignature.document_key.in_(sample + pinned))
-        key_of: dict[int, int] = dict(session.execute(query).all())
+        found = session.connection().execute(_SIGNATURE_KEYS, {"documents": sample + pinned})
+        key_of: dict[int, int] = dict(found.all())
         keys = tuple(key_of[each] for each in sample), tuple(key_of[each] for each in pinned)
         if keys not in self._known:
             signatures, pins = (signatures_by_key(session, list(each)) for each in keys)

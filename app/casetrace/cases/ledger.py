@@ -2,17 +2,18 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, insert, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.members import Member, read_members
+from casetrace.cases.members import Member, read_members, values_of
 from casetrace.cases.reposts import links_around
 from casetrace.cases.tables import Case, Cause, Correction, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.tables import in_chunks
+
+_NEW_CASE = insert(Case).returning(Case.key)
 
 
 class Merge(NamedTuple):
@@ -51,15 +52,14 @@ class Ledger:
         for member in found:
             if member.document_key not in self.held:
                 self.held[member.document_key] = member
-                self.before[member.document_key] = copy(member)
+                self.before[member.document_key] = Member(*values_of(member))
         return [self.held[member.document_key] for member in found]
 
     def open_case(self) -> int:
-        case = Case(id=uuid.uuid4().hex, corpus_key=self.corpus.key)
-        self.session.add(case)
-        self.session.flush()
-        self.opened.add(case.key)
-        return case.key
+        row = {"id": uuid.uuid4().hex, "corpus_key": self.corpus.key}
+        key = self.session.connection().execute(_NEW_CASE, row).scalar_one()
+        self.opened.add(key)
+        return key
 
     def heir(self, case_key: int, *, by: Cause | None = None) -> int:
         """Follows all merges, or only those of one cause."""
@@ -83,7 +83,7 @@ class Ledger:
         for member in self.held.values():
             self._settle(member)
         changed = [now.document_key for was, now in self.changes() if _matters_to_reposts(was, now)]
-        links = links_around(self.session, changed)
+        links = links_around(self.session, self.corpus, changed)
         self.members([key for link in links for key in link])
         for repost, original in links:
             self._follow(self.held[repost], self.held[original])

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import NO_DESCRIPTION, Describer, Description, make_searchable
 from casetrace.cases.indexes import load_weights
-from casetrace.cases.members import read_members
+from casetrace.cases.members import Member, read_members
 from casetrace.cases.tables import Case, CaseProfile, Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -16,6 +16,7 @@ from casetrace.tables import in_chunks
 from casetrace_models import Profile
 
 CASES_AT_ONCE = 10
+_MOST_READ = 1200  # signatures, for new profiles, while other writers wait
 
 
 def update_descriptions(
@@ -25,26 +26,41 @@ def update_descriptions(
     cases: Iterable[Case],
     joined: Mapping[int, Sequence[int]],
     reshaped: Collection[int],
-    most_read: float,
 ) -> None:
     """Those in `reshaped` are described anew, and the others extended by what `joined` them.
 
-    Past `most_read` signatures, a case that has a description is marked as outdated instead.
+    Past `_MOST_READ` signatures, a case that has a description is marked as outdated instead.
     """
-    for case in sorted(cases, key=lambda case: (case.size, case.key)):
-        if not case.size:
-            _store(session, corpus, case, NO_DESCRIPTION)
-            case.described_size, case.outdated = 0, False
-            continue
-        # One that has doubled has outgrown its name. Over a case's life that costs little.
-        if case.key in reshaped or case.size >= 2 * case.described_size:
-            most_read -= min(case.size, Profile.SAMPLE)
-            if most_read >= 0 or not case.described_size:
-                _describe_anew(session, corpus, describer, case)
-                continue
-            case.outdated = True
-        if arrived := joined.get(case.key):
-            _store(session, corpus, case, describer.extend(session, case, arrived))
+    descriptions, most_read = {}, _MOST_READ
+    with session.no_autoflush:
+        for case in sorted(cases, key=lambda case: (case.size, case.key)):
+            # One that has doubled has outgrown its name. Over a case's life that costs little.
+            if case.key in reshaped or case.size >= 2 * case.described_size or not case.size:
+                most_read -= min(case.size, Profile.SAMPLE)
+                if most_read >= 0 or not case.described_size:
+                    descriptions[case] = _describe(
+                        session, describer, case, _members(session, case.key)
+                    )
+                    continue
+                case.outdated = True
+            if arrived := joined.get(case.key):
+                descriptions[case] = describer.extend(session, case, arrived)
+    _store(session, corpus, descriptions)
+
+
+def describe_anew(
+    session: Session,
+    corpus: Corpus,
+    describer: Describer,
+    cases: Iterable[Case],
+    members: Mapping[int, Sequence[Member]],
+) -> None:
+    """`members` has all of each case's, by its key."""
+    with session.no_autoflush:
+        descriptions = {
+            case: _describe(session, describer, case, members.get(case.key, ())) for case in cases
+        }
+    _store(session, corpus, descriptions)
 
 
 def describe_outdated(database: Database, corpus_name: str, most: int | None = None) -> None:
@@ -58,32 +74,43 @@ def describe_outdated(database: Database, corpus_name: str, most: int | None = N
             describer = Describer(load_weights(session, corpus))
             activations = corpus.activations
             for key in keys:
-                if members := read_members(session, Membership.case_key == key):
+                if members := _members(session, key):
                     describer.describe(session, members)
         with database.write() as session:
             corpus = get_corpus(session, corpus_name, lock=True)
             if corpus.activations != activations:  # which described every case
                 return
             corpus.revision += 1
-            for case in session.scalars(_outdated(corpus).where(Case.key.in_(keys))).all():
-                _describe_anew(session, corpus, describer, case)
+            cases = session.scalars(_outdated(corpus).where(Case.key.in_(keys))).all()
+            groups = {case.key: _members(session, case.key) for case in cases}
+            describe_anew(session, corpus, describer, cases, groups)
 
 
 def _outdated(corpus: Corpus) -> Select[Case]:
     return select(Case).filter_by(outdated=True, corpus_key=corpus.key).order_by(Case.revision)
 
 
-def _describe_anew(session: Session, corpus: Corpus, describer: Describer, case: Case) -> None:
-    members = read_members(session, Membership.case_key == case.key)
-    _store(session, corpus, case, describer.describe(session, members))
+def _members(session: Session, case_key: int) -> list[Member]:
+    return read_members(session, Membership.case_key == case_key)
+
+
+def _describe(
+    session: Session, describer: Describer, case: Case, members: Sequence[Member]
+) -> Description:
     case.described_size, case.outdated = case.size, False
+    return describer.describe(session, members) if members else NO_DESCRIPTION
 
 
-def _store(session: Session, corpus: Corpus, case: Case, description: Description) -> None:
-    case.automatic_name, case.keywords, case.elements, profile = description
-    case.revision = corpus.revision
-    make_searchable(case)
+def _store(session: Session, corpus: Corpus, descriptions: Mapping[Case, Description]) -> None:
+    profiles = []
+    for case, description in descriptions.items():
+        case.automatic_name, case.keywords, case.elements, profile = description
+        case.revision = corpus.revision
+        make_searchable(case)
+        if profile:
+            profiles.append({"case_key": case.key, "data": profile})
     connection = session.connection()
-    connection.execute(delete(CaseProfile).filter_by(case_key=case.key))
-    if profile:
-        connection.execute(insert(CaseProfile), {"case_key": case.key, "data": profile})
+    for keys in in_chunks([case.key for case in descriptions]):
+        connection.execute(delete(CaseProfile).where(CaseProfile.case_key.in_(keys)))
+    if profiles:
+        connection.execute(insert(CaseProfile), profiles)

@@ -5,12 +5,18 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, aliased
 
+from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
 from casetrace.tables import in_chunks
 
 
-def links_around(session: Session, document_keys: Collection[int]) -> list[tuple[int, int]]:
+def links_around(
+    session: Session, corpus: Corpus, document_keys: Collection[int]
+) -> list[tuple[int, int]]:
     """(repost, original) for these documents and their reposts at any depth, originals first."""
+    # For much of a corpus, one pass over it costs less than looking for each.
+    if 4 * len(document_keys) > corpus.document_count and not _has_reposts(session, corpus):
+        return []
     repost, original = aliased(Document), aliased(Document)
     # The sum keeps SQLite from looking for reposts through the whole corpus's index.
     linked = and_(repost.corpus_key + 0 == original.corpus_key, repost.repost_of == original.id)
@@ -26,6 +32,11 @@ def links_around(session: Session, document_keys: Collection[int]) -> list[tuple
         reached = [key for key in found if key not in original_of]
         original_of |= found
     return list(_originals_first(original_of))
+
+
+def _has_reposts(session: Session, corpus: Corpus) -> bool:
+    reposts = select(Document.key).where(Document.repost_of.is_not(None))
+    return session.scalar(reposts.filter_by(corpus_key=corpus.key).limit(1)) is not None
 
 
 def _originals_first(original_of: dict[int, int]) -> Iterable[tuple[int, int]]:

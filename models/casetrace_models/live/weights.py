@@ -3,14 +3,15 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import itemgetter, mul
 from typing import ClassVar, Self
 
 import numpy as np
 
 from casetrace_models.live.signature import Signature
-from casetrace_models.live.vectors import Vector, dot, heaviest, scaled_to
-from casetrace_models.text.vocabulary import stable_hash
+from casetrace_models.live.vectors import Vector, dot
+from casetrace_models.text.vocabulary import stable_hash, stable_hashes
 
 LEAST_ECHO = 0.1
 UNKNOWN_ECHO = 0.35
@@ -55,9 +56,11 @@ class TermWeights:
 
     def vector(self, signature: Signature) -> Vector:
         """The heaviest terms of a vector of length 1."""
-        weigh = self._by_hash.get
-        terms = {term: own * weigh(stable_hash(term), 1.0) for term, own in signature.terms.items()}
-        return heaviest(scaled_to(terms), VECTOR_TERMS)
+        learned = map(self._by_hash.get, stable_hashes(signature.terms), repeat(1.0))
+        weights = list(map(mul, signature.terms.values(), learned))
+        factor = 1 / max(math.hypot(*weights), 1e-12)
+        ranked = sorted(zip(signature.terms, weights, strict=True), key=itemgetter(1), reverse=True)
+        return {term: weight * factor for term, weight in ranked[:VECTOR_TERMS]}
 
     def similarity(self, one: Signature, other: Signature) -> float:
         """From 0 to 1."""

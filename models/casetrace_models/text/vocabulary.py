@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Self
 
@@ -17,6 +17,11 @@ PADDING = -1
 def stable_hash(term: str) -> int:
     """Unlike `hash`, the same in every process."""
     return zlib.crc32(term.encode())
+
+
+def stable_hashes(terms: Iterable[str]) -> Iterator[int]:
+    """`stable_hash` of each, with no Python call per term."""
+    return map(zlib.crc32, map(str.encode, terms))
 
 
 class Vocabulary:
