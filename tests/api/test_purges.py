@@ -4,8 +4,9 @@ from sqlalchemy import update
 
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.tables import Document
+from casetrace.runs.service import get_run
 from tests.incidents import Desk, ids, report
-from tests.service import eventually, name_in, problem
+from tests.service import eventually, has_ended, name_in, problem
 
 
 def words_of(*documents):
@@ -52,6 +53,26 @@ def test_a_purge_leaves_no_word_of_its_documents(shared_site, api):
     problem(api.get(started.headers["location"]), 404, "purge_not_found")
     stored = shared_site.stored_text()
     assert [word for word in words_of(*spared) if word in stored] == []
+
+
+def test_a_run_s_topics_lose_the_words_that_no_document_has_any_more(desk):
+    doomed = report("c0")
+    own, shared = doomed["text"].split()[:2]
+    with desk.site.database().write() as session:
+        get_run(session, name_in(desk.first_run)).topics = [[own, shared], [own]]
+    desk.delete("c0")
+    topics = desk.api.read_all(f"{desk.first_run}/topics")
+    assert [topic["words"] for topic in topics] == [[shared], []]
+
+
+def test_a_purge_cancelled_while_it_starts_deletes_nothing(desk, server):
+    before = desk.check()
+    purge = desk.api.post(f"{desk.path}/purges", json={"until": "2030-01-01"}).headers["location"]
+    child = server.hold(purge)
+    assert desk.api.post(f"{purge}/cancel").json()["status"] == "cancelled"
+    eventually(lambda: has_ended(child))
+    assert desk.api.read(purge)["result"] == {"deleted": 0}
+    assert desk.check() == before
 
 
 def test_a_purge_needs_a_filter_that_can_be_read(api):
