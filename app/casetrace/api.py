@@ -1,12 +1,12 @@
 """Assembles the HTTP application from each feature's routes."""
 
 from fastapi import APIRouter, Depends, FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from casetrace import __version__
 from casetrace.cases.routes import router as cases
+from casetrace.console import serve_console
 from casetrace.corpora.routes import router as corpora
 from casetrace.dashboard.routes import router as dashboard
 from casetrace.documents.routes import router as documents
@@ -55,7 +55,7 @@ def create_app(resources: Resources) -> FastAPI:
         v1.include_router(router)
     app.include_router(v1)
     app.include_router(health)
-    app.get("/", include_in_schema=False, name="home")(lambda: RedirectResponse("docs"))
+    serve_console(app)
     # FastAPI keeps the document, and can list an error's schema only as plain JSON.
     app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
     return app

@@ -50,6 +50,10 @@ class Invalid(CasetraceError):
     status = 422
 
 
+class Busy(CasetraceError):
+    status = 429
+
+
 class Unavailable(CasetraceError):
     status = 503
 

@@ -29,6 +29,10 @@ class Settings(BaseSettings):
     max_metadata_depth: int = Field(default=16, ge=1, le=100)
     max_page_size: PositiveInt = 1_000
     max_run_documents: PositiveInt = 1_000_000
+    max_queued_jobs: PositiveInt = 100
+    max_job_memory_bytes: PositiveInt | None = None
+    max_job_seconds: PositiveInt = 24 * 3600
+    kept_run_models: PositiveInt | None = None
 
     @field_validator("data_dir")
     @classmethod

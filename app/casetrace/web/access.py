@@ -20,7 +20,7 @@ def is_loopback(host: str) -> bool:
 
 
 def check_access(settings: Settings, path: str, headers: Headers) -> None:
-    if path in _OPEN_PATHS or path.startswith("/docs/"):
+    if path in _OPEN_PATHS or path.startswith(("/docs/", "/console/")):
         return
     if settings.api_key is None:
         _check_is_local(headers)
