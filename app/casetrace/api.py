@@ -1,6 +1,8 @@
 """Assembles the HTTP application from each feature's routes."""
 
 from fastapi import APIRouter, Depends, FastAPI
+from fastapi.middleware import Middleware
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
@@ -12,13 +14,24 @@ from casetrace.dashboard.routes import router as dashboard
 from casetrace.documents.routes import router as documents
 from casetrace.imports.routes import router as imports
 from casetrace.matchers.routes import router as matchers
+from casetrace.monitoring.health import router as health
+from casetrace.monitoring.metrics import Metrics
+from casetrace.monitoring.metrics import router as metrics
+from casetrace.monitoring.requests import REQUEST_ID_HEADER, RequestRecorder
 from casetrace.pairs.routes import router as pairs
 from casetrace.purges.routes import router as purges
 from casetrace.runs.routes import router as runs
+from casetrace.web.bodies import BodyLimits
 from casetrace.web.dependencies import Resources
 from casetrace.web.gate import Gate
-from casetrace.web.health import router as health
-from casetrace.web.problems import Problem, answer_errors_as_problems, documented
+from casetrace.web.overload import OverloadGuard
+from casetrace.web.permissions import authorize
+from casetrace.web.problems import (
+    ErrorsAsProblems,
+    Problem,
+    answer_framework_errors_as_problems,
+    documented,
+)
 
 _DESCRIPTION = """
 Sorts Chinese and English news and posts into cases, one real incident each.
@@ -29,6 +42,7 @@ To ask whether two texts are about the same thing, train a matcher and score the
 
 
 def create_app(resources: Resources) -> FastAPI:
+    measures = Metrics(resources.settings, resources.database)
     app = FastAPIOffline(
         title="casetrace",
         version=__version__,
@@ -37,25 +51,45 @@ def create_app(resources: Resources) -> FastAPI:
         static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},  # an outside service
         generate_unique_id_function=lambda route: route.name,
+        middleware=_middleware(resources, measures),
     )
-    app.state.resources = resources
-    app.add_middleware(Gate, settings=resources.settings)
-    answer_errors_as_problems(app)
+    app.state.resources, app.state.metrics = resources, measures
+    answer_framework_errors_as_problems(app)
 
-    v1 = APIRouter(
-        prefix="/v1",
-        # Only tells OpenAPI about the key. `Gate` checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False))],
+    guarded = APIRouter(
+        # The first only tells OpenAPI about the key, which `Gate` has checked.
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
         responses={
             "4XX": documented("The request was refused; `code` and `detail` say why."),
             "5XX": documented("The service or its database failed."),
         },
     )
     for router in (corpora, documents, imports, purges, runs, dashboard, cases, pairs, matchers):
-        v1.include_router(router)
-    app.include_router(v1)
+        guarded.include_router(router, prefix="/v1")
+    guarded.include_router(metrics)
+    app.include_router(guarded)
     app.include_router(health)
     serve_console(app)
     # FastAPI keeps the document, and can list an error's schema only as plain JSON.
     app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
     return app
+
+
+def _middleware(resources: Resources, measures: Metrics) -> list[Middleware]:
+    """The outermost first. They expect HTTP only: the server passes on no other kind of scope."""
+    settings = resources.settings
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=settings.cors_origins,
+        allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
+        allow_headers=["Authorization", "Idempotency-Key", REQUEST_ID_HEADER],
+        expose_headers=["Content-Disposition", "Location", "Retry-After", REQUEST_ID_HEADER],
+    )
+    return [
+        Middleware(RequestRecorder, measures),
+        *([cors] if settings.cors_origins else []),
+        Middleware(ErrorsAsProblems),
+        Middleware(Gate, resources),
+        Middleware(OverloadGuard, settings),
+        Middleware(BodyLimits, settings),
+    ]

@@ -15,6 +15,8 @@ from casetrace.schemas import describe_errors
 from casetrace.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
+app.add_typer(keys, name="keys")
 
 
 def _print_version(asked: bool) -> None:
@@ -66,6 +68,40 @@ def migrate() -> None:
     with _errors_as_messages():
         open_migrated(_read_settings())
     typer.echo("The database is up to date.")
+
+
+@keys.command("create")
+def create_key(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Shown in logs and corrections.")],
+    read_only: Annotated[bool, typer.Option("--read-only", help="It can store nothing.")] = False,
+    corpus: Annotated[
+        list[str] | None, typer.Option(help="Limit it to this corpus. Repeat it for several.")
+    ] = None,
+) -> None:
+    """Print a new key, this once. From now on the service needs a key."""
+    from casetrace.keys import commands
+
+    with _errors_as_messages():
+        typer.echo(commands.create(_read_settings(), name, corpus, read_only=read_only))
+
+
+@keys.command("list")
+def list_keys() -> None:
+    """Show each key's name and rights, but not the key."""
+    from casetrace.keys import commands
+
+    with _errors_as_messages():
+        commands.print_all(_read_settings())
+
+
+@keys.command("revoke")
+def revoke_key(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """End a key for good. The service stays locked, even if it was the last."""
+    from casetrace.keys import commands
+
+    with _errors_as_messages():
+        commands.revoke(_read_settings(), name)
+    typer.echo(f"Key {name!r} is revoked.")
 
 
 @app.command()

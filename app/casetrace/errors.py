@@ -30,6 +30,10 @@ class NotFound(CasetraceError):
     status = 404
 
 
+class TimedOut(CasetraceError):
+    status = 408
+
+
 class Conflict(CasetraceError):
     status = 409
 

@@ -18,6 +18,8 @@ from casetrace.demo import start_demo
 from casetrace.errors import SetupError
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.worker import Worker
+from casetrace.keys.keyring import Keyring
+from casetrace.logs import configure_logs
 from casetrace.matchers.scoring import Scorer
 from casetrace.migration import open_migrated
 from casetrace.settings import Settings
@@ -26,11 +28,24 @@ from casetrace.web.access import is_loopback
 from casetrace.web.dependencies import Resources
 from casetrace.web.uploads import remove_abandoned_uploads
 
+_SECONDS_TO_FINISH_REQUESTS = 10
+
+logger = logging.getLogger(__name__)
+
 
 class _Server(uvicorn.Server):
     def __init__(self, resources: Resources, host: str, port: int) -> None:
-        app = create_app(resources)
-        super().__init__(uvicorn.Config(app, host, port, timeout_graceful_shutdown=10))
+        config = uvicorn.Config(
+            create_app(resources),
+            host,
+            port,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,  # it would show the query, which may quote a document
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
+        )
+        super().__init__(config)
         self._stopping = resources.stopping
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
@@ -39,17 +54,15 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: bool) -> None:
-    if settings.api_key is None and not is_loopback(host):
-        raise SetupError(
-            f"Listening on {host!r} would open the service to other machines. "
-            "Set CASETRACE_API_KEY first, or use --host 127.0.0.1."
-        )
     _check_address(host, port)
     database = _start_process(settings)
+    keyring = Keyring(settings, database)
+    if not keyring.last_read.has_had_key and not is_loopback(host):
+        _check_may_be_open(settings, host)
     remove_abandoned_uploads(settings)
     queue, indexes = Queue(database), Indexes(settings, database)
     scorer = Scorer(settings, database)
-    resources = Resources(settings, database, queue, scorer, indexes, threading.Event())
+    resources = Resources(settings, database, queue, scorer, indexes, keyring, threading.Event())
     with _worker(settings, database, queue, indexes) if with_worker else nullcontext():
         if demo:
             start_demo(settings, database, queue, wait=with_worker)
@@ -61,6 +74,16 @@ def work(settings: Settings) -> None:
     with _worker(settings, database, Queue(database), Indexes(settings, database)):
         while True:
             signal.pause()
+
+
+def _check_may_be_open(settings: Settings, host: str) -> None:
+    if not settings.allow_no_key:
+        raise SetupError(
+            f"Listening on {host!r} with no key would open the service to other machines. "
+            "Set CASETRACE_API_KEY, run `casetrace keys create NAME`, or use --host 127.0.0.1. "
+            "If something else guards it, set CASETRACE_ALLOW_NO_KEY=true."
+        )
+    logger.warning("There is no key: whoever reaches this port can read and delete everything.")
 
 
 def _check_address(host: str, port: int) -> None:
@@ -86,9 +109,13 @@ def _worker(
 
 
 def _start_process(settings: Settings) -> Database:
-    logging.basicConfig(format="%(levelname)s:     %(message)s")
-    logging.getLogger("casetrace").setLevel(logging.INFO)
-    # Exiting by an exception lets the worker put its job back.
+    configure_logs(settings)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop_signal, lambda *_: sys.exit(0))
+        signal.signal(stop_signal, _stop)
     return open_migrated(settings)
+
+
+def _stop(_signal: int, _frame: FrameType | None) -> None:
+    """Exits by an exception, so that the worker puts its job back. Once: a second would cut in."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit(0)

@@ -11,6 +11,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+LONGEST_PARAMETER = 2000  # in characters, so that the longest id of a document fits
+
 _NOT_STORABLE = re.compile("[\x00\ud800-\udfff]")
 _ERRORS_SHOWN = 5
 _PLAINER_MESSAGES = {
@@ -46,6 +48,7 @@ Name = Annotated[
     Field(min_length=1, max_length=64, description="Letters of any script, digits, `_` or `-`."),
     AfterValidator(_check_name),
 ]
+ShortText = Annotated[str, Field(max_length=LONGEST_PARAMETER)]
 
 
 class Input(BaseModel):

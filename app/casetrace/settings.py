@@ -2,10 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt, SecretStr, field_validator
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip()]
+    return value
+
+
+_CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
 
 
 class Settings(BaseSettings):
@@ -14,7 +23,12 @@ class Settings(BaseSettings):
     data_dir: Path = Path("data")
     database_url: SecretStr | None = None
     api_key: SecretStr | None = None
-    allowed_encoders: Annotated[list[str], NoDecode] = []
+    allow_no_key: bool = False
+    allowed_hosts: _CommaList = []
+    cors_origins: _CommaList = []
+    allowed_encoders: _CommaList = []
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     worker_timeout_seconds: int = Field(default=30, ge=5)
     cached_matchers: PositiveInt = 4
     cached_corpora: PositiveInt = 8
@@ -28,6 +42,9 @@ class Settings(BaseSettings):
     max_metadata_bytes: PositiveInt = 64 * 2**10
     max_metadata_depth: int = Field(default=16, ge=1, le=100)
     max_page_size: PositiveInt = 1_000
+    max_active_requests: PositiveInt = 256
+    max_waiting_requests: PositiveInt = 256
+    body_timeout_seconds: float = Field(default=60, gt=0, le=3600)
     max_run_documents: PositiveInt = 1_000_000
     max_queued_jobs: PositiveInt = 100
     max_job_memory_bytes: PositiveInt | None = None
@@ -46,9 +63,16 @@ class Settings(BaseSettings):
             raise ValueError("Use only ASCII letters, digits and punctuation, with no white space")
         return key
 
-    @field_validator("allowed_encoders", mode="before")
+    @field_validator("allowed_hosts")
     @classmethod
-    def _split_at_commas(cls, value: object) -> object:
-        if isinstance(value, str):
-            return [name.strip() for name in value.split(",") if name.strip()]
-        return value
+    def _check_hosts(cls, hosts: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"[\w.-]+", host) for host in hosts):
+            raise ValueError("Give names such as cases.example.org, with no scheme, port or *")
+        return [host.lower() for host in hosts]
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _check_origins(cls, origins: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"\*|https?://[^/*\s]+/?", origin) for origin in origins):
+            raise ValueError("Give origins such as https://dashboard.example.org:8443, or *")
+        return [origin.lower().removesuffix("/") for origin in origins]  # as browsers send them

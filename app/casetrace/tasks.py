@@ -4,9 +4,11 @@ import sys
 
 from casetrace.imports.importing import import_file
 from casetrace.jobs.child import Task, perform
+from casetrace.logs import configure_logs
 from casetrace.matchers.training import train_matcher
 from casetrace.purges.purging import purge
 from casetrace.runs.training import train
+from casetrace.settings import Settings
 
 TASKS: dict[str, Task] = {
     "run": train,
@@ -16,4 +18,5 @@ TASKS: dict[str, Task] = {
 }
 
 if __name__ == "__main__":
+    configure_logs(Settings(), run_id=sys.argv[1])
     perform(TASKS, job_id=sys.argv[1], attempt_number=int(sys.argv[2]))

@@ -12,6 +12,7 @@ from casetrace_models.errors import ParameterError
 
 T = TypeVar("T")
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_LONGEST_STRING = 4096  # as long as a path can be
 
 
 def parameter(
@@ -60,6 +61,8 @@ def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
         fits, wanted = isinstance(value, bool), "true or false"
     elif rule["type"] == "string":
         fits, wanted = isinstance(value, str), "a string"
+        if isinstance(value, str) and len(value) > rule["maxLength"]:
+            raise ParameterError(f"{name} must have at most {rule['maxLength']} characters.")
     else:
         whole = rule["type"] == "integer"
         low, high = rule["minimum"], rule.get("maximum", math.inf)
@@ -83,4 +86,6 @@ def check_shared_settings(
 def _type_rule(hint: Any) -> dict[str, Any]:
     if get_origin(hint) is Literal:
         return {"type": "string", "enum": list(get_args(hint))}
+    if hint is str:
+        return {"type": "string", "maxLength": _LONGEST_STRING}
     return {"type": _JSON_TYPES[hint]}

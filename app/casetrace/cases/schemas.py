@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, StringConstraints
 from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
 from casetrace.documents.schemas import DocumentIds
 from casetrace.runs.schemas import ElementCount
-from casetrace.schemas import Input, Output
+from casetrace.schemas import Input, Output, ShortText
 
 CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -45,13 +45,13 @@ class CaseCreate(Input):
 
     document_ids: DocumentIds
     name: CaseName | None = None
-    from_case_id: str | None = Field(
+    from_case_id: ShortText | None = Field(
         default=None, description="Refuse the request unless this case holds all the documents."
     )
 
 
 class CaseMerge(Input):
-    case_ids: list[str] = Field(min_length=1, max_length=1000)
+    case_ids: list[ShortText] = Field(min_length=1, max_length=1000)
 
 
 class Move(Input):
@@ -60,7 +60,7 @@ class Move(Input):
     )
 
     document_ids: DocumentIds
-    case_id: str | None = Field(description="Null means no case.")
+    case_id: ShortText | None = Field(description="Null means no case.")
 
 
 class CorrectionRead(Output):

@@ -56,16 +56,21 @@ def require_unmerged(session: Session, case: Case) -> Case:
     return case
 
 
-def lock_correction(session: Session, correction_id: str) -> tuple[Corpus, Correction]:
-    corpus = _lock_corpus(session, select(Correction.corpus_key).filter_by(id=correction_id))
+def get_correction(session: Session, correction_id: str) -> Correction:
     correction = session.scalar(select(Correction).filter_by(id=correction_id))
-    if corpus is None or correction is None:
+    if correction is None:
         raise NotFound(
             "correction_not_found",
             f"No correction has the id {correction_id!r}; it may have been undone. "
             "GET /v1/corpora/NAME/corrections lists those in force.",
         )
-    return corpus, correction
+    return correction
+
+
+def lock_correction(session: Session, correction_id: str) -> tuple[Corpus, Correction]:
+    _lock_corpus(session, select(Correction.corpus_key).filter_by(id=correction_id))
+    correction = get_correction(session, correction_id)
+    return session.get_one(Corpus, correction.corpus_key), correction
 
 
 def list_corrections(session: Session, corpus: Corpus, page: PageRequest) -> Page[CorrectionRead]:
@@ -89,6 +94,6 @@ def read_correction(session: Session, correction: Correction) -> CorrectionRead:
     )
 
 
-def _lock_corpus(session: Session, key: Select[int]) -> Corpus | None:
+def _lock_corpus(session: Session, key: Select[int]) -> None:
     query = select(Corpus).where(Corpus.key == key.scalar_subquery())
-    return session.scalar(query.with_for_update())
+    session.scalar(query.with_for_update())

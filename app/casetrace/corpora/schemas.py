@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
 from casetrace.runs.schemas import RunCreate
-from casetrace.schemas import Input, Name, Output
+from casetrace.schemas import Input, Name, Output, ShortText
 from casetrace.times import DEFAULT_TIMEZONE
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
@@ -20,7 +20,9 @@ class AutoRun(Input):
     after_documents: int | None = Field(
         default=None, ge=1, le=10**9, description="After this many new documents."
     )
-    every_seconds: float | None = Field(default=None, ge=1, description="This long after the last.")
+    every_seconds: float | None = Field(
+        default=None, ge=1, le=10**10, description="This long after the last."
+    )
     window_days: float | None = Field(
         default=None,
         gt=0,
@@ -53,7 +55,7 @@ class CorpusUpdate(Input):
     answered_by = CorpusRead
 
     description: str | None = Field(default=None, max_length=10_000)
-    timezone: str = Field(
+    timezone: ShortText = Field(
         default=DEFAULT_TIMEZONE, description="For times that are given with no zone."
     )
     stop_words: list[Word] = Field(default=[], max_length=100_000, description="Words to ignore.")

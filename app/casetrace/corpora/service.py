@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import select
@@ -32,8 +33,11 @@ def get_corpus(session: Session, name: str, *, lock: bool = False) -> Corpus:
     return corpus
 
 
-def list_corpora(session: Session, page: PageRequest) -> Page[CorpusRead]:
-    return page_of_rows(session, select(Corpus), Corpus.key, page, CorpusRead.model_validate)
+def list_corpora(
+    session: Session, page: PageRequest, only: Collection[str] | None
+) -> Page[CorpusRead]:
+    query = select(Corpus) if only is None else select(Corpus).where(Corpus.name.in_(only))
+    return page_of_rows(session, query, Corpus.key, page, CorpusRead.model_validate)
 
 
 def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:

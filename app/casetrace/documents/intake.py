@@ -17,6 +17,7 @@ RAW_DATE_KEY = "published_at_raw"
 
 # Stored ids depend on this set, so it can never change.
 _IDENTIFYING_FIELDS = {"title", "text", "url", "source", "author", "published_at"}
+_TEXT_FIELDS = ("title", "text", "url", "source", "author", "repost_of", "label")
 _MOST_BYTES_PER_CHARACTER = 6  # in JSON, as \u0001 takes
 
 
@@ -102,7 +103,8 @@ def usable_id(given: object) -> str | None:
 
 
 def _check_texts(document: DocumentWrite, settings: Settings) -> None:
-    for field, text in (("title", document.title), ("text", document.text)):
+    for field in _TEXT_FIELDS:
+        text = getattr(document, field)
         if text and len(text) > settings.max_text_characters:
             what = f"{field}: Has {len(text):,} characters"
             raise LimitExceeded(what, settings.max_text_characters, "max_text_characters")

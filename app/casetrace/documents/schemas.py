@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from casetrace.cases.tables import AssignmentState
-from casetrace.schemas import Failure, Input, Output
+from casetrace.schemas import Failure, Input, Output, ShortText
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53
@@ -30,8 +30,11 @@ def _number_as_text(value: object) -> object:
 
 
 TextOrNumber = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+ShortTextOrNumber = Annotated[
+    ShortText, BeforeValidator(_number_as_text, json_schema_input_type=ShortText | float)
+]
 DocumentIds = Annotated[
-    list[TextOrNumber],
+    list[ShortTextOrNumber],
     Field(min_length=1, max_length=10_000),
     AfterValidator(lambda ids: list(dict.fromkeys(ids))),
 ]
@@ -74,7 +77,7 @@ class DocumentWrite(Input):
     url: str | None = None
     source: str | None = None
     author: str | None = None
-    published_at: TextOrNumber | None = Field(
+    published_at: ShortTextOrNumber | None = Field(
         default=None,
         description="ISO 8601, Unix time, or a date as people write it, such as 2025年5月2日 14:30."
         " With no zone, it is read in the corpus's.",

@@ -4,7 +4,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from casetrace.jobs.tables import Status
-from casetrace.schemas import Failure, Input, Output
+from casetrace.schemas import Failure, Input, Output, ShortText
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -36,7 +36,8 @@ class TrainingRead(JobRead):
 
 
 class TrainingCreate(Input):
-    preset: str = "default"
-    seed: int = 0
+    preset: ShortText = "default"
+    # The library checks its range.
+    seed: int = Field(default=0, json_schema_extra={"minimum": 0, "maximum": 2**32 - 1})
     device: Device = "auto"
     params: dict[str, Any] = Field(default={}, description="Changes to the preset's parameters.")

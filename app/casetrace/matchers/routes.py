@@ -24,6 +24,7 @@ from casetrace.web.dependencies import (
     AppSettings,
     IdempotencyKey,
     Paging,
+    RequestGrant,
     resources_of,
 )
 from casetrace.web.waiting import Waiting
@@ -50,31 +51,39 @@ async def start_matcher(
     settings: AppSettings,
     database: AppDatabase,
     queue: AppQueue,
+    grant: RequestGrant,
     idempotency_key: IdempotencyKey = None,
 ) -> MatcherRead:
     """Queue a matcher's training. It replaces one of that name that failed or was cancelled."""
+    grant.require_corpus(body.corpus)
 
     def start() -> None:
         with database.write() as session:
+            if replaced := service.find_matcher(session, body.name):
+                grant.require_corpus(replaced.corpus)
             starting.start_matcher(settings, session, queue, body, idempotency_key)
 
     await run_in_threadpool(start)
     response.headers["Location"] = f"/v1/matchers/{quote(body.name)}"
-    return await get_matcher(body.name, waiter, database)
+    return await get_matcher(body.name, waiter, database, grant)
 
 
 @router.get("/matchers")
-def list_matchers(page: Paging, database: AppDatabase) -> Page[MatcherRead]:
-    """Newest first."""
+def list_matchers(page: Paging, database: AppDatabase, grant: RequestGrant) -> Page[MatcherRead]:
+    """Those that the key reaches, newest first."""
     with database.read() as session:
-        return service.list_matchers(session, page)
+        return service.list_matchers(session, page, grant.corpora)
 
 
 @router.get("/matchers/{name}")
-async def get_matcher(name: MatcherName, waiter: Waiting, database: AppDatabase) -> MatcherRead:
+async def get_matcher(
+    name: MatcherName, waiter: Waiting, database: AppDatabase, grant: RequestGrant
+) -> MatcherRead:
     matcher = await run_in_threadpool(_read_matcher, database, name)
     await waiter.until_finished(matcher.id)
-    return MatcherRead.model_validate(await run_in_threadpool(_read_matcher, database, name))
+    matcher = await run_in_threadpool(_read_matcher, database, name)
+    grant.require_corpus(matcher.corpus)  # another may have taken the name during the wait
+    return MatcherRead.model_validate(matcher)
 
 
 @router.delete("/matchers/{name}", status_code=status.HTTP_204_NO_CONTENT)

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from pathlib import Path
 
 from sqlalchemy import select
@@ -35,9 +36,15 @@ def get_matcher(session: Session, name: str, *, lock: bool = False) -> Matcher:
     return matcher
 
 
-def list_matchers(session: Session, page: PageRequest) -> Page[MatcherRead]:
+def list_matchers(
+    session: Session, page: PageRequest, corpora: Collection[str] | None
+) -> Page[MatcherRead]:
+    """All of them, or those mined from `corpora`."""
+    query = select(Matcher)
+    if corpora is not None:
+        query = query.where(Matcher.corpus.in_(corpora))
     present = MatcherRead.model_validate
-    return page_of_rows(session, select(Matcher), Matcher.key, page, present, descending=True)
+    return page_of_rows(session, query, Matcher.key, page, present, descending=True)
 
 
 def unfinished_matchers(session: Session) -> list[Matcher]:

@@ -5,7 +5,7 @@ from pydantic import AliasPath, ConfigDict, Field, model_validator
 
 from casetrace.documents.schemas import DocumentIds
 from casetrace.jobs.schemas import JobRead
-from casetrace.schemas import Input, Output
+from casetrace.schemas import Input, Output, ShortText
 
 
 class PurgeResult(Output):
@@ -25,8 +25,8 @@ class PurgeCreate(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"until": "2024-01-01"}]})
 
     document_ids: DocumentIds | None = Field(default=None, description="Unknown ones are ignored.")
-    source: str | None = None
-    until: str | None = Field(
+    source: ShortText | None = None
+    until: ShortText | None = Field(
         default=None, description="Only documents published before this time."
     )
 

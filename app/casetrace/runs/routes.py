@@ -29,7 +29,9 @@ from casetrace.web.dependencies import (
     CorpusName,
     IdempotencyKey,
     Paging,
+    RequestGrant,
 )
+from casetrace.web.permissions import check_named_matcher
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["runs"])
@@ -49,12 +51,14 @@ async def start_run(
     settings: AppSettings,
     database: AppDatabase,
     queue: AppQueue,
+    grant: RequestGrant,
     body: RunCreate | None = None,
     idempotency_key: IdempotencyKey = None,
 ) -> RunRead:
     """Queue a run over the documents that are present when it starts. `{}` is a good request."""
 
     def start() -> str:
+        check_named_matcher(database, grant, body.params if body else {})
         with database.write() as session:
             corpus = get_corpus(session, name, lock=True)
             request = body or RunCreate()

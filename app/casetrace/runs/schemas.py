@@ -4,7 +4,7 @@ from typing import Any
 from pydantic import AliasPath, ConfigDict, Field
 
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
-from casetrace.schemas import Output
+from casetrace.schemas import Output, ShortText
 
 DEFAULT_METHOD = "fusion"
 
@@ -42,15 +42,15 @@ class RunCreate(TrainingCreate):
     )
     answered_by = RunRead
 
-    method: str = Field(default=DEFAULT_METHOD, description="One of `GET /v1/methods`.")
+    method: ShortText = Field(default=DEFAULT_METHOD, description="One of `GET /v1/methods`.")
     n_clusters: int | None = Field(default=None, ge=1, description="Left out, the method finds it.")
     granularity: float = Field(
         default=0.5, ge=0, le=1, description="0 for broad cases, 1 for narrow."
     )
-    since: str | None = Field(
+    since: ShortText | None = Field(
         default=None, description="Only documents published at or after this time."
     )
-    until: str | None = Field(
+    until: ShortText | None = Field(
         default=None, description="Only documents published before this time."
     )
     activate: bool | None = Field(

@@ -1,56 +1,73 @@
-"""Who may use the service: whoever has the key or, when there is none, this machine's own user."""
+"""Who may use the service: whoever has a key or, until there is one, this machine's own user."""
 
 import ipaddress
-import secrets
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
 from casetrace.errors import Forbidden, Unauthorized
+from casetrace.keys.keyring import Keyring
+from casetrace.keys.schemas import Grant
 from casetrace.settings import Settings
 
-_OPEN_PATHS = {"/", "/healthz", "/readyz", "/openapi.json", "/docs"}
+HEALTH_PATHS = {"/healthz", "/readyz"}
+_OPEN_PATHS = HEALTH_PATHS | {"/", "/openapi.json", "/docs", "/console"}
 
 
 def is_loopback(host: str) -> bool:
+    address = _as_address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def is_open(path: str) -> bool:
+    return path in _OPEN_PATHS or path.startswith(("/docs/", "/console/"))
+
+
+async def identify(settings: Settings, keyring: Keyring, headers: Headers) -> Grant:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    secret = secret.strip(" ") if scheme.lower() == "bearer" else ""
+    if grant := keyring.setting_grant(secret):
+        return grant
+    keys = await keyring.current()
+    if not keys.has_had_key:
+        # Loopback is not enough: any web page can make its visitor's browser call it.
+        _check_host(settings, headers.get("host", ""))
+        _check_origin(settings, headers)
+        return Grant(key_name=None)
+    if grant := keys.grant_of(secret):
+        return grant
+    raise Unauthorized("unauthorized", "Send a valid key as Authorization: Bearer KEY.")
+
+
+def _check_host(settings: Settings, host: str) -> None:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        name = urlsplit(f"//{host}").hostname or ""
     except ValueError:
-        return host == "localhost"
-
-
-def check_access(settings: Settings, path: str, headers: Headers) -> None:
-    if path in _OPEN_PATHS or path.startswith(("/docs/", "/console/")):
-        return
-    if settings.api_key is None:
-        _check_is_local(headers)
-    else:
-        _check_key(headers, settings.api_key.get_secret_value())
-
-
-def _check_key(headers: Headers, key: str) -> None:
-    scheme, _, given = headers.get("authorization", "").partition(" ")
-    matches = secrets.compare_digest(given.strip(" ").encode("latin-1"), key.encode())
-    if scheme.lower() != "bearer" or not matches:
-        raise Unauthorized("unauthorized", "Send a valid key as Authorization: Bearer KEY.")
-
-
-def _check_is_local(headers: Headers) -> None:
-    """Loopback is not enough: any web page can make its visitor's browser call it."""
-    host = headers.get("host", "")
-    try:
-        hostname = urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        hostname = ""
-    if not is_loopback(hostname):
+        name = ""
+    # A page can point a name of its own at this service, but not an address.
+    is_allowed_address = settings.allow_no_key and _as_address(name)
+    if not (is_loopback(name) or is_allowed_address or name in settings.allowed_hosts):
         raise Forbidden(
             "host_not_allowed",
-            "With no key, the service answers only as localhost or a loopback address. "
-            "Set CASETRACE_API_KEY to reach it by another name.",
+            "With no key, the service does not answer under this host name. "
+            "Create a key, or list the name in CASETRACE_ALLOWED_HOSTS.",
         )
-    if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+
+
+def _check_origin(settings: Settings, headers: Headers) -> None:
+    """`*` in the setting counts for nothing here: it would hand the service to every page."""
+    host = headers["host"]
+    named = set(settings.cors_origins) - {"*"}
+    if headers.get("origin") not in (None, f"http://{host}", f"https://{host}", *named):
         raise Forbidden(
             "origin_not_allowed",
             "With no key, the service refuses pages from another origin. "
-            "Call it from a server, or set CASETRACE_API_KEY.",
+            "Call it from a server, or name the origin in CASETRACE_CORS_ORIGINS.",
         )
+
+
+def _as_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None

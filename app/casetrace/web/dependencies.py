@@ -10,9 +10,13 @@ from casetrace.cases.indexes import Indexes
 from casetrace.database import Database
 from casetrace.errors import LimitExceeded
 from casetrace.jobs.queue import Queue
+from casetrace.keys.keyring import Keyring
+from casetrace.keys.schemas import Grant
 from casetrace.matchers.scoring import Scorer
 from casetrace.pages import PageRequest
 from casetrace.settings import Settings
+
+GRANT = "casetrace.grant"  # where `Gate` leaves it in a request's scope
 
 _DEFAULT_PAGE_SIZE = 100
 
@@ -28,11 +32,16 @@ class Resources:
     queue: Queue
     scorer: Scorer
     indexes: Indexes
+    keyring: Keyring
     stopping: threading.Event  # set when the server has been told to stop
 
 
 def resources_of(request: Request) -> Resources:
     return cast(Resources, request.app.state.resources)
+
+
+def grant_of(request: Request) -> Grant:
+    return cast(Grant, request.scope[GRANT])
 
 
 # These are async only so that FastAPI does not send each to a thread.
@@ -52,9 +61,12 @@ async def _indexes(request: Request) -> Indexes:
     return resources_of(request).indexes
 
 
+async def _grant(request: Request) -> Grant:
+    return grant_of(request)
+
+
 async def _key_name(request: Request) -> str | None:
-    """The one key that there can be is named after its setting."""
-    return None if resources_of(request).settings.api_key is None else "CASETRACE_API_KEY"
+    return grant_of(request).key_name
 
 
 async def page_request(
@@ -73,6 +85,7 @@ AppDatabase = Annotated[Database, Depends(_database)]
 AppQueue = Annotated[Queue, Depends(_queue)]
 Paging = Annotated[PageRequest, Depends(page_request)]
 AppIndexes = Annotated[Indexes, Depends(_indexes)]
+RequestGrant = Annotated[Grant, Depends(_grant)]
 KeyName = Annotated[str | None, Depends(_key_name)]
 CorpusName = Annotated[str, Path(examples=["news"])]
 PairSetName = Annotated[str, Path(examples=["questions"])]

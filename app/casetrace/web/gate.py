@@ -1,66 +1,37 @@
-"""Turns requests away before their bodies are read."""
+"""Turns strangers and unusable URLs away before their bodies are read."""
 
 import re
 
-from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.datastructures import Headers, QueryParams
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from casetrace.errors import CasetraceError, Invalid
-from casetrace.settings import Settings
-from casetrace.web.access import check_access
-from casetrace.web.problems import problem_response
+from casetrace.errors import Invalid
+from casetrace.schemas import LONGEST_PARAMETER
+from casetrace.web.access import identify, is_open
+from casetrace.web.dependencies import GRANT, Resources
 
-_LIMIT_LIFTED = "casetrace.body_limit_lifted"
+_LONGEST_PATH = 2 * LONGEST_PARAMETER
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, resources: Resources) -> None:
         self._app = app
-        self._settings = settings
+        self._settings, self._keyring = resources.settings, resources.keyring
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["type"] == "http":
-            headers = Headers(scope=scope)
-            receive = _limited(scope, receive, headers, self._settings.max_body_bytes)
-            try:
-                check_access(self._settings, scope["path"], headers)
-                _check_url(scope)
-            except CasetraceError as error:
-                app = problem_response(error.status, error.code, error.detail)
-        await app(scope, receive, send)
+        if not is_open(scope["path"]):
+            scope[GRANT] = await identify(self._settings, self._keyring, Headers(scope=scope))
+        _check_url(scope["path"], scope["query_string"])
+        await self._app(scope, receive, send)
 
 
-def lift_body_limit(request: Request) -> None:
-    """For a route that streams its body, and holds it to a limit of its own."""
-    request.scope[_LIMIT_LIFTED] = True
-
-
-def _check_url(scope: Scope) -> None:
+def _check_url(path: str, query: bytes) -> None:
     # PostgreSQL cannot compare with NUL, and routing would drop a path's final line break.
-    if re.search(r"[\x00-\x1f]", scope["path"]) or b"%00" in scope["query_string"]:
+    if re.search(r"[\x00-\x1f]", path) or b"%00" in query:
         raise Invalid("invalid_request", "The URL holds a control character. Remove it.")
-
-
-def _limited(scope: Scope, receive: Receive, headers: Headers, limit: int) -> Receive:
-    """Starlette's own limit answers in plain text, and does not name the setting."""
-    announced, received = int(headers.get("content-length", 0)), 0
-
-    async def receive_within_limit() -> Message:
-        nonlocal received
-        if scope.get(_LIMIT_LIFTED):
-            return await receive()
-        if announced <= limit:
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received <= limit:
-                return message
-        raise HTTPException(
-            413,
-            f"The body is over the limit of {limit:,} bytes (CASETRACE_MAX_BODY_BYTES). "
-            "Send it in smaller batches.",
-        )
-
-    return receive_within_limit
+    if len(path) > _LONGEST_PATH:
+        raise Invalid("invalid_request", f"The path is over {_LONGEST_PATH:,} characters long.")
+    for name, value in QueryParams(query).multi_items():
+        if len(value) > LONGEST_PARAMETER:
+            detail = f"{name[:80]}: Is over {LONGEST_PARAMETER:,} characters long."
+            raise Invalid("invalid_request", detail)

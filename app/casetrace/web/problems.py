@@ -11,18 +11,21 @@ from pydantic import BaseModel, Field
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.errors import CasetraceError
 from casetrace.schemas import describe_errors
 
 MEDIA_TYPE = "application/problem+json"
+DATABASE_ERRORS = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 
+_LONGEST_DETAIL = 4000  # it may quote a value of any length
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "30"},
     503: {"Retry-After": "5"},
 }
-_FRAMEWORK_CODES = {404: "route_not_found", 405: "method_not_allowed", 413: "body_too_large"}
+_FRAMEWORK_CODES = {404: "route_not_found", 405: "method_not_allowed"}
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +55,7 @@ def documented(description: str) -> dict[str, Any]:
 def problem_response(
     status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **fields: str
 ) -> Response:
-    detail = detail.encode(errors="backslashreplace").decode()  # it may quote a lone surrogate
+    detail = detail[:_LONGEST_DETAIL].encode(errors="backslashreplace").decode()  # lone surrogates
     title = HTTPStatus(status).phrase
     problem = Problem(
         type="about:blank", title=title, status=status, code=code, detail=detail, **fields
@@ -60,17 +63,42 @@ def problem_response(
     return Response(problem.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
-def answer_errors_as_problems(app: FastAPI) -> None:
-    app.exception_handler(CasetraceError)(_refusal)
+class ErrorsAsProblems:
+    """Unlike an exception handler, also sees the errors of the middleware within it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal has_begun
+            has_begun = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_and_note)
+        except Exception as error:
+            response = _answer_to(error)
+            if not has_begun:  # or else the server cuts the connection, which the client notices
+                await response(scope, receive, send)
+
+
+def answer_framework_errors_as_problems(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(HTTPException)(_framework_refusal)
-    app.exception_handler(exc.OperationalError)(_database_unavailable)
-    app.exception_handler(exc.TimeoutError)(_database_unavailable)
-    app.exception_handler(Exception)(_bug)
 
 
-async def _refusal(request: Request, error: CasetraceError) -> Response:
-    return problem_response(error.status, error.code, error.detail, None, **error.fields)
+def _answer_to(error: Exception) -> Response:
+    if isinstance(error, CasetraceError):
+        return problem_response(error.status, error.code, error.detail, None, **error.fields)
+    if isinstance(error, DATABASE_ERRORS):
+        logger.error("The database did not answer: %s", error)
+        detail = "The database is busy, full or out of reach. Try again shortly."
+        return problem_response(503, "database_unavailable", detail)
+    logger.error("A request failed.", exc_info=error)
+    return problem_response(500, "internal_error", "The service failed. Its log has the cause.")
 
 
 async def _invalid_request(request: Request, error: RequestValidationError) -> Response:
@@ -85,6 +113,8 @@ async def _invalid_request(request: Request, error: RequestValidationError) -> R
 
 
 async def _framework_refusal(request: Request, error: HTTPException) -> Response:
+    if isinstance(error.__cause__, CasetraceError):  # FastAPI wraps what reading a body raises
+        return _answer_to(error.__cause__)
     if error.status_code == 400:
         return _unreadable_body(error.__cause__)
     detail = error.detail
@@ -109,13 +139,3 @@ def _allowed_methods(request: Request) -> list[str]:
 
 def _unreadable_body(cause: BaseException | None) -> Response:
     return problem_response(422, "invalid_json", f"The body is not valid JSON in UTF-8: {cause}.")
-
-
-async def _database_unavailable(request: Request, error: Exception) -> Response:
-    logger.error("The database did not answer: %s", error)
-    detail = "The database is busy, full or out of reach. Try again shortly."
-    return problem_response(503, "database_unavailable", detail)
-
-
-async def _bug(request: Request, error: Exception) -> Response:
-    return problem_response(500, "internal_error", "The service failed. Its log has the cause.")

@@ -19,7 +19,7 @@ from starlette.requests import ClientDisconnect
 from casetrace.errors import Invalid, Unavailable
 from casetrace.settings import Settings
 from casetrace.web import forms
-from casetrace.web.gate import lift_body_limit
+from casetrace.web.bodies import lift_body_limit
 
 logger = logging.getLogger(__name__)
 

@@ -1,3 +1,5 @@
+"""The health checks, which need no key."""
+
 from typing import Literal
 
 from fastapi import APIRouter
@@ -15,12 +17,14 @@ class Health(Output):
     status: Literal["ok"] = "ok"
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
 async def check_alive() -> Health:
     """The process is answering."""
     return Health()
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz", responses={503: documented("The database or a worker is missing.")})
 def check_ready(settings: AppSettings, database: AppDatabase) -> Health:
     """The database answers and a worker is alive."""

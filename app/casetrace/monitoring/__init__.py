@@ -1,0 +1,1 @@
+"""What an operator watches: the health checks, the log of requests and the metrics."""
