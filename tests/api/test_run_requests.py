@@ -42,11 +42,26 @@ def test_methods_are_those_of_the_registry(api):
         ({"since": "2030-01-01"}, "no_documents", "since and until"),
         ({"since": "2025-03-02", "until": "2025-03-01"}, "invalid_request", "later than"),
         ({"params": {"encoder": "some/folder"}}, "encoder_not_allowed", "ALLOWED_ENCODERS"),
+        (
+            {"method": "stcsmm", "n_clusters": 2, "params": {"matcher": "m" * 5000}},
+            "invalid_parameter",
+            "at most",
+        ),
     ],
 )
 def test_a_bad_request_names_its_cause_and_queues_nothing(api, corpus, request_body, code, cause):
     assert cause in problem(api.send_json(f"{corpus}/runs", request_body), 422, code)
     assert api.read_all(f"{corpus}/runs") == []
+
+
+def test_a_matcher_is_named_and_never_read_from_a_path(api, corpus, tmp_path):
+    request = {"method": "stcsmm", "n_clusters": 2, "params": {"matcher": str(tmp_path)}}
+    problem(api.post(f"{corpus}/runs", json=request), 404, "matcher_not_found")
+
+
+def test_a_rule_for_later_runs_cannot_name_an_encoder_either(api, corpus):
+    rule = {"every_seconds": 60, "request": {"params": {"encoder": "some/folder"}}}
+    problem(api.patch(corpus, json={"auto_run": rule}), 422, "encoder_not_allowed")
 
 
 def test_an_empty_corpus_cannot_be_run(api):

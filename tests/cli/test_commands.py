@@ -23,6 +23,8 @@ def test_version(sqlite_site):
         ),
         ("DATABASE_URL", "postgresql://user:hunter2@/cases?host={folder}", "Cannot use the data"),
         ("API_KEY", "hunter2\n", "CASETRACE_API_KEY: Use only"),
+        ("CORS_ORIGINS", "board.example", "CASETRACE_CORS_ORIGINS: Give origins"),
+        ("ALLOWED_HOSTS", "cases.example:80", "CASETRACE_ALLOWED_HOSTS: Give names"),
         ("DATA_DIR", "{folder}/file/data", "CASETRACE_DATA_DIR"),
     ],
 )

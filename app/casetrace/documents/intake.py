@@ -17,7 +17,7 @@ RAW_DATE_KEY = "published_at_raw"
 
 # Stored ids depend on this set, so it can never change.
 _IDENTIFYING_FIELDS = {"title", "text", "url", "source", "author", "published_at"}
-_TEXT_FIELDS = ("title", "text", "url", "source", "author", "repost_of", "label")
+_TEXT_FIELDS = ("title", "text", "url", "source", "author", "repost_of", "label", "published_at")
 _MOST_BYTES_PER_CHARACTER = 6  # in JSON, as \u0001 takes
 
 
@@ -61,6 +61,7 @@ def admit(
         document = DocumentWrite.model_validate(given)
     except ValidationError as error:
         raise Invalid("invalid_request", describe_errors(error.errors())) from None
+    _check_texts(document, settings)
     written = document.published_at or ""
     moment = read_time(written, timezone, date_order) if written else None
     if moment is Doubt.UNREADABLE and not keep_unreadable_date:
@@ -68,7 +69,6 @@ def admit(
     metadata, doubt = document.metadata or {}, None
     if isinstance(moment, Doubt):
         metadata, doubt, moment = metadata | {RAW_DATE_KEY: written}, moment, None
-    _check_texts(document, settings)
     _check_metadata(metadata, settings)
     return NewDocument(
         id=document.id or digest(document.model_dump(include=_IDENTIFYING_FIELDS))[:32],

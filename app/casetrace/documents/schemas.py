@@ -77,7 +77,7 @@ class DocumentWrite(Input):
     url: str | None = None
     source: str | None = None
     author: str | None = None
-    published_at: ShortTextOrNumber | None = Field(
+    published_at: TextOrNumber | None = Field(
         default=None,
         description="ISO 8601, Unix time, or a date as people write it, such as 2025年5月2日 14:30."
         " With no zone, it is read in the corpus's.",
