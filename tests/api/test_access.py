@@ -9,6 +9,8 @@ from casetrace.cli import app
 from tests.service import problem
 
 BOARD = "https://board.example"
+# The service does not take this for loopback, but the system does: no test opens a port to others.
+UNKNOWN_HOST = "127.1"
 
 
 def keys(site, *arguments):
@@ -120,14 +122,14 @@ def test_without_a_key_other_origins_are_refused(api, origin):
 
 
 def test_without_a_key_the_server_will_not_listen_beyond_loopback(sqlite_site):
-    result = sqlite_site.command("serve", "--host", "0.0.0.0", "--port", "0", api_key="")
+    result = sqlite_site.command("serve", "--host", UNKNOWN_HOST, "--port", "0", api_key="")
     assert result.returncode == 1
     assert "CASETRACE_API_KEY" in result.stderr
 
 
 def test_told_to_it_does_but_only_for_the_hosts_and_origins_that_are_named(sqlite_site):
     told = {"allow_no_key": True, "allowed_hosts": "Cases.example", "cors_origins": f"*,{BOARD}"}
-    server = sqlite_site.serve("--no-worker", "--host", "0.0.0.0", **told)
+    server = sqlite_site.serve("--no-worker", "--host", UNKNOWN_HOST, **told)
     server.wait_for_log("There is no key")
 
     def get(**headers):
@@ -141,5 +143,5 @@ def test_told_to_it_does_but_only_for_the_hosts_and_origins_that_are_named(sqlit
 
 def test_a_stored_key_is_enough_to_listen_beyond_loopback(sqlite_site):
     secret = keys(sqlite_site, "create", "first").stdout.strip()
-    api = sqlite_site.serve("--no-worker", "--host", "0.0.0.0").api
+    api = sqlite_site.serve("--no-worker", "--host", UNKNOWN_HOST).api
     assert api.get("/v1/corpora", headers=bearer(secret)).status_code == 200

@@ -1,46 +1,15 @@
 """What read-only keys, and keys that are limited to corpora, may do."""
 
 import re
-import uuid
 
 import pytest
 
-from casetrace.matchers.tables import Matcher
-from casetrace.runs.service import get_run
+from tests.furniture import forge_matcher, furnish
 from tests.incidents import Desk, ids, report
 from tests.service import name_in, problem
 
 FOR_EVERY_KEY = {"list_corpora", "list_matchers", "list_methods", "get_matcher_options"}
 JUDGED_BY_THE_BODY = {"create_corpus", "start_matcher"}
-
-
-def furnish(site, root):
-    """A corpus with one of everything. Returns the id of each, by the collection that has it."""
-    desk = Desk.with_cases(site, root, ids("a", 4), ids("b", 4))
-    counts = dict.fromkeys(["n_documents", "n_clusters", "n_alone", "n_labelled", "silhouette"], 0)
-    with site.database().write() as session:
-        get_run(session, name_in(desk.first_run)).metrics = counts
-    purge = root.post(f"{desk.path}/purges", json={"source": "none"})
-    return {
-        "corpora": name_in(desk.path),
-        "runs": name_in(desk.first_run),
-        "cases": desk.case_of("a0"),
-        "corrections": desk.move(["b0"], None)["id"],
-        "imports": name_in(root.start_import(desk.path, "text\n仓库起火")),
-        "purges": purge.json()["id"],
-        "matchers": forge_matcher(site, name_in(desk.path)),
-        "pair-sets": name_in(root.new_pair_set()),
-    }
-
-
-def forge_matcher(site, corpus):
-    """A cancelled one, whose name is free to take."""
-    name = uuid.uuid4().hex
-    request = {"preset": "default", "seed": 0, "requested_device": "cpu", "requested_params": {}}
-    columns = request | {"params": {}, "pair_sets": [], "status": "cancelled"}
-    with site.database().write() as session:
-        session.add(Matcher(id=name, name=name, corpus=corpus, **columns))
-    return name
 
 
 @pytest.fixture(scope="module")
