@@ -7,9 +7,19 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
+
+T = TypeVar("T")
 
 LONGEST_PARAMETER = 2000  # in characters, so that the longest id of a document fits
 
@@ -49,6 +59,8 @@ Name = Annotated[
     AfterValidator(_check_name),
 ]
 ShortText = Annotated[str, Field(max_length=LONGEST_PARAMETER)]
+# SkipValidation would copy T's schema into OpenAPI, and give generated clients two classes for it.
+Unchecked = Annotated[T, WrapValidator(lambda given, _check: given)]
 
 
 class Input(BaseModel):

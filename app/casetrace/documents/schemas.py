@@ -9,13 +9,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    SkipValidation,
     field_validator,
     model_validator,
 )
 
 from casetrace.cases.tables import AssignmentState
-from casetrace.schemas import Failure, Input, Output, ShortText
+from casetrace.schemas import Failure, Input, Output, ShortText, Unchecked
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53
@@ -128,7 +127,7 @@ class DocumentBatch(BaseModel):
     )
 
     # Checked one by one later, so that a bad one can be skipped.
-    documents: list[SkipValidation[DocumentWrite]]
+    documents: list[Unchecked[DocumentWrite]]
 
 
 class DocumentReceipt(Output):

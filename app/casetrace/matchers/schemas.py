@@ -1,11 +1,11 @@
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
 from casetrace.pairs.schemas import TextPair
 from casetrace.pairs.tables import Split
-from casetrace.schemas import Name, Output
+from casetrace.schemas import Name, Output, Unchecked
 
 
 class MatcherPreset(Output):
@@ -80,7 +80,7 @@ class ScoreRequest(BaseModel):
     )
 
     # Checked later, off the event loop.
-    pairs: list[SkipValidation[TextPair]]
+    pairs: list[Unchecked[TextPair]]
 
 
 class PairScore(Output):

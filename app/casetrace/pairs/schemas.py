@@ -1,10 +1,10 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from casetrace.pairs.tables import Split
-from casetrace.schemas import Input, Name, Output, check_storable
+from casetrace.schemas import Input, Name, Output, Unchecked, check_storable
 
 
 def _check_text(text: str) -> str:
@@ -81,7 +81,7 @@ class PairBatch(BaseModel):
     )
 
     # Checked later, off the event loop.
-    pairs: list[SkipValidation[PairWrite]]
+    pairs: list[Unchecked[PairWrite]]
 
 
 class PairReceipt(Output):
