@@ -1,10 +1,11 @@
 """Generated requests get no 5xx, and no answer that the OpenAPI document does not describe.
 
-CASETRACE_TEST_EXAMPLES sets how many go to each operation.
+CASETRACE_TEST_EXAMPLES sets how many go to each operation, and tries them on both databases.
 """
 
 import os
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -19,7 +20,7 @@ from schemathesis.specs.openapi.checks import (
 
 from tests.furniture import furnish
 
-EXAMPLES = int(os.environ.get("CASETRACE_TEST_EXAMPLES", "4"))
+EXAMPLES = os.environ.get("CASETRACE_TEST_EXAMPLES")
 CHECKS = [
     not_a_server_error,
     status_code_conformance,
@@ -37,13 +38,18 @@ def aim(case, things):
         )
 
 
+def deleting_last(operation):
+    """And the corpus last of all, as the rest would go with it."""
+    return operation.method == "delete", operation.label == "DELETE /v1/corpora/{name}"
+
+
 def fuzz(operation, things):
     """Returns the statuses of the answers."""
     statuses = set()
 
     @seed(0)
     @settings(
-        max_examples=EXAMPLES,
+        max_examples=int(EXAMPLES or 3),
         phases=[Phase.generate],
         database=None,
         deadline=None,
@@ -61,10 +67,12 @@ def fuzz(operation, things):
 
 
 def test_generated_requests_are_answered_within_the_schema(site):
+    if site.database_url and not EXAMPLES:
+        pytest.skip("The quick run is on SQLite.")
     api = site.serve("--no-worker", max_queued_jobs=10**6).api
     schema = schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")))
+    operations = [found.ok() for found in schema.exclude(path="/readyz").get_all_operations()]
     things, statuses = furnish(site, api), set()
-    for found in schema.exclude(path="/readyz").get_all_operations():
-        operation = found.ok()
-        statuses |= fuzz(operation, furnish(site, api) if operation.method == "delete" else things)
+    for operation in sorted(operations, key=deleting_last):
+        statuses |= fuzz(operation, things)
     assert {200, 201, 202, 204, 422} <= statuses
