@@ -57,19 +57,12 @@ def test_a_key_works_under_any_host_name(root, new_client):
         assert client.get("/v1/corpora", headers={"host": "cases.example"}).status_code == 200
 
 
-def test_the_first_key_locks_a_running_service_and_revoking_it_opens_nothing(site):
-    server = site.serve("--no-worker")
-    assert server.api.get("/v1/corpora").status_code == 200
+def test_a_key_is_listed_without_its_secret_and_its_name_is_never_free_again(site):
     secret = keys(site, "create", "看板", "--read-only", "--corpus", "news").stdout.strip()
-    problem(server.api.get("/v1/corpora"), 401, "unauthorized")
-    assert server.api.get("/v1/corpora", headers=bearer(secret)).status_code == 200
     listed = keys(site, "list").stdout
     assert re.search(r"看板 +read-only +news +[\d-]{10} *$", listed)
-    assert secret not in site.stored_text() + listed + server.log.read_text()
-
+    assert secret not in site.stored_text() + listed
     assert keys(site, "revoke", "看板").exit_code == 0
-    for headers in (bearer(secret), {}):
-        problem(server.api.get("/v1/corpora", headers=headers), 401, "unauthorized")
     assert re.search(r"news +[\d-]{10} +[\d-]{10}", keys(site, "list").stdout)
     assert "was revoked" in keys(site, "create", "看板").stderr
 
@@ -127,7 +120,7 @@ def test_without_a_key_the_server_will_not_listen_beyond_loopback(sqlite_site):
     assert "CASETRACE_API_KEY" in result.stderr
 
 
-def test_told_to_it_does_but_only_for_the_hosts_and_origins_that_are_named(sqlite_site):
+def test_told_to_it_serves_the_named_hosts_until_a_first_key_locks_it_for_good(sqlite_site):
     told = {"allow_no_key": True, "allowed_hosts": "Cases.example", "cors_origins": f"*,{BOARD}"}
     server = sqlite_site.serve("--no-worker", "--host", UNKNOWN_HOST, **told)
     server.wait_for_log("There is no key")
@@ -139,6 +132,15 @@ def test_told_to_it_does_but_only_for_the_hosts_and_origins_that_are_named(sqlit
         assert response.status_code == 200
     problem(get(host="other.example"), 403, "host_not_allowed")
     problem(get(origin="https://other.example"), 403, "origin_not_allowed")
+
+    secret = keys(sqlite_site, "create", "first").stdout.strip()
+    problem(get(), 401, "unauthorized")
+    assert get(**bearer(secret)).status_code == 200
+    assert secret not in server.log.read_text()
+
+    assert keys(sqlite_site, "revoke", "first").exit_code == 0
+    for response in (get(**bearer(secret)), get()):
+        problem(response, 401, "unauthorized")
 
 
 def test_a_stored_key_is_enough_to_listen_beyond_loopback(sqlite_site):

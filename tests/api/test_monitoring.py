@@ -4,11 +4,14 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
+from casetrace.runs.service import get_run
+from tests.incidents import Desk
 from tests.reports import reports
 from tests.service import eventually, name_in, problem
 
@@ -123,9 +126,15 @@ def test_metrics_count_requests_and_queued_jobs(root):
     assert name_in(corpus) not in root.get("/metrics").text
 
 
-def test_metrics_give_run_times(api):
-    api.train(api.new_corpus(reports()))
-    assert metric(api, "casetrace_job_seconds", kind="run", quantile="0.5") > 0
+def test_metrics_give_run_times(locked_site, root):
+    forged = Desk(locked_site, root, ["a0"]).forge_run(["a0"])
+    with locked_site.database().write() as session:
+        run = get_run(session, name_in(forged))
+        run.finished_at = run.started_at + timedelta(seconds=90)
+    assert metric(root, "casetrace_job_seconds", kind="run", quantile="1") == 90
+
+
+def test_metrics_show_a_living_worker(api):
     assert metric(api, "casetrace_worker_up", device="cpu") == 1
 
 
