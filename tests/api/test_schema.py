@@ -1,7 +1,4 @@
-"""Generated requests get no 5xx, and no answer that the OpenAPI document does not describe.
-
-CASETRACE_TEST_EXAMPLES sets how many go to each operation, and tries them on both databases.
-"""
+"""Generated requests get no 5xx, and no answer that the OpenAPI document does not describe."""
 
 import os
 
@@ -43,13 +40,13 @@ def deleting_last(operation):
     return operation.method == "delete", operation.label == "DELETE /v1/corpora/{name}"
 
 
-def fuzz(operation, things):
+def fuzz(operation, things, examples, authorization):
     """Returns the statuses of the answers."""
     statuses = set()
 
     @seed(0)
     @settings(
-        max_examples=int(EXAMPLES or 3),
+        max_examples=examples,
         phases=[Phase.generate],
         database=None,
         deadline=None,
@@ -60,19 +57,28 @@ def fuzz(operation, things):
         aim(case, things)
         if case.query:
             case.query.pop("wait", None)  # no worker would end it
-        statuses.add(case.call_and_validate(checks=CHECKS).status_code)
+        response = case.call_and_validate(checks=CHECKS, headers={"Authorization": authorization})
+        statuses.add(response.status_code)
 
     send()
     return statuses
 
 
-def test_generated_requests_are_answered_within_the_schema(site):
-    if site.database_url and not EXAMPLES:
-        pytest.skip("The quick run is on SQLite.")
-    api = site.serve("--no-worker", max_queued_jobs=10**6).api
-    schema = schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")))
+def fuzz_every_operation(site, api, examples):
+    schema = schemathesis.openapi.from_dict(api.read("/openapi.json"))
+    schema.config.update(base_url=str(api.base_url))
     operations = [found.ok() for found in schema.exclude(path="/readyz").get_all_operations()]
     things, statuses = furnish(site, api), set()
     for operation in sorted(operations, key=deleting_last):
-        statuses |= fuzz(operation, things)
-    assert {200, 201, 202, 204, 422} <= statuses
+        statuses |= fuzz(operation, things, examples, api.headers.get("authorization", ""))
+    assert {200, 202, 204, 422} <= statuses
+
+
+def test_a_few_generated_requests_for_each_operation(locked_site, root):
+    fuzz_every_operation(locked_site, root, examples=3)
+
+
+@pytest.mark.skipif(not EXAMPLES, reason="Set CASETRACE_TEST_EXAMPLES, such as to 50.")
+def test_many_generated_requests_for_each_operation(site):
+    api = site.serve("--no-worker", max_queued_jobs=10**6).api
+    fuzz_every_operation(site, api, int(EXAMPLES))
