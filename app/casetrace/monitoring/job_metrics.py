@@ -52,7 +52,8 @@ def _unfinished(session: Session) -> Iterator[Metric]:
         .where(Job.status.in_(UNFINISHED))
         .group_by(Job.kind, Job.status)
     )
-    groups = {(kind, status): rest for kind, status, *rest in session.execute(query)}
+    rows = session.execute(query)
+    groups = {(kind, status): (count, oldest) for kind, status, count, oldest in rows}
     jobs = _gauge("jobs", "Jobs that are queued or running.", "kind", "status")
     waited = _gauge("oldest_queued_job_seconds", "The age of the oldest queued job.", "kind")
     for kind, status in product(TASKS, UNFINISHED):
