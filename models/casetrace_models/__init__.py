@@ -6,6 +6,7 @@ from casetrace_models.devices import available_devices
 from casetrace_models.documents import Document, Element, headline
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
 from casetrace_models.live.index import CaseIndex
+from casetrace_models.live.layout import lay_out
 from casetrace_models.live.profile import Profile
 from casetrace_models.live.signature import Signature
 from casetrace_models.live.weights import TermWeights
@@ -35,6 +36,7 @@ __all__ = [
     "available_devices",
     "fold",
     "headline",
+    "lay_out",
     "load",
     "score",
 ]

@@ -12,7 +12,7 @@ def test_health_checks_pass_with_a_database_and_a_worker(api):
 
 
 def test_docs_page_loads_nothing_from_outside(api):
-    page = api.get("/", follow_redirects=True).text
+    page = api.get("/docs").text
     assets = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert len(assets) >= 2
     assert not re.search(r"https?://", page)

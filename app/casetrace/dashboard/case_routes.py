@@ -51,6 +51,9 @@ def list_case_documents(
     collapse: Annotated[
         bool, Query(description="Show only the original of each set of copies and reposts.")
     ] = False,
+    copies_of: Annotated[
+        str | None, Query(description="A document's id: only it, its copies and its reposts.")
+    ] = None,
     source: str | None = None,
     since: Since = None,
     until: Until = None,
@@ -64,6 +67,7 @@ def list_case_documents(
             page,
             window=parse_window(since, until, case.corpus.timezone),
             source=source,
+            copies_of=copies_of,
             sort=sort,
             descending=order == "desc",
             collapse=collapse,

@@ -10,7 +10,8 @@ from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.ordering import Ordering, as_of_first_page
-from casetrace.dashboard.schemas import CaseSort, GrowingCase
+from casetrace.dashboard.schemas import CaseSort, ListedCase
+from casetrace.dashboard.sparklines import read_sparklines
 from casetrace.pages import Page, PageRequest
 
 _STORED_ORDERS = {
@@ -27,7 +28,8 @@ def list_cases(
     wanted: CaseFilter,
     sort: CaseSort,
     window: timedelta,
-) -> Page[GrowingCase]:
+    sparkline_parts: int | None = None,
+) -> Page[ListedCase]:
     # If each page counted back from its own newest report, one arrival could reorder every case.
     end = as_of_first_page(page)
     growth = Growth(window, end) if end else Growth.up_to_newest(session, corpus.key, window)
@@ -44,4 +46,11 @@ def list_cases(
     else:
         ordering, query = _STORED_ORDERS[sort], select(Case.key).where(*conditions)
     rows, cursor = ordering.page(session, query, page, growth.end)
-    return Page(items=growth.read_cases(session, [row.key for row in rows]), next_cursor=cursor)
+    keys = [row.key for row in rows]
+    items = [ListedCase(**dict(case)) for case in growth.read_cases(session, keys)]
+    if sparkline_parts:
+        for item, counts in zip(
+            items, read_sparklines(session, keys, sparkline_parts), strict=True
+        ):
+            item.sparkline = counts
+    return Page(items=items, next_cursor=cursor)

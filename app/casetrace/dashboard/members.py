@@ -36,6 +36,7 @@ def list_members(
     *,
     window: Window,
     source: str | None,
+    copies_of: str | None,
     sort: DocumentSort,
     descending: bool,
     collapse: bool,
@@ -46,6 +47,10 @@ def list_members(
         members = members.join(Membership.document)
     if source is not None:
         members = members.where(Document.source == source)
+    if copies_of is not None:
+        copy_key = select(Membership.copy_key).join(Membership.document)
+        copy_key = copy_key.where(Document.corpus_key == case.corpus_key, Document.id == copies_of)
+        members = members.where(Membership.copy_key == copy_key.correlate(None).scalar_subquery())
     ranked = members.add_columns(*(_FOLDED if collapse else _UNFOLDED)).subquery()
 
     key = ranked.c.document_key

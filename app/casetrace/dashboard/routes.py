@@ -8,10 +8,10 @@ from fastapi.responses import StreamingResponse
 
 from casetrace.cases.tables import CaseStatus
 from casetrace.corpora.service import get_corpus
-from casetrace.dashboard import case_routes, explanations, exporting, listing
+from casetrace.dashboard import case_routes, explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.parameters import GrowthWindow, Since, Until
-from casetrace.dashboard.schemas import CaseSort, Explanation, GrowingCase, SearchScope
+from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId
 from casetrace.exports.responses import DOWNLOAD, Format, download
 from casetrace.pages import Page
@@ -45,7 +45,10 @@ def list_cases(
     since: Since = None,
     until: Until = None,
     status: CaseStatus = "open",
-) -> Page[GrowingCase]:
+    sparkline: Annotated[
+        int | None, Query(ge=1, le=100, description="Add a `sparkline` of this many counts.")
+    ] = None,
+) -> Page[ListedCase]:
     """The largest, fastest growing or latest first.
 
     A case passes `since` and `until` if one of its documents does.
@@ -60,7 +63,26 @@ def list_cases(
             min_size=min_size,
             window=parse_window(since, until, corpus.timezone),
         )
-        return listing.list_cases(session, corpus, page, wanted=wanted, sort=sort, window=window)
+        return listing.list_cases(
+            session,
+            corpus,
+            page,
+            wanted=wanted,
+            sort=sort,
+            window=window,
+            sparkline_parts=sparkline,
+        )
+
+
+@router.get("/corpora/{name}/map")
+def get_map(
+    name: CorpusName,
+    database: AppDatabase,
+    limit: Annotated[int, Query(ge=1, le=10_000, description="The most documents to show.")] = 2000,
+) -> CorpusMap:
+    """Documents as points on a plane, on which each case is an island beside similar ones."""
+    with database.read() as session:
+        return mapping.read_map(session, get_corpus(session, name), limit)
 
 
 @router.get("/corpora/{name}/explanations/{document_id:document_id}")

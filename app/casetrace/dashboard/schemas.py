@@ -20,6 +20,15 @@ class GrowingCase(CaseRead):
     growth: int = Field(description="Its documents in the last `window`, less the window before.")
 
 
+class ListedCase(GrowingCase):
+    sparkline: list[int] | None = Field(
+        default=None,
+        exclude_if=lambda counts: counts is None,
+        description="Only if asked for: its documents in equal parts of the time from its first "
+        "report to its last.",
+    )
+
+
 class ElementRead(Output):
     text: str = Field(examples=["王某文"])
     type: str = Field(examples=["person"])
@@ -101,3 +110,27 @@ class Explanation(Output):
     shared_words: list[str]
     nearest_reports: list[NearReport] = Field(description="Of its case, or else of the runner-up.")
     runner_up: RunnerUp | None = Field(description="The closest case that it is not in.")
+
+
+class MapCase(Output):
+    """`x` and `y` are the middle of its island."""
+
+    id: str
+    name: str
+    size: int = Field(description="All of its documents, also those that are not on the map.")
+    x: float
+    y: float
+
+
+class MapPoint(Output):
+    document_id: str
+    title: str = Field(description="The start of its title, or else of its first sentence.")
+    case_id: str | None
+    x: float = Field(description="From -1 to 1, as is `y`.")
+    y: float
+
+
+class CorpusMap(Output):
+    document_count: int = Field(description="In the corpus. `points` may be a sample.")
+    cases: list[MapCase] = Field(description="The largest first.")
+    points: list[MapPoint]
