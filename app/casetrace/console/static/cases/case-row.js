@@ -1,0 +1,32 @@
+import { count, period } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { caseLink } from "../core/urls.js";
+import { Elements } from "./elements.js";
+import { Growth } from "./rising.js";
+import { Sparkline } from "./sparkline.js";
+
+const ELEMENTS_SHOWN = 4;
+
+export function CaseRow({ corpus, case: shown, color, onPoint }) {
+  const point = () => onPoint(shown.id);
+  const leave = () => onPoint(null);
+  return html`<li class="case-row ${shown.growth > 0 ? "rising" : ""}" style=${{ "--case": color }}
+    onMouseEnter=${point} onMouseLeave=${leave} onfocusin=${point} onfocusout=${leave}>
+    <i class="dot" />
+    <div class="case-main">
+      <a class="case-name clamp" href=${caseLink(corpus.name, shown.id)}>${shown.name}</a>
+      <${Elements} corpus=${corpus} elements=${shown.elements.slice(0, ELEMENTS_SHOWN)} terse />
+    </div>
+    <div class="case-trend">
+      <${Sparkline} counts=${shown.sparkline} />
+      <small>${period(shown, corpus.timezone)}</small>
+    </div>
+    <div class="case-size">
+      <b>${count(shown.size)}</b>
+      ${shown.growth > 0
+        ? html`<${Growth} growth=${shown.growth} />`
+        : html`<small>${t("report|reports", { n: shown.size })}</small>`}
+    </div>
+  </li>`;
+}

@@ -1,0 +1,29 @@
+// People, places and the like, as chips that lead to the cases which mention them.
+
+import { count, elementName } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { corpusLink } from "../core/urls.js";
+
+export const ELEMENT_TYPES = new Map([
+  ["person", t("People")],
+  ["place", t("Places")],
+  ["organization", t("Organisations")],
+  ["charge", t("Charges")],
+  ["topic", t("Topics")],
+]);
+
+/** `terse` chips fill one line at most, and the Tab key passes over them. */
+export function Elements({ corpus, elements, words = [], terse = false }) {
+  return html`<div class="chips ${terse ? "one-line" : ""}">
+    ${elements.map(
+      (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse ? -1 : 0}
+        title=${ELEMENT_TYPES.get(element.type) ?? element.type}
+        href=${corpusLink(corpus.name, "cases", { element: element.text })}>
+        ${elementName(element)}
+        ${!terse && element.count > 0 && html`<small>${count(element.count)}</small>`}
+      </a>`,
+    )}
+    ${words.map((word) => html`<span class="chip word">${word}</span>`)}
+  </div>`;
+}

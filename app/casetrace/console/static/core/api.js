@@ -1,0 +1,71 @@
+// The only module that speaks to the service. Paths are below /v1.
+
+import { apiKey, askForKey } from "./key.js";
+import { withQuery } from "./urls.js";
+
+/** `status` is 0 if there was no answer. */
+export class ApiError extends Error {
+  constructor(status, { code = null, detail = "" } = {}) {
+    super(detail);
+    Object.assign(this, { status, code, detail });
+  }
+}
+
+async function request(path, { headers, ...options } = {}) {
+  for (;;) {
+    const key = apiKey.get();
+    const authorization = key ? { Authorization: `Bearer ${key}` } : {};
+    const response = await fetch(`v1/${path}`, {
+      ...options,
+      headers: { ...headers, ...authorization },
+    }).catch(() => Promise.reject(new ApiError(0)));
+    if (response.ok) return response;
+    // A proxy's error page is not JSON.
+    const problem = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
+    const hasNewKey =
+      response.status === 401 &&
+      (apiKey.get() !== key || (await askForKey({ refused: Boolean(key) })));
+    if (!hasNewKey) throw new ApiError(response.status, problem);
+  }
+}
+
+export async function get(path, query) {
+  return (await request(withQuery(path, query))).json();
+}
+
+export async function getAll(path, query) {
+  const items = [];
+  let cursor = null;
+  do {
+    const page = await get(path, { ...query, cursor });
+    items.push(...page.items);
+    cursor = page.next_cursor;
+  } while (cursor);
+  return items;
+}
+
+export async function send(method, path, body) {
+  const json = body && {
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  };
+  const response = await request(path, { method, ...json });
+  return response.status === 204 ? null : response.json();
+}
+
+export async function upload(path, fields) {
+  const body = new FormData();
+  Object.entries(fields).forEach(([name, value]) => body.append(name, value));
+  return (await request(path, { method: "POST", body })).json();
+}
+
+/** Through `fetch`, because a plain link cannot carry the key. */
+export async function download(path, query) {
+  const response = await request(withQuery(path, query));
+  const name = /filename\*=UTF-8''(.+)/.exec(response.headers.get("Content-Disposition"));
+  const link = document.createElement("a");
+  link.download = name ? decodeURIComponent(name[1]) : `export.${query.format}`;
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

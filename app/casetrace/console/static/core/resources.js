@@ -1,0 +1,88 @@
+// Hooks that load from the API, and load again after anything has changed.
+
+import { get } from "./api.js";
+import { useLayoutEffect, useRef, useState } from "./preact.js";
+import { createStore, useStore } from "./store.js";
+import { withQuery } from "./urls.js";
+
+const revision = createStore(0);
+
+export const refresh = () => revision.set(revision.get() + 1);
+
+/**
+ * Gives `{data, error, stale, retry}`. `identity` names what `load` fetches; null fetches nothing.
+ * The last data stays, as `stale`, until the next comes. `lasting` data is not refreshed.
+ */
+export function useLoaded(identity, load, { lasting = false } = {}) {
+  const current = useStore(revision);
+  const [attempt, setAttempt] = useState(0);
+  const [state, setState] = useState({});
+  useLayoutEffect(() => {
+    if (identity === null) return undefined;
+    let wanted = true;
+    load().then(
+      (data) => wanted && setState({ identity, data }),
+      (error) => wanted && setState({ identity, error }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [identity, attempt, lasting ? null : current]);
+  return {
+    data: state.data,
+    error: state.error,
+    stale: state.identity !== identity,
+    retry() {
+      if (state.error) setState({});
+      setAttempt((count) => count + 1);
+    },
+    amend: (old, data) => setState((now) => (now.data === old ? { ...now, data } : now)),
+  };
+}
+
+export function useResource(path, query, options) {
+  return useLoaded(path && withQuery(path, query), () => get(path, query), options);
+}
+
+/** A list with `more()`. A refresh loads as many pages as were shown, so the reader stays put. */
+export function usePages(path, query) {
+  const identity = withQuery(path, query);
+  const shown = useRef({});
+  if (shown.current.identity !== identity) shown.current = { identity, pages: 1 };
+  const extended = async (list) => {
+    const page = await get(path, { ...query, cursor: list.next_cursor });
+    return { ...page, items: [...list.items, ...page.items] };
+  };
+  const resource = useLoaded(identity, async () => {
+    const { pages } = shown.current;
+    let list = await get(path, query);
+    for (let page = 1; page < pages && list.next_cursor; page++) list = await extended(list);
+    return list;
+  });
+  const more = async () => {
+    shown.current.pages += 1;
+    resource.amend(resource.data, await extended(resource.data));
+  };
+  return { ...resource, more };
+}
+
+/** Gives `{run, busy, error}` for something that a user sets off, one at a time. */
+export function useAction(action, onError) {
+  const [state, setState] = useState({ busy: false });
+  const running = useRef(false);
+  async function run(...values) {
+    if (running.current) return;
+    running.current = true;
+    setState({ busy: true });
+    try {
+      await action(...values);
+      setState({ busy: false });
+    } catch (error) {
+      setState({ busy: false, error });
+      onError?.(error);
+    } finally {
+      running.current = false;
+    }
+  }
+  return { ...state, run };
+}

@@ -1,0 +1,50 @@
+// The first screen: the corpora, and a place to drop a file for a new one.
+
+import { count, day } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html, useState } from "../core/preact.js";
+import { usePages } from "../core/resources.js";
+import { useTitle } from "../core/router.js";
+import { corpusLink } from "../core/urls.js";
+import { DropZone } from "../ui/drop-zone.js";
+import { Loaded, More } from "../ui/states.js";
+import { NewCorpusDialog } from "./new-corpus-dialog.js";
+
+function CorpusCard({ corpus }) {
+  const [kind, state] = corpus.active_run_id
+    ? ["succeeded", t("Sorted into cases")]
+    : ["", corpus.document_count ? t("No cases yet") : t("Empty")];
+  return html`<li>
+    <a class="card corpus-card" href=${corpusLink(corpus.name)}>
+      <div class="row"><h2 class="grow">${corpus.name}</h2><span class="tag ${kind}">${state}</span></div>
+      <p class="muted clamp">${corpus.description}</p>
+      <div class="row baseline">
+        <span class="figure">${count(corpus.document_count)}</span>
+        <span class="muted grow">${t("document|documents", { n: corpus.document_count })}</span>
+        <small>${day(corpus.created_at, corpus.timezone)}</small>
+      </div>
+    </a>
+  </li>`;
+}
+
+export function CorporaScreen() {
+  useTitle(t("Corpora"));
+  const corpora = usePages("corpora");
+  const [file, setFile] = useState(null);
+  return html`<div class="page narrow stack loose">
+    <header class="intro">
+      <h1>${t("Corpora")}</h1>
+      <p>${t("Bring news and posts. casetrace sorts them into cases, one real incident each.")}</p>
+    </header>
+    <${Loaded} resource=${corpora} rows=${2}>
+      ${({ items }) =>
+        items.length > 0 &&
+        html`<ul class="cards">
+          ${items.map((corpus) => html`<${CorpusCard} key=${corpus.name} corpus=${corpus} />`)}
+        </ul>`}
+    <//>
+    <${More} pages=${corpora} />
+    <${DropZone} title=${t("Drop a file to start a corpus")} onFile=${setFile} />
+    ${file && html`<${NewCorpusDialog} file=${file} onClose=${() => setFile(null)} />`}
+  </div>`;
+}

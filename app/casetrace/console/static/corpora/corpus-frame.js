@@ -1,0 +1,51 @@
+// What a corpus's screens share: its name, its tabs, and the progress of its runs.
+
+import { isUnfinished } from "../core/jobs.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { refresh, usePages, useResource } from "../core/resources.js";
+import { corpusLink, path } from "../core/urls.js";
+import { RunProgress } from "../runs/run-progress.js";
+import { Loading, Problem } from "../ui/states.js";
+
+const TABS = {
+  cases: t("Cases"),
+  reports: t("Reports"),
+  runs: t("Runs"),
+  corrections: t("Corrections"),
+  import: t("Import"),
+};
+
+/** `children` is a function of `{corpus, runs}`. */
+export function CorpusFrame({ name, tab, children }) {
+  const { data: corpus, error } = useResource(path`corpora/${name}`);
+  const runs = usePages(path`corpora/${name}/runs`, { limit: 20 });
+  if (error) {
+    return html`<div class="page narrow stack">
+      <${Problem} error=${error} retry=${refresh} />
+      <p><a href="#/">${t("All corpora")}</a></p>
+    </div>`;
+  }
+  const underWay = runs.data?.items.filter(isUnfinished) ?? [];
+  return html`
+    <div class="corpus-bar">
+      <div class="corpus-name">
+        <strong>${name}</strong>
+        <span class="muted">
+          ${corpus && t("{n} document|{n} documents", { n: corpus.document_count })}
+        </span>
+      </div>
+      <nav class="tabs" aria-label=${t("Corpus")}>
+        ${Object.entries(TABS).map(
+          ([each, label]) => html`<a href=${corpusLink(name, each)} aria-current=${each === tab}>
+            ${label}
+          </a>`,
+        )}
+      </nav>
+    </div>
+    <div class="page stack">
+      ${underWay.map((run) => html`<${RunProgress} key=${run.id} run=${run} />`)}
+      ${corpus ? children({ corpus, runs }) : html`<${Loading} rows=${5} />`}
+    </div>
+  `;
+}

@@ -1,0 +1,34 @@
+// Says what an action did, or why it was refused.
+
+import { t } from "../core/language.js";
+import { html, useEffect } from "../core/preact.js";
+import { useAction } from "../core/resources.js";
+import { createStore, useStore } from "../core/store.js";
+import { IconButton } from "./icon.js";
+import { Problem } from "./states.js";
+
+const MILLISECONDS = 12_000;
+const current = createStore(null);
+const dismiss = () => current.set(null);
+
+/** `link` is `{href, label}`, and `undo` a function. */
+export const announce = (message, { link, undo } = {}) => current.set({ message, link, undo });
+export const announceError = (error) => current.set({ error });
+
+export function Toast() {
+  const toast = useStore(current);
+  const undoing = useAction(() => toast.undo(), announceError);
+  useEffect(() => {
+    const timer = toast?.message && setTimeout(dismiss, MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [toast]);
+  return html`<div class="toast-place" aria-live="polite">
+    ${toast &&
+    html`<div class="toast ${toast.error ? "refusal" : ""}">
+      ${toast.error ? html`<${Problem} error=${toast.error} />` : html`<p>${toast.message}</p>`}
+      ${toast.link && html`<a href=${toast.link.href} onClick=${dismiss}>${toast.link.label}</a>`}
+      ${toast.undo && html`<button class="link" onClick=${undoing.run}>${t("Undo")}</button>`}
+      <${IconButton} icon="close" label=${t("Dismiss")} onClick=${dismiss} />
+    </div>`}
+  </div>`;
+}
