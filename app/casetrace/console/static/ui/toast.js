@@ -13,7 +13,7 @@ const dismiss = () => current.set(null);
 
 /** `link` is `{href, label}`, and `undo` a function. */
 export const announce = (message, { link, undo } = {}) => current.set({ message, link, undo });
-export const announceError = (error) => current.set({ error });
+export const announceError = (error, title) => current.set({ error, title });
 
 export function Toast() {
   const toast = useStore(current);
@@ -25,7 +25,7 @@ export function Toast() {
   return html`<div class="toast-place" aria-live="polite">
     ${toast &&
     html`<div class="toast ${toast.error ? "refusal" : ""}">
-      ${toast.error ? html`<${Problem} error=${toast.error} />` : html`<p>${toast.message}</p>`}
+      ${toast.error ? html`<${Problem} ...${toast} />` : html`<p>${toast.message}</p>`}
       ${toast.link && html`<a href=${toast.link.href} onClick=${dismiss}>${toast.link.label}</a>`}
       ${toast.undo && html`<button class="link" onClick=${undoing.run}>${t("Undo")}</button>`}
       <${IconButton} icon="close" label=${t("Dismiss")} onClick=${dismiss} />

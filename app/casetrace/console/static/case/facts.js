@@ -1,0 +1,69 @@
+// The panels beside a case's reports.
+
+import { ELEMENT_TYPES, Elements } from "../cases/elements.js";
+import { count, percent } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { useResource } from "../core/resources.js";
+import { setQuery } from "../core/router.js";
+import { caseLink, path } from "../core/urls.js";
+import { Bar, Panel } from "../ui/controls.js";
+import { IconButton } from "../ui/icon.js";
+import { Loaded } from "../ui/states.js";
+
+export function KeyFacts({ corpus, case: { elements, keywords } }) {
+  // A document's own elements may be of any type.
+  const types = new Set([...ELEMENT_TYPES.keys(), ...elements.map((each) => each.type)]);
+  const groups = [...types].map((type) => [type, elements.filter((each) => each.type === type)]);
+  return html`<${Panel} title=${t("Who, where and what")}>
+    <dl class="facts">
+      ${groups
+        .filter(([, members]) => members.length)
+        .map(
+          ([type, members]) => html`
+            <dt>${ELEMENT_TYPES.get(type) ?? type}</dt>
+            <dd><${Elements} corpus=${corpus} elements=${members} /></dd>
+          `,
+        )}
+      ${keywords.length > 0 &&
+      html`<dt>${t("Keywords")}</dt><dd><${Elements} elements=${[]} words=${keywords} /></dd>`}
+    </dl>
+  <//>`;
+}
+
+export function RelatedCases({ corpus, case: { id }, onMerge }) {
+  const related = useResource(path`cases/${id}/related`, { limit: 5 });
+  const line = (other) => html`<li key=${other.id} class="row">
+    <div class="grow">
+      <a class="plain clamp" href=${caseLink(corpus.name, other.id)}>${other.name}</a>
+      <small>
+        ${t("{share} alike", { share: percent(other.similarity) })}${" · "}
+        ${t("{n} report|{n} reports", { n: other.size })}
+      </small>
+    </div>
+    <${IconButton} icon="merge" label=${t("Merge into this case")} onClick=${() => onMerge(other)} />
+  </li>`;
+  return html`<${Panel} title=${t("Related cases")}>
+    <${Loaded} resource=${related}>
+      ${({ items }) =>
+        items.length
+          ? html`<ul class="lines">${items.map(line)}</ul>`
+          : html`<p class="muted">${t("No other case is like it.")}</p>`}
+    <//>
+  <//>`;
+}
+
+export function Sources({ case: { id }, query }) {
+  const { data } = useResource(path`cases/${id}/sources`, { limit: 8 });
+  const named = data?.items.filter((each) => each.source) ?? [];
+  if (!named.length) return null;
+  return html`<${Panel} title=${t("Sources")}>
+    ${named.map(
+      ({ source, count: reports }) => html`<button class="source"
+        aria-pressed=${source === query.source}
+        onClick=${() => setQuery({ source: source === query.source ? null : source })}>
+        <span>${source}</span><${Bar} share=${reports / named[0].count} /><b>${count(reports)}</b>
+      </button>`,
+    )}
+  <//>`;
+}

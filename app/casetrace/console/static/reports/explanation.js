@@ -1,0 +1,73 @@
+// The answer to "Why is this here?"
+
+import { Elements } from "../cases/elements.js";
+import { percent } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { useResource } from "../core/resources.js";
+import { caseLink, path } from "../core/urls.js";
+import { Loaded } from "../ui/states.js";
+import { Headline } from "./headline.js";
+
+const REASONS = {
+  run: t("A run put it here."),
+  arrival: t("It joined this case when it arrived, between runs."),
+  repost: t("It has no words of its own, and follows the report that it reposts."),
+  move: t("Someone pinned it here."),
+  merge: t("Someone merged its case with another."),
+  no_match: t("It is like no case."),
+  no_words: t("It has no usable words."),
+  not_yet: t("It has not been placed yet."),
+};
+const NEAREST = 3;
+
+function Shared({ corpus, evidence: { shared_elements: elements, shared_words: words } }) {
+  return html`<${Elements} corpus=${corpus} elements=${elements} words=${words} />`;
+}
+
+function Evidence({ corpus, why, onMove }) {
+  const { runner_up: other, nearest_reports: nearest } = why;
+  return html`
+    <strong>${REASONS[why.reason]}</strong>
+    <dl class="evidence">
+      ${why.case_id &&
+      html`<dt>${t("Shared with its case")}</dt>
+        <dd>
+          ${why.shared_elements.length + why.shared_words.length
+            ? html`<${Shared} corpus=${corpus} evidence=${why} />`
+            : t("None")}
+        </dd>`}
+      ${nearest.length > 0 &&
+      html`<dt>${t("Nearest reports")}</dt>
+        <dd>
+          <ul class="brief-list">
+            ${nearest.slice(0, NEAREST).map(
+              (each) => html`<li>
+                <${Headline} report=${each} /> <small>${percent(each.similarity)}</small>
+              </li>`,
+            )}
+          </ul>
+        </dd>`}
+      ${other &&
+      html`<dt>${t("Next closest case")}</dt>
+        <dd class="stack tight">
+          <div class="row">
+            <a class="grow" href=${caseLink(corpus.name, other.case_id)}>${other.name}</a>
+            <button class="small" onClick=${() => onMove({ id: other.case_id, name: other.name })}>
+              ${t("Move it there")}
+            </button>
+          </div>
+          <${Shared} corpus=${corpus} evidence=${other} />
+        </dd>`}
+    </dl>
+  `;
+}
+
+export function Explanation({ corpus, id, onMove }) {
+  const explanation = useResource(path`corpora/${corpus.name}/explanations/${id}`);
+  return html`<section class="inset" aria-label=${t("Why is this here?")}>
+    <${Loaded} resource=${explanation} rows=${2}>
+      ${(why) => html`<${Evidence} corpus=${corpus} why=${why} onMove=${onMove} />`}
+    <//>
+  </section>`;
+}

@@ -1,0 +1,12 @@
+import { headline } from "../core/format.js";
+import { html } from "../core/preact.js";
+import { webAddress } from "../core/urls.js";
+
+/** A link to the original, if the report has a web address. */
+export function Headline({ report }) {
+  const address = webAddress(report.url);
+  if (!address) return html`<span>${headline(report)}</span>`;
+  return html`<a class="plain outward" href=${address} target="_blank" rel="noopener noreferrer">
+    ${headline(report)}
+  </a>`;
+}

@@ -1,0 +1,136 @@
+// Runs side by side, a column each: what they found, and what they were asked.
+
+import { get } from "../core/api.js";
+import { bytes, count, MISSING, score } from "../core/format.js";
+import { t } from "../core/language.js";
+import { html } from "../core/preact.js";
+import { useLoaded, useResource } from "../core/resources.js";
+import { path } from "../core/urls.js";
+import { Bar, Panel } from "../ui/controls.js";
+import { ExportMenu } from "../ui/export-menu.js";
+import { Loaded } from "../ui/states.js";
+import { runName, shortId } from "./names.js";
+
+const COUNTS = { n_clusters: t("Clusters"), n_alone: t("Left alone"), n_labelled: t("Labelled") };
+const SCORES = {
+  bcubed: ["B³ F1", t("Precision and recall of each document's cluster")],
+  acc: ["ACC", t("Documents in the right cluster, matched one to one")],
+  nmi: ["NMI", t("Information that the clusters share with the labels")],
+  ari: ["ARI", t("Agreement on pairs, corrected for chance")],
+  fmi: ["FMI", t("Precision and recall of pairs")],
+  jaccard: ["Jaccard", t("Overlap of the found and the true pairs")],
+  silhouette: [t("Silhouette"), t("Separation in the run's own space. Do not compare methods by it")],
+};
+const SETTINGS = {
+  preset: t("Preset"),
+  granularity: t("Granularity"),
+  requested_n_clusters: t("Number of cases"),
+  since: t("Published from"),
+  until: t("Published before"),
+  seed: t("Seed"),
+  device: t("Device"),
+};
+const LARGEST = 4;
+
+function SideBySide({ runs, children }) {
+  return html`<div class="table-box" tabindex="0">
+    <table class="side-by-side">
+      <thead>
+        <tr>
+          <td />
+          ${runs.map(
+            (run) => html`<th style=${{ "--case": run.color }}>
+              <i class="dot" /><strong>${runName(run)}</strong> <code>${shortId(run)}</code>
+            </th>`,
+          )}
+        </tr>
+      </thead>
+      <tbody>${children}</tbody>
+    </table>
+  </div>`;
+}
+
+function Row({ name, hint, kind, cells }) {
+  return html`<tr class=${kind}>
+    <th scope="row">${name}${hint && html`<small class="below wide-only">${hint}</small>`}</th>
+    ${cells.map((cell) => html`<td>${cell}</td>`)}
+  </tr>`;
+}
+
+function ScoreRow({ name, runs, values }) {
+  const known = values.filter((value) => typeof value === "number");
+  if (!known.length) return null;
+  const best = known.length > 1 && name !== "silhouette" && Math.max(...known);
+  const cell = (value, at) => html`<div class="score ${value === best ? "best" : ""}"
+    style=${{ "--case": runs[at].color }}>
+    <span>${score(value)}</span><${Bar} share=${value ?? 0} />
+  </div>`;
+  return html`<${Row} name=${SCORES[name][0]} hint=${SCORES[name][1]} cells=${values.map(cell)} />`;
+}
+
+async function readResults(runs) {
+  const read = async ({ id }) => {
+    const [metrics, clusters] = await Promise.all([
+      get(path`runs/${id}/metrics`),
+      get(path`runs/${id}/clusters`, { limit: LARGEST }),
+    ]);
+    return [id, { ...metrics, largest: clusters.items }];
+  };
+  return new Map(await Promise.all(runs.map(read)));
+}
+
+export function Results({ runs }) {
+  const identity = runs.map((run) => run.id).join();
+  const results = useLoaded(identity, () => readResults(runs), { lasting: true });
+  const valuesOf = (name) => runs.map((run) => results.data.get(run.id)?.[name]);
+  const listed = (clusters = []) => html`<ul class="largest">
+    ${clusters.map((each) => html`<li><b>${count(each.size)}</b><span title=${each.name}>${each.name}</span></li>`)}
+  </ul>`;
+  return html`<${Panel} title=${t("Scores")}>
+    <${Loaded} resource=${results} rows=${5}>
+      ${() => html`
+        <${SideBySide} runs=${runs}>
+          ${Object.keys(SCORES).map(
+            (name) => html`<${ScoreRow} name=${name} runs=${runs} values=${valuesOf(name)} />`,
+          )}
+          ${Object.entries(COUNTS).map(
+            ([name, label]) => html`<${Row} name=${label} cells=${valuesOf(name).map(count)} />`,
+          )}
+          <${Row} name=${t("Peak memory")} cells=${runs.map((run) => bytes(run.peak_memory_bytes))} />
+          <${Row} name=${t("Largest clusters")} cells=${valuesOf("largest").map(listed)} />
+          <${Row} kind="exports"
+            cells=${runs.map(({ id }) => html`<${ExportMenu} path=${path`runs/${id}/export`} />`)} />
+        <//>
+        ${valuesOf("n_labelled").every((labelled) => labelled === 0) &&
+        html`<small>${t("For more scores, import a column that holds each document's true case.")}</small>`}
+      `}
+    <//>
+  <//>`;
+}
+
+function SettingRow({ values, ...row }) {
+  const isGiven = (value) => (value ?? "") !== "";
+  if (!values.some(isGiven)) return null;
+  const differs = new Set(values.filter((value) => value !== undefined)).size > 1;
+  const cells = values.map((value) => (isGiven(value) ? String(value) : MISSING));
+  return html`<${Row} ...${row} kind=${differs ? "differs" : ""} cells=${cells} />`;
+}
+
+export function Parameters({ runs }) {
+  const methods = useResource("methods", {}, { lasting: true }).data?.items ?? [];
+  const used = methods.filter((method) => runs.some((run) => run.method === method.name));
+  const rules = Object.assign({}, ...used.map((method) => method.params_schema.properties));
+  const names = new Set(runs.flatMap((run) => Object.keys(run.params)));
+  const note = runs.length > 1 && html`<small>${t("Differences are highlighted.")}</small>`;
+  return html`<${Panel} title=${t("Parameters")} aside=${note}>
+    <${SideBySide} runs=${runs}>
+      ${Object.entries(SETTINGS).map(
+        ([name, label]) => html`<${SettingRow} name=${label} values=${runs.map((run) => run[name])} />`,
+      )}
+      ${[...names].map(
+        (name) => html`<${SettingRow} name=${html`<code>${name}</code>`}
+          hint=${rules[name]?.description} values=${runs.map((run) => run.params[name])} />`,
+      )}
+    <//>
+  <//>`;
+}
