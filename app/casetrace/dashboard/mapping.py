@@ -29,7 +29,8 @@ class _Sampled(NamedTuple):
 
 
 def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
-    largest = select(Case.key, Case.id, Case.given_name, Case.automatic_name, Case.size)
+    names = Case.given_name, Case.automatic_name, Case.keywords
+    largest = select(Case.key, Case.id, Case.size, *names)
     largest = largest.filter_by(corpus_key=corpus.key, status="open")
     largest = largest.order_by(Case.size.desc(), Case.key.desc()).limit(min(_MOST_CASES, limit))
     cases = {row.key: row for row in session.execute(largest)}
@@ -46,10 +47,22 @@ def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
         by_case.setdefault(each.case_key, []).append((x, y))
     islands = []
     for key, case in cases.items():
+        if key not in by_case:
+            continue  # its one sampled document has no place yet
         x, y = (round((min(axis) + max(axis)) / 2, 4) for axis in zip(*by_case[key], strict=True))
         name = case.given_name or case.automatic_name
-        islands.append(MapCase(id=case.id, name=name, size=case.size, x=x, y=y))
+        label = case.given_name or _label(case.keywords) or name
+        islands.append(MapCase(id=case.id, name=name, label=label, size=case.size, x=x, y=y))
     return CorpusMap(document_count=corpus.document_count, cases=islands, points=points)
+
+
+def _label(keywords: list[str]) -> str:
+    """The first, and the next that does not repeat it."""
+    if not keywords:
+        return ""
+    first = keywords[0]
+    others = [word for word in keywords if word not in first and first not in word]
+    return " ".join([first, *others[:1]])
 
 
 def _sample(

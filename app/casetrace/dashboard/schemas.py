@@ -117,6 +117,7 @@ class MapCase(Output):
 
     id: str
     name: str
+    label: str = Field(description="Its given name, or else its first keywords.")
     size: int = Field(description="All of its documents, also those that are not on the map.")
     x: float
     y: float

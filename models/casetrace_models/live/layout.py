@@ -23,7 +23,9 @@ Floats = NDArray[np.float64]
 # Lengths are in units of the radius that one report takes.
 _SHORE = 1.6  # kept free around an island
 _LAND_SHARE = 0.8  # of the map, before the islands are pushed apart
-_PUSHES = 150
+_PUSHES = 200
+_GATHERINGS = 80
+_PULL = 0.012
 _FAINTEST_LIKENESS = 0.002
 _LANDMARKS = 100  # reports of a case with which its others are compared
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -80,9 +82,17 @@ def _island(vectors: csr_array, typicality: Floats) -> Floats:
     profiles = (vectors @ vectors[:: -(-count // _LANDMARKS)].T).toarray()
     profiles = normalize(profiles - profiles.mean(axis=0))
     x, y = (profiles @ np.linalg.eigh(profiles.T @ profiles)[1][:, -2:]).T
-    # Ranks spread the reports evenly, so that copies do not hide each other.
-    angles = 2 * np.pi * rankdata(np.arctan2(y, x), "ordinal") / count
-    return _polar(np.sqrt(rankdata(-typicality, "ordinal") - 0.5), angles)
+    # On even rings, so that copies do not hide each other.
+    directions = np.arctan2(y, x)
+    ranked = np.argsort(-typicality, kind="stable")
+    n_rings = max(1, round(np.sqrt(count / np.pi)))
+    ends = np.round(count * (np.arange(1, n_rings) / n_rings) ** 2).astype(int)
+    positions = np.zeros((count, 2))
+    for ring, rows in enumerate(np.split(ranked, ends)):
+        turns = (rankdata(directions[rows], "ordinal") + ring * _GOLDEN_ANGLE % 1) / len(rows)
+        radius = np.sqrt(count) * (ring + 0.58) / n_rings
+        positions[rows] = _polar(np.full(len(rows), radius), 2 * np.pi * turns)
+    return positions
 
 
 def _by_likeness(likeness: Floats) -> Floats:
@@ -90,11 +100,10 @@ def _by_likeness(likeness: Floats) -> Floats:
     if len(likeness) < 3:
         return _spiral(len(likeness))
     distances = shortest_path(1 / np.sqrt(likeness + _FAINTEST_LIKENESS), directed=False)
-    start = _spiral(len(likeness))
     squares = distances**2 - (distances**2).mean(axis=0)
     values, axes = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)
     # With a little of the spiral, so that no two cases start in one place.
-    start = axes[:, -2:] * np.sqrt(np.abs(values[-2:]) / 2) + start / 100
+    start = axes[:, -2:] * np.sqrt(np.abs(values[-2:]) / 2) + _spiral(len(likeness)) / 100
     positions: Floats = smacof(distances, init=start, n_init=1, max_iter=60, eps=1e-6)[0]
     return positions
 
@@ -107,11 +116,15 @@ def _pushed_apart(middles: Floats, radii: Floats) -> Floats:
     np.fill_diagonal(wanted, 0)
     yields = radii**2 / (radii[:, None] ** 2 + radii**2)  # the smaller island gives way
     points = middles[:, 0] + 1j * middles[:, 1]
-    for _ in range(_PUSHES):
+    for push in range(_PUSHES):
+        # At first they are also drawn together, or a few far ones would leave the rest tiny.
+        is_gathering = push < _GATHERINGS
+        if is_gathering:
+            points *= 1 - _PULL
         offsets = points[:, None] - points  # (K, K)
         distances = np.maximum(np.abs(offsets), 1e-9)
         overlaps = np.maximum(wanted - distances, 0)
-        if overlaps.max() < _SHORE / 4:
+        if not is_gathering and overlaps.max() < _SHORE / 4:
             break
         points += (offsets * (overlaps * yields / distances)).sum(axis=1)
     return np.column_stack([points.real, points.imag])

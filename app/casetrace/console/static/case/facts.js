@@ -1,7 +1,7 @@
 // The panels beside a case's reports.
 
 import { ELEMENT_TYPES, Elements } from "../cases/elements.js";
-import { count, percent } from "../core/format.js";
+import { count, elementName } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
@@ -10,6 +10,8 @@ import { caseLink, path } from "../core/urls.js";
 import { Bar, Panel } from "../ui/controls.js";
 import { IconButton } from "../ui/icon.js";
 import { Loaded } from "../ui/states.js";
+
+const ALIKE = 0.05; // below it, cases share no more than common words
 
 export function KeyFacts({ corpus, case: { elements, keywords } }) {
   // A document's own elements may be of any type.
@@ -31,24 +33,29 @@ export function KeyFacts({ corpus, case: { elements, keywords } }) {
   <//>`;
 }
 
+function inCommon({ shared_elements: elements, shared_keywords: keywords }) {
+  const isElement = (word) => elements.some((each) => each.text === word);
+  const words = [...elements.map(elementName), ...keywords.filter((word) => !isElement(word))];
+  return words.length ? [t("shares {words}", { words: words.slice(0, 3).join(", ") })] : [];
+}
+
 export function RelatedCases({ corpus, case: { id }, onMerge }) {
   const related = useResource(path`cases/${id}/related`, { limit: 5 });
   const line = (other) => html`<li key=${other.id} class="row">
     <div class="grow">
       <a class="plain clamp" href=${caseLink(corpus.name, other.id)}>${other.name}</a>
-      <small>
-        ${t("{share} alike", { share: percent(other.similarity) })}${" · "}
-        ${t("{n} report|{n} reports", { n: other.size })}
-      </small>
+      <small>${[t("{n} report|{n} reports", { n: other.size }), ...inCommon(other)].join(" · ")}</small>
     </div>
     <${IconButton} icon="merge" label=${t("Merge into this case")} onClick=${() => onMerge(other)} />
   </li>`;
   return html`<${Panel} title=${t("Related cases")}>
     <${Loaded} resource=${related}>
-      ${({ items }) =>
-        items.length
-          ? html`<ul class="lines">${items.map(line)}</ul>`
-          : html`<p class="muted">${t("No other case is like it.")}</p>`}
+      ${({ items }) => {
+        const alike = items.filter((each) => inCommon(each).length || each.similarity >= ALIKE);
+        return alike.length
+          ? html`<ul class="lines">${alike.map(line)}</ul>`
+          : html`<p class="muted">${t("No other case is like it.")}</p>`;
+      }}
     <//>
   <//>`;
 }

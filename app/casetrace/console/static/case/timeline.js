@@ -2,7 +2,7 @@
 
 import { day, minute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
-import { html } from "../core/preact.js";
+import { html, useMemo } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
 import { oneOf, setQuery } from "../core/router.js";
 import { path } from "../core/urls.js";
@@ -30,11 +30,11 @@ function bulkOf(items) {
   return span(bulk) < span(items) / 2 ? bulk : items;
 }
 
-function timelineOption({ items, interval, timezone }, selected, theme) {
+function timelineOption({ items, interval, timezone }, selected, zoom, theme) {
   const step = MILLISECONDS[interval];
   const padded = (some) => [clockOf(some[0]) - 2 * step, clockOf(some.at(-1)) + 2 * step];
   const [min, max] = padded(items);
-  const [startValue, endValue] = padded(bulkOf(items));
+  const [startValue, endValue] = zoom ?? padded(bulkOf(items));
   const labels = { year: "{yyyy}", month: "{yyyy}-{MM}", day: "{MM}-{dd}", hour: "{HH}:{mm}" };
   return {
     useUTC: true,
@@ -91,6 +91,19 @@ function timelineOption({ items, interval, timezone }, selected, theme) {
 const when = (item, interval, zone) => (interval === "day" ? day : minute)(item.start, zone);
 const select = (item) => setQuery({ since: item?.start, until: item?.end });
 
+function Bars({ timeline, selected }) {
+  const view = useMemo(() => ({ zoom: null }), []); // kept when a click draws the bars again
+  function listen(chart) {
+    chart.on("click", ({ data }) => select(data.item));
+    chart.on("datazoom", () => {
+      const [{ startValue, endValue }] = chart.getOption().dataZoom;
+      view.zoom = [startValue, endValue];
+    });
+  }
+  return html`<${Chart} label=${t("Reports over time")} inputs=${[timeline, selected]}
+    build=${(theme) => timelineOption(timeline, selected, view.zoom, theme)} onReady=${listen} />`;
+}
+
 function Moments({ timeline: { items, interval, timezone }, selected }) {
   const busiest = new Set([...items].sort((a, b) => b.count - a.count).slice(0, MOMENTS));
   return html`<ol class="moments">
@@ -126,9 +139,7 @@ export function Timeline({ case: shown, query }) {
       ${(timeline) =>
         timeline.items.length > 0 &&
         html`
-          <${Chart} label=${t("Reports over time")} inputs=${[timeline, query.since]}
-            build=${(theme) => timelineOption(timeline, query.since, theme)}
-            onReady=${(chart) => chart.on("click", ({ data }) => select(data.item))} />
+          <${Bars} key=${timeline.interval} timeline=${timeline} selected=${query.since} />
           <${Moments} timeline=${timeline} selected=${query.since} />
           ${timeline.undated > 0 &&
           html`<small>

@@ -8,10 +8,10 @@ import { Sparkline } from "./sparkline.js";
 
 const ELEMENTS_SHOWN = 4;
 
-export function CaseRow({ corpus, case: shown, color, onPoint }) {
+export function CaseRow({ corpus, case: shown, color, rising, onPoint }) {
   const point = () => onPoint(shown.id);
   const leave = () => onPoint(null);
-  return html`<li class="case-row ${shown.growth > 0 ? "rising" : ""}" style=${{ "--case": color }}
+  return html`<li class="case-row ${rising ? "rising" : ""}" style=${{ "--case": color }}
     onMouseEnter=${point} onMouseLeave=${leave} onfocusin=${point} onfocusout=${leave}>
     <i class="dot" />
     <div class="case-main">
@@ -25,7 +25,7 @@ export function CaseRow({ corpus, case: shown, color, onPoint }) {
     <div class="case-size">
       <b>${count(shown.size)}</b>
       ${shown.growth > 0
-        ? html`<${Growth} growth=${shown.growth} />`
+        ? html`<${Growth} growth=${shown.growth} marked=${rising} />`
         : html`<small>${t("report|reports", { n: shown.size })}</small>`}
     </div>
   </li>`;

@@ -8,22 +8,17 @@ import { oneOf, setQuery, useTitle } from "../core/router.js";
 import { createStore } from "../core/store.js";
 import { path } from "../core/urls.js";
 import { colorAt } from "../ui/chart.js";
-import { SearchBox, Segmented, Select } from "../ui/controls.js";
+import { SearchBox, Segmented } from "../ui/controls.js";
 import { ExportMenu } from "../ui/export-menu.js";
 import { Icon } from "../ui/icon.js";
 import { Empty, Loaded, More } from "../ui/states.js";
 import { CaseRow } from "./case-row.js";
 import { CaseMap } from "./map.js";
 import { NoCasesYet } from "./no-cases-yet.js";
-import { Rising } from "./rising.js";
+import { Rising, WINDOWS } from "./rising.js";
 import { SPARKLINE_PARTS } from "./sparkline.js";
 
 const SORTS = { size: t("Largest"), growth: t("Rising"), latest: t("Latest") };
-const WINDOWS = {
-  "7d": t("Growth over 7 days"),
-  "24h": t("Growth over 24 hours"),
-  "30d": t("Growth over 30 days"),
-};
 const VIEWS = { list: t("List"), map: t("Map") };
 
 function NoMatch({ filtered }) {
@@ -44,6 +39,10 @@ function Cases({ corpus, query }) {
   const view = oneOf(query.view, Object.keys(VIEWS));
   const asked = { q, element, sort, window, sparkline: SPARKLINE_PARTS, limit: 40 };
   const cases = usePages(path`corpora/${corpus.name}/cases`, asked);
+  const fastest = useResource(path`corpora/${corpus.name}/cases`, { sort: "growth", window, limit: 3 });
+  const rising = fastest.data?.items.filter((each) => each.growth > 0);
+  // In a busy week nearly every case grows, so only those that keep up with the fastest stand out.
+  const isRising = ({ growth }) => growth > 0 && growth >= rising?.at(-1)?.growth;
   // After the list, which would otherwise share the service's time with it.
   const map = useResource(cases.data || cases.error ? path`corpora/${corpus.name}/map` : null);
   const colors = useMemo(
@@ -57,7 +56,7 @@ function Cases({ corpus, query }) {
     [filtered && cases.data],
   );
   return html`
-    <${Rising} corpus=${corpus} window=${window} />
+    <${Rising} corpus=${corpus} rising=${rising} window=${window} />
     <div class="toolbar">
       <${SearchBox} label=${t("Search cases, people and places")} value=${q}
         onSearch=${(words) => setQuery({ q: words })} />
@@ -68,8 +67,6 @@ function Cases({ corpus, query }) {
       </button>`}
       <${Segmented} label=${t("Order")} options=${Object.entries(SORTS)} value=${sort}
         onChange=${(value) => setQuery({ sort: value })} />
-      <${Select} aria-label=${t("Growth")} options=${Object.entries(WINDOWS)} value=${window}
-        onChange=${(value) => setQuery({ window: value })} />
       <span class="spacer" />
       <${Segmented} kind="narrow-only" label=${t("View")} options=${Object.entries(VIEWS)}
         value=${view} onChange=${(value) => setQuery({ view: value })} />
@@ -83,7 +80,7 @@ function Cases({ corpus, query }) {
               ? html`<ol>
                   ${items.map(
                     (each) => html`<${CaseRow} key=${each.id} corpus=${corpus} case=${each}
-                      color=${colors.get(each.id)} onPoint=${pointedAt.set} />`,
+                      color=${colors.get(each.id)} rising=${isRising(each)} onPoint=${pointedAt.set} />`,
                   )}
                 </ol>`
               : html`<${NoMatch} filtered=${filtered} />`}

@@ -1,8 +1,11 @@
 // Numbers, times and texts as people read them. Times are shown in the corpus's zone.
 
-import { locale, t } from "./language.js";
+import { language, locale, t } from "./language.js";
 
-const DAY = { year: "numeric", month: "short", day: "numeric" };
+const DAY =
+  language === "zh"
+    ? { year: "numeric", month: "2-digit", day: "2-digit" }
+    : { year: "numeric", month: "short", day: "numeric" };
 const STYLES = {
   day: DAY,
   minute: { ...DAY, hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
@@ -25,6 +28,10 @@ export const MISSING = "–";
 
 export const day = (time, zone) => dateFormat("day", zone).format(new Date(time));
 export const minute = (time, zone) => dateFormat("minute", zone).format(new Date(time));
+
+/** Midnight mostly means that the source gave only a date. */
+export const dayOrMinute = (time, zone) =>
+  (minute(time, zone).endsWith("00:00") ? day : minute)(time, zone);
 
 export function period({ first_published_at: first, last_published_at: last }, zone) {
   if (!first) return t("No date");

@@ -9,6 +9,15 @@ const revision = createStore(0);
 
 export const refresh = () => revision.set(revision.get() + 1);
 
+// Reports arrive, and colleagues correct, while the tab is in the background.
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
+/** An answer that has not changed is kept, so that no chart is drawn again and loses its zoom. */
+function updated(state, identity, data) {
+  const isSame = state.identity === identity && JSON.stringify(state.data) === JSON.stringify(data);
+  return isSame ? state : { identity, data };
+}
+
 /**
  * Gives `{data, error, stale, retry}`. `identity` names what `load` fetches; null fetches nothing.
  * The last data stays, as `stale`, until the next comes. `lasting` data is not refreshed.
@@ -21,7 +30,7 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
     if (identity === null) return undefined;
     let wanted = true;
     load().then(
-      (data) => wanted && setState({ identity, data }),
+      (data) => wanted && setState((last) => updated(last, identity, data)),
       (error) => wanted && setState({ identity, error }),
     );
     return () => {

@@ -1,6 +1,6 @@
 // What an import, or its dry run, made of a file.
 
-import { count, minute, shortened } from "../core/format.js";
+import { count, dayOrMinute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { Notice } from "../ui/states.js";
@@ -38,7 +38,7 @@ export function Warnings({ result: { warnings, problems, skipped } }) {
 export function Preview({ result, zone }) {
   const fields = Object.keys(FIELDS).filter((field) => field in result.columns);
   const shown = (field, value) =>
-    value && (field === "published_at" ? minute(value, zone) : shortened(value, 160));
+    value && (field === "published_at" ? dayOrMinute(value, zone) : shortened(value, 160));
   return html`<div class="table-box framed" tabindex="0">
     <table class="preview" aria-label=${t("The first rows")}>
       <thead><tr>${fields.map((field) => html`<th>${FIELDS[field]}</th>`)}</tr></thead>

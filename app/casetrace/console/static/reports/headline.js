@@ -3,10 +3,10 @@ import { html } from "../core/preact.js";
 import { webAddress } from "../core/urls.js";
 
 /** A link to the original, if the report has a web address. */
-export function Headline({ report }) {
+export function Headline({ report, text = headline(report) }) {
   const address = webAddress(report.url);
-  if (!address) return html`<span>${headline(report)}</span>`;
+  if (!address) return html`<span>${text}</span>`;
   return html`<a class="plain outward" href=${address} target="_blank" rel="noopener noreferrer">
-    ${headline(report)}
+    ${text}
   </a>`;
 }

@@ -1,6 +1,6 @@
 // One report in a list.
 
-import { headline, minute, percent, shortened } from "../core/format.js";
+import { dayOrMinute, headline, percent, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
@@ -13,10 +13,11 @@ import { Explanation } from "./explanation.js";
 import { Headline } from "./headline.js";
 
 const OPENING_LENGTH = 400;
+const POST_LENGTH = 160;
 const DOUBTFUL = 0.5;
 
 function byline({ published_at: at, source, author }, zone) {
-  return [at ? minute(at, zone) : t("No date"), source, author].filter(Boolean).join(" · ");
+  return [at ? dayOrMinute(at, zone) : t("No date"), source, author].filter(Boolean).join(" · ");
 }
 
 function Copies({ corpus, caseId, report, filters }) {
@@ -55,23 +56,24 @@ export function Report(props) {
   const { corpus, caseId, report, reviewing, explained, selected, onToggle, onAct } = props;
   const [whole, setWhole] = useState(false);
   const [unfolded, setUnfolded] = useState(false);
-  const title = headline(report);
-  const text = report.text?.trim() === title ? "" : report.text?.trim();
+  const text = report.text?.trim() ?? "";
+  const isPost = !report.title?.trim(); // its text stands where a title would
+  const hasBody = !isPost && text !== "" && text !== headline(report);
+  const shownText = whole ? text : shortened(text, isPost ? POST_LENGTH : OPENING_LENGTH);
   const copies = (report.count ?? 1) - 1;
   return html`<li class="report ${selected ? "selected" : ""}">
-    <input type="checkbox" checked=${selected} onChange=${onToggle} aria-label=${title} />
+    <input type="checkbox" checked=${selected} onChange=${onToggle} aria-label=${headline(report)} />
     <div class="grow">
       <div class="report-head">
-        <h3><${Headline} report=${report} /></h3>
+        <h3 class=${isPost ? "post" : ""}>
+          <${Headline} report=${report} text=${isPost ? shownText : undefined} />
+        </h3>
         <${Standing} corpus=${corpus} caseId=${caseId} report=${report} />
       </div>
-      ${text &&
-      html`<p class="report-text ${whole ? "whole" : "clamp"}">
-        ${whole ? text : shortened(text, OPENING_LENGTH)}
-      </p>`}
+      ${hasBody && html`<p class="report-text ${whole ? "whole" : "clamp"}">${shownText}</p>`}
       <div class="report-foot">
         <span>${byline(report, corpus.timezone)}</span>
-        ${text &&
+        ${(hasBody || whole || shownText !== text) &&
         html`<button class="link" aria-expanded=${whole} onClick=${() => setWhole(!whole)}>
           ${t("Full text")}
         </button>`}

@@ -59,9 +59,10 @@ export function StageTimes({ runs }) {
 }
 
 function lossOption(runs, stage, theme) {
+  const longest = Math.max(2, ...runs.map((run) => run.loss_history[stage]?.length ?? 0));
   return {
     grid: { left: 8, right: 12, top: 12, bottom: 8 },
-    xAxis: { ...theme.axis, min: 1, max: "dataMax", minInterval: 1, splitLine: { show: false } },
+    xAxis: { ...theme.axis, min: 1, max: longest, minInterval: 1, splitLine: { show: false } },
     yAxis: { ...theme.axis, scale: true, splitNumber: 3 },
     tooltip: {
       trigger: "axis",

@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { bytes, count, MISSING, score } from "../core/format.js";
 import { t } from "../core/language.js";
-import { html } from "../core/preact.js";
+import { html, useState } from "../core/preact.js";
 import { useLoaded, useResource } from "../core/resources.js";
 import { path } from "../core/urls.js";
 import { Bar, Panel } from "../ui/controls.js";
@@ -19,7 +19,7 @@ const SCORES = {
   ari: ["ARI", t("Agreement on pairs, corrected for chance")],
   fmi: ["FMI", t("Precision and recall of pairs")],
   jaccard: ["Jaccard", t("Overlap of the found and the true pairs")],
-  silhouette: [t("Silhouette"), t("Separation in the run's own space. Do not compare methods by it")],
+  silhouette: [t("Silhouette"), t("Separation; not comparable across methods")],
 };
 const SETTINGS = {
   preset: t("Preset"),
@@ -31,6 +31,7 @@ const SETTINGS = {
   device: t("Device"),
 };
 const LARGEST = 4;
+const FIRST_PARAMETERS = 4;
 
 function SideBySide({ runs, children }) {
   return html`<div class="table-box" tabindex="0">
@@ -108,29 +109,37 @@ export function Results({ runs }) {
   <//>`;
 }
 
+const differ = (values) => new Set(values.filter((value) => value !== undefined)).size > 1;
+
 function SettingRow({ values, ...row }) {
   const isGiven = (value) => (value ?? "") !== "";
   if (!values.some(isGiven)) return null;
-  const differs = new Set(values.filter((value) => value !== undefined)).size > 1;
   const cells = values.map((value) => (isGiven(value) ? String(value) : MISSING));
-  return html`<${Row} ...${row} kind=${differs ? "differs" : ""} cells=${cells} />`;
+  return html`<${Row} ...${row} kind=${differ(values) ? "differs" : ""} cells=${cells} />`;
 }
 
 export function Parameters({ runs }) {
   const methods = useResource("methods", {}, { lasting: true }).data?.items ?? [];
   const used = methods.filter((method) => runs.some((run) => run.method === method.name));
   const rules = Object.assign({}, ...used.map((method) => method.params_schema.properties));
-  const names = new Set(runs.flatMap((run) => Object.keys(run.params)));
+  const [showsAll, setShowsAll] = useState(false);
+  const valuesOf = (name) => runs.map((run) => run.params[name]);
+  const names = [...new Set(runs.flatMap((run) => Object.keys(run.params)))];
+  const shown = names.filter((name, at) => showsAll || at < FIRST_PARAMETERS || differ(valuesOf(name)));
   const note = runs.length > 1 && html`<small>${t("Differences are highlighted.")}</small>`;
   return html`<${Panel} title=${t("Parameters")} aside=${note}>
     <${SideBySide} runs=${runs}>
       ${Object.entries(SETTINGS).map(
         ([name, label]) => html`<${SettingRow} name=${label} values=${runs.map((run) => run[name])} />`,
       )}
-      ${[...names].map(
+      ${shown.map(
         (name) => html`<${SettingRow} name=${html`<code>${name}</code>`}
-          hint=${rules[name]?.description} values=${runs.map((run) => run.params[name])} />`,
+          hint=${rules[name]?.description} values=${valuesOf(name)} />`,
       )}
     <//>
+    ${shown.length < names.length &&
+    html`<div class="more">
+      <button onClick=${() => setShowsAll(true)}>${t("Show all parameters")}</button>
+    </div>`}
   <//>`;
 }

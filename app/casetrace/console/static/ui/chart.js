@@ -64,7 +64,7 @@ function tooltipFor(linesOf, theme) {
  * `build(theme, {width, height})` gives the option, again whenever `inputs` change. In its
  * `tooltip`, `lines(target)` stands for a formatter. `onReady` gets the ECharts instance.
  */
-export function Chart({ label, kind = "", build, inputs, onReady }) {
+export function Chart({ label, build, inputs, onReady, onDrawn }) {
   const box = useRef();
   const echarts = useLoaded("echarts", loadLibrary, { lasting: true });
   const [chart, setChart] = useState(null);
@@ -107,8 +107,9 @@ export function Chart({ label, kind = "", build, inputs, onReady }) {
       { ...shared, ...option, tooltip: { ...placing, ...tooltipFor(lines, theme) } },
       { notMerge: true },
     );
+    onDrawn?.();
   }, [chart, look, ...inputs]);
 
   if (echarts.error) return html`<${Problem} error=${echarts.error} retry=${echarts.retry} />`;
-  return html`<div ref=${box} class="chart ${kind}" role="img" aria-label=${label} />`;
+  return html`<div ref=${box} class="chart" role="img" aria-label=${label} />`;
 }
