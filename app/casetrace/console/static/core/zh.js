@@ -55,6 +55,8 @@ export default {
   "It no longer exists": "该内容已不存在",
   "It is too large": "超出大小限制",
   "The request was not accepted": "请求未被接受",
+  "The service is busy": "服务繁忙",
+  "The service is not available just now": "服务暂时不可用",
   "Something went wrong": "出错了",
 
   // Long work

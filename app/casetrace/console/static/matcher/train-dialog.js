@@ -8,9 +8,13 @@ import { Dialog } from "../ui/dialog.js";
 import { Icon } from "../ui/icon.js";
 import { Loaded, Notice } from "../ui/states.js";
 
+/** A key that is limited to some corpora may see none. */
+const readPairSets = () =>
+  getAll("pair-sets").catch((error) => (error.status === 403 ? [] : Promise.reject(error)));
+
 /** Options for a `Select`, whose values are parts of the request as JSON. */
 async function readSources() {
-  const [corpora, pairSets] = await Promise.all([getAll("corpora"), getAll("pair-sets")]);
+  const [corpora, pairSets] = await Promise.all([getAll("corpora"), readPairSets()]);
   return [
     ...corpora
       .filter((corpus) => corpus.active_run_id)

@@ -23,6 +23,8 @@ const BY_STATUS = {
   404: t("It no longer exists"),
   413: t("It is too large"),
   422: t("The request was not accepted"),
+  429: t("The service is busy"),
+  503: t("The service is not available just now"),
 };
 
 /** `error` is an `ApiError`, or a job's. The service's own `detail` is in English. */
