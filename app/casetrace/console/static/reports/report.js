@@ -36,12 +36,11 @@ function Copies({ corpus, caseId, report, filters }) {
   </div>`;
 }
 
-function Standing({ corpus, caseId, report: { assignment, confidence, case_id: home } }) {
+function Standing({ caseId, report: { assignment, confidence, case_id: home } }) {
   return html`
     ${!caseId &&
-    (home
-      ? html`<a href=${caseLink(corpus.name, home)}>${t("Open its case")}</a>`
-      : html`<span class="tag">${assignment === "pending" ? t("Pending") : t("No case")}</span>`)}
+    !home &&
+    html`<span class="tag">${assignment === "pending" ? t("Pending") : t("No case")}</span>`}
     ${assignment === "pinned"
       ? html`<span class="tag succeeded"><${Icon} name="pin" />${t("Pinned")}</span>`
       : typeof confidence === "number" &&
@@ -68,7 +67,7 @@ export function Report(props) {
         <h3 class=${isPost ? "post" : ""}>
           <${Headline} report=${report} text=${isPost ? shownText : undefined} />
         </h3>
-        <${Standing} corpus=${corpus} caseId=${caseId} report=${report} />
+        <${Standing} caseId=${caseId} report=${report} />
       </div>
       ${hasBody && html`<p class="report-text ${whole ? "whole" : "clamp"}">${shownText}</p>`}
       <div class="report-foot">
@@ -81,6 +80,9 @@ export function Report(props) {
           onClick=${() => setQuery({ why: explained ? null : report.id })}>
           ${t("Why is this here?")}
         </button>
+        ${!caseId &&
+        report.case_id &&
+        html`<a href=${caseLink(corpus.name, report.case_id)}>${t("Open its case")}</a>`}
         ${copies > 0 &&
         html`<button class="link" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>
           <${Icon} name="copies" />${t("{n} copy or repost|{n} copies and reposts", { n: copies })}

@@ -26,7 +26,7 @@ function timesOption(runs, theme, { width }) {
   const inSeconds = (value) => t("{n} s", { n: value });
   const rotate = width / stages.length < 80 ? 45 : 0;
   return {
-    grid: { left: 8, right: 8, top: 12, bottom: 8 },
+    grid: { left: 8, right: 8, top: 12, bottom: 24 },
     xAxis: {
       ...axis,
       data: stages.map(stageName),
@@ -61,7 +61,7 @@ export function StageTimes({ runs }) {
 function lossOption(runs, stage, theme) {
   const longest = Math.max(2, ...runs.map((run) => run.loss_history[stage]?.length ?? 0));
   return {
-    grid: { left: 8, right: 12, top: 12, bottom: 8 },
+    grid: { left: 8, right: 12, top: 12, bottom: 24 },
     xAxis: { ...theme.axis, min: 1, max: longest, minInterval: 1, splitLine: { show: false } },
     yAxis: { ...theme.axis, scale: true, splitNumber: 3 },
     tooltip: {

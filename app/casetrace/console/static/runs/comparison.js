@@ -35,7 +35,7 @@ const FIRST_PARAMETERS = 4;
 
 function SideBySide({ runs, children }) {
   return html`<div class="table-box" tabindex="0">
-    <table class="side-by-side">
+    <table class="side-by-side" style=${{ "--runs": String(runs.length) }}>
       <thead>
         <tr>
           <td />

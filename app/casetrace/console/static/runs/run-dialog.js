@@ -38,19 +38,21 @@ function requestFrom(fields, method, preset) {
 
 function Grouping({ needsCount }) {
   const [count, setCount] = useState("");
+  const [granularity, setGranularity] = useState("0.5");
   return html`<div class="fields pair">
     <${Field} label=${t("Number of cases")}>
       <input name="n_clusters" type="number" min="1" required=${needsCount} value=${count}
-        placeholder=${needsCount ? t("This method needs it") : t("Found by the run")}
+        placeholder=${needsCount ? t("Required") : t("Automatic")}
         onInput=${(event) => setCount(event.target.value)} />
     <//>
     <div class="field">
       <label>
         <span>${t("Granularity")}</span>
-        <input name="granularity" type="range" min="0" max="1" step="0.05" defaultValue="0.5"
-          disabled=${needsCount || count !== ""} />
+        <input name="granularity" type="range" min="0" max="1" step="0.05" value=${granularity}
+          disabled=${needsCount || count !== ""}
+          onInput=${(event) => setGranularity(event.target.value)} />
       </label>
-      <small class="row"><span class="grow">${t("Broad")}</span>${t("Narrow")}</small>
+      <small class="scale"><span>${t("Broad")}</span><b>${granularity}</b><span>${t("Narrow")}</span></small>
     </div>
   </div>`;
 }
