@@ -1,0 +1,50 @@
+"""The console's files, as they are served and translated. No browser is needed."""
+
+import re
+
+from casetrace.console import STATIC
+from casetrace_models import METHODS
+from tests.console.acts import on_sqlite
+
+MODULES = [path for path in STATIC.rglob("*.js") if "vendor" not in path.parts]
+CHINESE = dict(
+    re.findall(r'^  "(.+)": "(.+)",$', (STATIC / "core/zh.js").read_text("utf-8"), re.MULTILINE)
+)
+
+
+@on_sqlite
+def test_the_page_and_its_files_come_with_a_strict_policy(api):
+    page = api.get("/")
+    assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
+    assert "console/main.js" in assets
+    for response in [page, *(api.get(f"/{asset}") for asset in assets)]:
+        assert response.status_code == 200, response.url
+        policy = dict(
+            part.split(" ", 1) for part in response.headers["content-security-policy"].split("; ")
+        )
+        assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
+        assert set(policy.values()) == {"'none'", "'self'"}
+
+
+@on_sqlite
+def test_only_the_static_files_are_served(api):
+    for path in ("/console/missing.js", "/console/core", "/console/%2e%2e/__init__.py"):
+        assert api.get(path).status_code == 404
+
+
+def test_every_text_has_its_chinese_and_no_other_is_kept():
+    source = "".join(path.read_text("utf-8") for path in MODULES)
+    used = set(re.findall(r'\bt\(\s*"([^"]+)"', source))
+    assert used - CHINESE.keys() == set()
+    assert CHINESE.keys() - used <= {method.description for method in METHODS.values()}
+
+
+def test_a_translation_fills_in_the_same_values():
+    for english, chinese in CHINESE.items():
+        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese)), english
+
+
+def test_each_vendored_library_has_its_licence():
+    libraries = [path for path in (STATIC / "vendor").iterdir() if path.is_dir()]
+    assert libraries
+    assert all((library / "LICENSE").is_file() for library in libraries)

@@ -1,0 +1,211 @@
+"""The console as an analyst uses it."""
+
+import csv
+import io
+import re
+import uuid
+
+from playwright.sync_api import expect
+
+from tests.console.acts import button, export_rows, link, on_sqlite, overflows, region, submit
+from tests.incidents import ids, report
+from tests.reports import ids_of, reports
+from tests.service import name_in
+
+
+def spreadsheet():
+    """Its column of titles has a name that no rule knows, and one row is empty."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["id", "gist", "text", "published_at", "label"])
+    writer.writerow([""] * 5)
+    writer.writerows(each.values() for each in reports())
+    return text.getvalue().encode()
+
+
+@on_sqlite
+def test_from_a_file_through_a_run_and_a_correction_to_an_export(api, visit):
+    name = f"新闻-{uuid.uuid4().hex}"
+    page = visit(api)
+    file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": spreadsheet()}
+    page.locator("input[type=file]").set_input_files(file)
+    submit(page, "Create and preview")
+
+    preview = page.get_by_role("table", name="The first rows")
+    expect(preview).to_contain_text("青浦物流仓库发生火灾")
+    expect(page.get_by_text("1 row is skipped")).to_be_visible()
+    page.get_by_role("combobox", name="Title").select_option("gist")
+    expect(preview).to_contain_text("明火已被扑灭")
+    assert api.read(f"/v1/corpora/{name}")["document_count"] == 0
+    button(page, "Import 15 rows").click()
+
+    button(page, "Start a run").click()
+    page.get_by_role("combobox", name="Method").select_option("graph")
+    page.get_by_text("Parameters").click()
+    page.get_by_label("neighbors").fill("7")
+    submit(page, "Start")
+    expect(page.locator(".case-row")).to_have_count(3)
+    expect(page.locator(".case-map canvas")).to_be_visible()
+
+    page.get_by_role("searchbox").fill("王某文")
+    expect(page.locator(".case-row")).to_have_count(1)
+    page.locator(".case-name").click()
+    expect(region(page, "Who, where and what")).to_contain_text("集资诈骗罪")
+    button(page, "Why is this here?").first.click()
+    expect(region(page, "Why is this here?")).to_contain_text("A run put it here.")
+
+    button(page, "Rename").click()
+    page.keyboard.type("榆泊案")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("榆泊案")
+    rows = export_rows(page)
+    assert {row["id"] for row in rows} == ids_of("fraud")
+    assert {row["case_name"] for row in rows} == {"榆泊案"}
+
+    link(page, "Runs").click()
+    expect(page.get_by_role("row", name=re.compile("^ACC"))).to_contain_text("1.000")
+    expect(page.get_by_role("row", name="neighbors").get_by_role("cell")).to_have_text("7")
+    expect(region(page, "Time per stage").locator("canvas")).to_be_visible()
+
+
+@on_sqlite
+def test_reports_are_moved_and_split_with_their_copies_and_cases_are_merged(api, desk, visit):
+    desk.post(report("a0") | {"id": "copy"})
+    a, b = desk.case_of("a0"), desk.case_of("b0")
+    desk.rename(b, "Second")
+    page = visit(api, f"{desk.path}/cases/{a}")
+
+    def choose(document_id):
+        page.get_by_role("checkbox", name=report(document_id)["title"]).check()
+
+    expect(page.locator(".report")).to_have_count(8)
+    button(page, "1 copy or repost").click()
+    expect(page.locator(".report .inset li")).to_have_count(1)
+    choose("a0")
+    button(page, "Move to…").click()
+    page.get_by_role("radio", name="Second").check()
+    submit(page, "Move")
+    expect(page.locator(".report")).to_have_count(7)
+    assert desk.case_of("a0") == desk.case_of("copy") == b
+    button(page, "Undo").click()
+    expect(page.locator(".report")).to_have_count(8)
+
+    choose("a1")
+    choose("a2")
+    button(page, "Split off…").click()
+    page.get_by_label("Name", exact=True).fill("Third")
+    submit(page, "Make the case")
+    expect(page.locator(".report")).to_have_count(6)
+    assert desk.case(desk.case_of("a1"))["name"] == "Third"
+
+    button(page, "Merge").click()
+    page.get_by_role("checkbox", name="Second").check()
+    submit(page, "Merge")
+    expect(page.locator(".report")).to_have_count(12)
+    page.evaluate("(id) => { location.hash = location.hash.replace(/[^/]+$/, id) }", b)
+    expect(page).to_have_url(re.compile(f"{a}$"))
+
+    link(page, "Corrections").click()
+    button(page.get_by_role("listitem").filter(has_text="Merged in 1 case"), "Undo").click()
+    expect(page.get_by_text("Merged in 1 case")).to_have_count(0)
+    assert desk.case_of("b0") == b
+
+
+@on_sqlite
+def test_doubtful_reports_are_confirmed_or_taken_out_by_keyboard(api, desk, visit):
+    case = desk.case_of("c0")
+    page = visit(api, f"{desk.path}/cases/{case}?order=review")
+
+    def line(document_id):
+        return page.locator(".report", has_text=report(document_id)["title"])
+
+    button(line("c0"), "Confirm").press("Enter")
+    expect(line("c0")).to_contain_text("Pinned")
+    button(line("c1"), "Move to…").press("Enter")
+    expect(page.get_by_role("dialog").get_by_role("searchbox")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(line("c1"), "Move to…")).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(line("c1")).to_have_count(0)
+    assert (desk.case_of("c0"), desk.case_of("c1")) == (case, None)
+
+
+@on_sqlite
+def test_a_run_is_cancelled_and_another_is_activated(api, server, desk, visit):
+    other = desk.forge_run(ids("a", 8) + ids("b", 6) + ids("c", 4))
+    held = api.start_run(desk.path)
+    server.hold(held)
+    page = visit(api, f"{desk.path}/runs?compare=none")
+
+    progress = region(page, "Run: graph")
+    expect(progress).to_contain_text("Starting")
+    button(progress, "Cancel").click()
+    expect(progress).to_have_count(0)
+    assert api.read(held)["status"] == "cancelled"
+
+    button(page, "Activate").click()
+    submit(page, "Activate")
+    link(page, "Cases").click()
+    expect(page.locator(".case-row")).to_have_count(1)
+    assert api.read(desk.path)["active_run_id"] == name_in(other)
+
+
+@on_sqlite
+def test_the_matcher_scores_two_texts_which_stay_in_the_url(api, trained_matcher, visit):
+    texts = "青浦仓库火灾警方通报", "榆泊养老诈骗今日开庭"
+    page = visit(api, f"/matcher?name={name_in(trained_matcher)}")
+    page.get_by_label("First text").fill(texts[0])
+    page.get_by_label("Second text").fill(texts[1])
+    button(page, "Compare").click()
+    expect(page.locator(".verdict")).to_be_visible()
+
+    page.reload()
+    (expected,) = api.score(trained_matcher, texts)
+    expect(page.locator("output")).to_have_text(f"{expected['score']:.3f}")
+    expect(page.get_by_label("Second text")).to_have_value(texts[1])
+
+
+@on_sqlite
+def test_a_chinese_phone_gets_chinese_screens_that_fit(api, desk, visit):
+    desk.rename(desk.case_of("a0"), "很长的名称" * 20 + "w" * 100)
+    page = visit(api, f"{desk.path}?sort=latest", locale="zh-TW", width=360)
+    expect(button(page, "最新")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".case-row")).to_have_count(3)
+    assert not overflows(page)
+
+    page.locator(".case-name").first.click()
+    expect(region(page, "时间线").locator("canvas")).to_be_visible()
+    assert not overflows(page)
+
+    page.go_back()
+    button(page, "分布图").click()
+    expect(page.locator(".case-map canvas")).to_be_visible()
+    button(page, "English").click()
+    expect(button(page, "Map")).to_have_attribute("aria-pressed", "true")
+
+
+@on_sqlite
+def test_empty_and_failed_screens_say_what_to_do(api, visit):
+    corpus = api.new_corpus()
+    page = visit(api, corpus, refusals=[404, 503, "ERR_CONNECTION_REFUSED"])
+    expect(link(page, "Import a file")).to_be_visible()
+
+    page.route("**/corrections?*", lambda route: route.abort("connectionrefused"), times=1)
+    link(page, "Corrections").click()
+    expect(page.get_by_role("alert")).to_contain_text("The service cannot be reached")
+    overloaded = {"status": 503, "code": "overloaded", "detail": "Try again shortly."}
+    page.route(
+        "**/corrections?*", lambda route: route.fulfill(status=503, json=overloaded), times=1
+    )
+    button(page, "Try again").click()
+    expect(page.get_by_role("alert")).to_contain_text("not available just now")
+    button(page, "Try again").click()
+    expect(page.get_by_text("No corrections yet")).to_be_visible()
+
+    link(page, "Import").click()
+    button(page, "Delete this corpus").click()
+    page.get_by_role("textbox").fill(name_in(corpus))
+    submit(page, "Delete")
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("There is no such corpus")
