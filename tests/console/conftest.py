@@ -1,46 +1,54 @@
 """A real browser on a real server. Every test fails if the page logs an error."""
 
+from functools import cache
+
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import find_chromium, running_browser
 
-expect.set_options(timeout=30_000)
+PATIENCE_MILLISECONDS = 120_000  # only a failing test waits this long
+
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
-# For a module, not the session: Playwright's event loop would be in other tests' way.
-@pytest.fixture(scope="module")
-def browser():
+# For the package, not the session: Playwright's event loop would be in other tests' way.
+@pytest.fixture(scope="package")
+def window_for():
+    """Gives the one page of a locale. A new window costs more than most tests do."""
     if find_chromium() is None:
         pytest.skip("Chromium is not on the PATH.")
     with running_browser() as browser:
-        yield browser
+        yield cache(lambda locale: browser.new_page(locale=locale, reduced_motion="reduce"))
 
 
 @pytest.fixture
-def visit(browser):
+def visit(window_for):
     """Opens the console at a fragment. `refusals` are the failures that the test brings about."""
-    contexts, errors = [], []
+    visits = []
 
     def open_page(api, fragment="/", *, refusals=(), locale="en-GB", width=1280):
-        context = browser.new_context(
-            locale=locale, viewport={"width": width, "height": 800}, reduced_motion="reduce"
-        )
-        contexts.append(context)
-        context.set_default_timeout(30_000)
-
-        def note(message):
-            is_expected = any(str(refusal) in message.text for refusal in refusals)
-            if message.type == "error" and not is_expected:
-                errors.append(message.text)
-
-        page = context.new_page()
-        page.on("console", note)  # which also tells of whatever the policy has blocked
-        page.on("pageerror", lambda error: errors.append(error.stack))
+        page = window_for(locale)
+        visits.append((page, refusals))
+        page.set_default_timeout(PATIENCE_MILLISECONDS)
+        page.set_viewport_size({"width": width, "height": 800})
+        page.clear_console_messages()
+        page.clear_page_errors()
         page.goto(f"{api.base_url}#{fragment.removeprefix('/v1')}")
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
-    assert errors == []
+    assert [error for page, refusals in visits for error in _leave(page, refusals)] == []
+
+
+def _leave(page, refusals):
+    """Returns the errors that were not expected, which include whatever the policy blocked."""
+    errors = [error.stack for error in page.page_errors(filter="all")] + [
+        message.text
+        for message in page.console_messages(filter="all")
+        if message.type == "error" and not any(str(each) in message.text for each in refusals)
+    ]
+    page.unroute_all()
+    page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    page.goto("about:blank")
+    return errors

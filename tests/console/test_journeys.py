@@ -47,7 +47,8 @@ def test_from_a_file_through_a_run_and_a_correction_to_an_export(api, visit):
     expect(page.locator(".case-row")).to_have_count(3)
     expect(page.locator(".case-map canvas")).to_be_visible()
 
-    page.get_by_role("searchbox").fill("王某文")
+    page.keyboard.press("/")
+    page.keyboard.type("王某文")
     expect(page.locator(".case-row")).to_have_count(1)
     page.locator(".case-name").click()
     expect(region(page, "Who, where and what")).to_contain_text("集资诈骗罪")
@@ -66,6 +67,8 @@ def test_from_a_file_through_a_run_and_a_correction_to_an_export(api, visit):
     expect(page.get_by_role("row", name=re.compile("^ACC"))).to_contain_text("1.000")
     expect(page.get_by_role("row", name="neighbors").get_by_role("cell")).to_have_text("7")
     expect(region(page, "Time per stage").locator("canvas")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 800})
+    expect(page.locator("main")).to_have_js_property("scrollWidth", 360)
 
 
 @on_sqlite
@@ -181,6 +184,11 @@ def test_a_chinese_phone_gets_chinese_screens_that_fit(api, desk, visit):
     page.go_back()
     button(page, "分布图").click()
     expect(page.locator(".case-map canvas")).to_be_visible()
+    zoom = "echarts.getInstanceByDom(document.querySelector('.chart')).getOption().dataZoom[0]"
+    page.locator(".map-view").press("+")
+    assert page.evaluate(f"{zoom}.start") > 0
+    page.keyboard.press("0")
+    assert page.evaluate(f"{zoom}.start") == 0
     button(page, "English").click()
     expect(button(page, "Map")).to_have_attribute("aria-pressed", "true")
 

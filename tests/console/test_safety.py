@@ -68,10 +68,11 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
     check(page.get_by_role("listitem").filter(has_text="Renamed to"))
 
 
-def test_a_key_is_asked_for_and_used_until_it_is_forgotten(sqlite_site, visit):
-    api = sqlite_site.serve("--no-worker", api_key=KEY).api
+@on_sqlite
+def test_a_key_is_asked_for_and_used_until_it_is_forgotten(site, visit):
+    api = site.serve("--no-worker", api_key=KEY).api
     api.headers["Authorization"] = f"Bearer {KEY}"
-    desk = Desk.with_cases(sqlite_site, api, ids("a", 4), ids("b", 3))
+    desk = Desk.with_cases(site, api, ids("a", 4), ids("b", 3))
     page = visit(api, f"{desk.path}/cases/{desk.case_of('b0')}", refusals=[401, 403])
 
     field = page.get_by_label("API key", exact=True)
