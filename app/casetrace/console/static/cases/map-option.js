@@ -48,7 +48,8 @@ export function zoomedOption(chart, map, matches) {
 
 export function mapOption({ cases, points }, colors, matches, theme, { width, height }) {
   const reach = (axis) => MARGIN * Math.max(0.1, ...points.map((each) => Math.abs(each[axis])));
-  const pixels = Math.min(width / reach("x"), height / reach("y")) / 2; // of a unit, on both axes
+  const room = height - 2 * LABEL.size; // the lowest island's label hangs below it
+  const pixels = Math.min(width / reach("x"), room / reach("y")) / 2; // of a unit, on both axes
   const axis = (length) => ({ show: false, min: -length / pixels / 2, max: length / pixels / 2 });
   const names = new Map(cases.map((each) => [each.id, each.name]));
   const symbolSize = dotSize(points, pixels);
