@@ -49,6 +49,10 @@ def _leave(page, refusals):
         if message.type == "error" and not any(str(each) in message.text for each in refusals)
     ]
     page.unroute_all()
-    page.evaluate("localStorage.clear(), sessionStorage.clear()")
-    page.goto("about:blank")
+    # The console stays loaded, on an empty screen, since loading it is most of a short test.
+    page.evaluate("""() => {
+        document.querySelector(".toast .icon-button")?.click();
+        location.hash = "/nowhere";
+    }""")
+    page.wait_for_selector("main > .empty")
     return errors

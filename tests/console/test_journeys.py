@@ -163,7 +163,9 @@ def test_the_matcher_scores_two_texts_which_stay_in_the_url(api, trained_matcher
     button(page, "Compare").click()
     expect(page.locator(".verdict")).to_be_visible()
 
-    page.reload()
+    link(page, "Corpora").click()
+    expect(page.locator(".drop-zone")).to_be_visible()
+    page.go_back()
     (expected,) = api.score(trained_matcher, texts)
     expect(page.locator("output")).to_have_text(f"{expected['score']:.3f}")
     expect(page.get_by_label("Second text")).to_have_value(texts[1])

@@ -82,10 +82,8 @@ def test_a_key_is_asked_for_and_used_until_it_is_forgotten(site, visit):
     field.fill(KEY)
     submit(page, "Continue")
     assert sorted(row["id"] for row in export_rows(page)) == ids("b", 3)
-    assert page.evaluate("localStorage.length") == 0
+    assert page.evaluate("[Object.values(sessionStorage), localStorage.length]") == [[KEY], 0]
 
-    page.reload()
-    expect(page.locator(".report")).to_have_count(3)
     refusal = {"status": 403, "code": "read_only_key", "detail": "This key can only read."}
     page.route("**/moves", lambda route: route.fulfill(status=403, json=refusal))
     page.get_by_role("checkbox").first.check()
