@@ -68,12 +68,19 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
     check(page.get_by_role("listitem").filter(has_text="Renamed to"))
 
 
+def demand_key(route):
+    """Stands in for a server with a key, which takes longer to start than the test to run."""
+    if route.request.headers.get("authorization") == f"Bearer {KEY}":
+        route.fallback()
+    else:
+        route.fulfill(status=401, json={"status": 401, "code": "unauthorized", "detail": "No."})
+
+
 @on_sqlite
-def test_a_key_is_asked_for_and_used_until_it_is_forgotten(site, visit):
-    api = site.serve("--no-worker", api_key=KEY).api
-    api.headers["Authorization"] = f"Bearer {KEY}"
-    desk = Desk.with_cases(site, api, ids("a", 4), ids("b", 3))
-    page = visit(api, f"{desk.path}/cases/{desk.case_of('b0')}", refusals=[401, 403])
+def test_a_key_is_asked_for_and_used_until_it_is_forgotten(api, desk, visit):
+    page = visit(api, "/nowhere", refusals=[401, 403])
+    page.route("**/v1/**", demand_key)
+    page.goto(f"{api.base_url}#{desk.path.removeprefix('/v1')}/cases/{desk.case_of('c0')}")
 
     field = page.get_by_label("API key", exact=True)
     field.fill("not-the-key")
@@ -81,7 +88,7 @@ def test_a_key_is_asked_for_and_used_until_it_is_forgotten(site, visit):
     expect(page.get_by_text("That key was not accepted.")).to_be_visible()
     field.fill(KEY)
     submit(page, "Continue")
-    assert sorted(row["id"] for row in export_rows(page)) == ids("b", 3)
+    assert sorted(row["id"] for row in export_rows(page)) == ids("c", 4)
     assert page.evaluate("[Object.values(sessionStorage), localStorage.length]") == [[KEY], 0]
 
     refusal = {"status": 403, "code": "read_only_key", "detail": "This key can only read."}
