@@ -1,8 +1,10 @@
 """Fixtures for the service's tests. With CASETRACE_TEST_POSTGRES_URL they run on both databases."""
 
 import os
+import subprocess
 import uuid
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -76,25 +78,26 @@ def sqlite_site(tmp_path):
 
 
 @pytest.fixture
-def outage(site):
-    """A context in which the site's database drops and refuses all connections."""
-    if site.database_url is None:
-        pytest.skip("A SQLite file cannot be out of reach.")
-    name = make_url(site.database_url).database
+def site_and_outage(tmp_path):
+    """A site on a PostgreSQL server of its own, and a context in which that server is down."""
+    if not POSTGRES_URL:
+        pytest.skip("Needs PostgreSQL.")
+    with_postgres = Path(__file__).parents[1] / ".ci" / "with-postgres"
+    command = [with_postgres, "sh", "-c", "printenv CASETRACE_TEST_POSTGRES_URL; cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as postgres:
+        url = next(line for line in postgres.stdout if b"postgresql://" in line).decode().strip()
+        pg_ctl = Path(make_url(url).query["host"]) / "pg_ctl"
 
-    @contextmanager
-    def unreachable():
-        with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
-            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-            admin.execute(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name]
-            )
+        @contextmanager
+        def outage():
+            subprocess.run([pg_ctl, "stop", "--mode", "immediate"], check=True)
             try:
                 yield
             finally:
-                admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+                subprocess.run([pg_ctl, "start"], check=True)
 
-    return unreachable
+        with closing(Site(tmp_path, url)) as site:
+            yield site, outage
 
 
 @contextmanager

@@ -18,8 +18,10 @@ from sqlalchemy import select
 
 import casetrace.tasks  # noqa: F401  (defines every feature's tables)
 from casetrace.database import Database
+from casetrace.jobs.tables import Job
 from casetrace.matchers.service import get_matcher
 from casetrace.matchers.tables import Matcher
+from casetrace.runs.service import lock_run
 from casetrace.settings import Settings
 from casetrace.tables import Table
 
@@ -167,11 +169,11 @@ class Client(httpx.Client):
 
 
 class Process:
-    def __init__(self, arguments, environment, log):
+    def __init__(self, command, environment, log):
         self.log = log
         with log.open("w") as output:
             self.popen = subprocess.Popen(
-                [COMMAND, *arguments], env=environment, stdout=output, stderr=subprocess.STDOUT
+                command, env=environment, stdout=output, stderr=subprocess.STDOUT
             )
 
     def wait_for_log(self, pattern):
@@ -181,17 +183,16 @@ class Process:
 
         return eventually(found, pause=0.1)
 
+    def find_child(self, run):
+        for child in psutil.Process(self.popen.pid).children():
+            with contextlib.suppress(psutil.Error):
+                if name_in(run) in child.cmdline():
+                    return child
+        return None
+
     def child_of(self, run):
         """The process that is training a run, as soon as there is one."""
-
-        def find():
-            for child in psutil.Process(self.popen.pid).children():
-                with contextlib.suppress(psutil.Error):
-                    if name_in(run) in child.cmdline():
-                        return child
-            return None
-
-        return eventually(find)
+        return eventually(lambda: self.find_child(run))
 
     def hold(self, run):
         """Freeze a run's process while it starts up, so that the run lasts as long as needed."""
@@ -238,8 +239,9 @@ class Site:
             timeout=PATIENCE_SECONDS,
         )
 
-    def start(self, arguments, environment):
-        process = Process(arguments, environment, self.folder / f"{len(self._processes)}.log")
+    def start(self, arguments, environment, program=COMMAND):
+        log = self.folder / f"{len(self._processes)}.log"
+        process = Process([program, *arguments], environment, log)
         self._processes.append(process)
         return process
 
@@ -262,11 +264,33 @@ class Site:
         worker.wait_for_log("is ready")
         return worker
 
+    def settings(self, **settings):
+        return Settings(data_dir=self.data_dir, database_url=self.database_url, **settings)
+
     def database(self):
         """A way in for what HTTP cannot show."""
-        settings = Settings(data_dir=self.data_dir, database_url=self.database_url)
-        self._database = self._database or Database(settings)
+        self._database = self._database or Database(self.settings())
         return self._database
+
+    def job_state(self, job):
+        """Its status, and the numbers of its attempts and crashes."""
+        state = select(Job.status, Job.attempt, Job.crashes).filter_by(id=name_in(job))
+        with self.database().read() as session:
+            return session.execute(state).one()
+
+    def hold_while_fitting(self, worker, run):
+        """Freeze a run's process once it has read its documents."""
+        child = worker.child_of(run)
+
+        def freeze():
+            with self.database().write() as session:  # so the child is not in a write
+                if lock_run(session, name_in(run)).stage in ("starting", "loading"):
+                    return False
+                child.suspend()
+                return eventually(lambda: child.status() == psutil.STATUS_STOPPED)
+
+        eventually(freeze, pause=0.02)
+        return child
 
     def stored_text(self):
         """Every value in the service's tables."""

@@ -15,6 +15,13 @@ from casetrace.settings import Settings
 
 _SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
 _SQLITE_RETRY_SECONDS = 0.1  # the longest that a waiting writer sleeps
+# Without keepalives, a query to a host that has vanished waits for two hours.
+_POSTGRESQL_OPTIONS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+}
 
 
 class Database:
@@ -78,9 +85,7 @@ def _create_engine(url: URL) -> Engine:
     return create_engine(
         url,
         connect_args=(
-            {"timeout": _SQLITE_BUSY_SECONDS}
-            if url.drivername == "sqlite"
-            else {"connect_timeout": 10}
+            {"timeout": _SQLITE_BUSY_SECONDS} if url.drivername == "sqlite" else _POSTGRESQL_OPTIONS
         ),
         pool_size=10,
         max_overflow=35,  # so each of the server's 40 threads can have one

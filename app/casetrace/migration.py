@@ -1,5 +1,7 @@
 """Brings the database up to this version's tables."""
 
+from functools import partial
+
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
@@ -10,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from casetrace.database import Database
 from casetrace.errors import SetupError
+from casetrace.outages import is_locked, patiently
 from casetrace.settings import Settings
 
 _POSTGRESQL_LOCK = int.from_bytes(b"casetrac")
@@ -22,8 +25,9 @@ def open_migrated(settings: Settings) -> Database:
         settings.data_dir.mkdir(parents=True, exist_ok=True)
         # SQLite does not wait for its own lock while a new file changes to WAL.
         with FileLock(settings.data_dir / "migration.lock"):
-            _upgrade(database)
-            DBOS.migrate(database.url)
+            # Another process may be in a long write. A server out of reach is more likely a typo.
+            patiently(partial(_upgrade, database), waits_on=is_locked)
+            patiently(partial(DBOS.migrate, database.url), waits_on=is_locked)
     except OSError as error:
         raise SetupError(f"CASETRACE_DATA_DIR is not a folder to write in: {error}") from error
     except DBAPIError as error:

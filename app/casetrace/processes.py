@@ -47,7 +47,7 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
     _check_address(host, port)
     database = _start_process(settings)
     remove_abandoned_uploads(settings)
-    queue, indexes = Queue(database), Indexes(settings, database)
+    queue, indexes = Queue(settings, database), Indexes(settings, database)
     scorer = Scorer(settings, database)
     resources = Resources(settings, database, queue, scorer, indexes, threading.Event())
     with _worker(settings, database, queue, indexes) if with_worker else nullcontext():
@@ -58,7 +58,7 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
 
 def work(settings: Settings) -> None:
     database = _start_process(settings)
-    with _worker(settings, database, Queue(database), Indexes(settings, database)):
+    with _worker(settings, database, Queue(settings, database), Indexes(settings, database)):
         while True:
             signal.pause()
 

@@ -2,12 +2,12 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from sqlalchemy import ColumnElement, select
-from sqlalchemy.exc import OperationalError
 
 from casetrace.cases import feed
 from casetrace.cases.activation import catch_up
@@ -18,12 +18,16 @@ from casetrace.cases.tables import Case, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.errors import NotFound
+from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
+from casetrace.outages import DATABASE_ERRORS, cause_of
 from casetrace.purges.purging import delete_some_expired
 from casetrace.runs.automatic import start_if_due
+from casetrace.runs.pruning import prune_models
 from casetrace.settings import Settings
 
 _REST_SECONDS = 1.0
+_TIDY_EVERY_SECONDS = 300
 _LONGEST_GOODBYE_SECONDS = 10  # what is cut off then is rolled back, and done again later
 
 logger = logging.getLogger(__name__)
@@ -50,7 +54,11 @@ class Upkeep:
             thread.join(_LONGEST_GOODBYE_SECONDS)
 
     def _keep_up(self) -> None:
+        tidy_at = time.monotonic()
         while not self._stopping.is_set():
+            if time.monotonic() >= tidy_at:
+                _attempt(self._tidy_files)
+                tidy_at = time.monotonic() + _TIDY_EVERY_SECONDS
             if _attempt(self._do_round):
                 self._database.let_others_write()
             else:
@@ -71,6 +79,10 @@ class Upkeep:
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
         feed.prune(settings, database)
         return placed or deleted or described
+
+    def _tidy_files(self) -> None:
+        remove_leftovers(self._settings, self._database, self._queue)
+        prune_models(self._settings, self._database)
 
     def _place(self, corpus: Corpus) -> bool:
         place_some_due(self._indexes, corpus.name)
@@ -96,8 +108,8 @@ def _attempt(chore: Callable[[], bool | None]) -> bool:
         return bool(chore())
     except NotFound:  # its corpus was deleted just now
         pass
-    except OperationalError as error:
-        logger.warning("Upkeep waits for the database: %s", error.orig)
+    except DATABASE_ERRORS as error:
+        logger.warning("Upkeep waits for the database: %s", cause_of(error))
     except Exception:
         logger.exception("Upkeep failed. It will try again.")
     return False

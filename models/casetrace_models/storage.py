@@ -1,6 +1,8 @@
 """A saved model: a folder with `model.json` and `arrays.safetensors`, and no pickles."""
 
+import hashlib
 import json
+import os
 import shutil
 import tempfile
 from dataclasses import dataclass, field
@@ -18,6 +20,7 @@ from casetrace_models.errors import DataError
 FORMAT_VERSION = 1
 _VALUES_FILE = "model.json"
 _ARRAYS_FILE = "arrays.safetensors"
+_CHECKSUM = "arrays_sha256"
 
 
 @dataclass
@@ -50,10 +53,11 @@ def write_state(state: State, folder: Path) -> None:
     try:
         draft = scratch / "new"
         draft.mkdir()
-        values = {"format_version": FORMAT_VERSION, **state.values}
-        (draft / _VALUES_FILE).write_text(json.dumps(values), encoding="ascii")
-        arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
-        (draft / _ARRAYS_FILE).write_bytes(save(arrays))
+        arrays = save({name: np.asarray(array, order="C") for name, array in state.arrays.items()})
+        checksum = hashlib.sha256(arrays).hexdigest()
+        values = {"format_version": FORMAT_VERSION, **state.values, _CHECKSUM: checksum}
+        _write_through(draft / _VALUES_FILE, json.dumps(values).encode("ascii"))
+        _write_through(draft / _ARRAYS_FILE, arrays)
         if folder.exists():
             folder.rename(scratch / "old")
         draft.rename(folder)
@@ -65,9 +69,25 @@ def read_state(folder: Path) -> State:
     try:
         values = json.loads((folder / _VALUES_FILE).read_bytes())
         version = int(values["format_version"])
+        _check_arrays(folder / _ARRAYS_FILE, values.pop(_CHECKSUM, None))
         arrays = load_file(folder / _ARRAYS_FILE)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise DataError(f"{folder} is not a readable saved model: {error}") from error
     if version > FORMAT_VERSION:
         raise DataError(f"{folder} has model format {version}. Upgrade casetrace to open it.")
     return State(values, arrays)
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    """Or a power cut could empty a model that was renamed into place, and a full disk go unseen."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _check_arrays(path: Path, checksum: str | None) -> None:
+    """Changed weights would load, and give wrong answers. Early models have no checksum."""
+    with path.open("rb") as file:
+        if checksum and hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+            raise ValueError(f"{path.name} has changed since it was saved")

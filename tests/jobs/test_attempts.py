@@ -5,23 +5,13 @@ from casetrace.jobs.attempt import Superseded, begin_attempt
 from casetrace.jobs.child import succeed
 from casetrace.jobs.folders import input_folder, keep_as_input
 from casetrace.jobs.tables import Job
-from casetrace.migration import open_migrated
 from casetrace.runs import tables  # noqa: F401  (defines the kind "run")
-from casetrace.settings import Settings
 
 
-@pytest.fixture
-def settings(site):
-    return Settings(data_dir=site.data_dir, database_url=site.database_url)
-
-
-@pytest.fixture
-def database(settings):
-    """Holds one queued job, whose id is `job`."""
-    database = open_migrated(settings)
+@pytest.fixture(autouse=True)
+def queued_job(database):
     with database.write() as session:
         session.execute(insert(Job), [{"id": "job", "kind": "run"}])
-    return database
 
 
 def test_only_the_newest_attempt_can_end_a_job(settings, database):

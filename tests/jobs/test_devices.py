@@ -1,3 +1,6 @@
+import pytest
+
+from casetrace.jobs import devices
 from casetrace.jobs.heartbeats import beat, mark_dead
 from tests.reports import reports
 from tests.service import problem
@@ -19,3 +22,19 @@ def test_runs_for_a_gpu_wait_for_its_worker_and_hold_up_no_others(site):
         422,
         "device_unavailable",
     )
+
+
+@pytest.mark.parametrize(("visible", "expected"), [(None, ["0", "1"]), ("3, 1", ["3", "1"])])
+def test_each_gpu_goes_to_one_worker_at_a_time(sqlite_site, monkeypatch, visible, expected):
+    settings = sqlite_site.settings()
+    settings.data_dir.mkdir()
+    monkeypatch.setattr(devices, "_find_gpus", lambda: ["uuid-a", "uuid-b"])
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+
+    with devices.claim_gpu(settings) as first:
+        with devices.claim_gpu(settings) as second, devices.claim_gpu(settings) as third:
+            assert [first, second, third] == [*expected, None]
+        with devices.claim_gpu(settings) as successor:
+            assert successor == second

@@ -2,17 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 
 from casetrace.jobs.attempt import MOST_CRASHES
 from casetrace.jobs.tables import Job
 from tests.reports import reports
-from tests.service import eventually, has_ended, problem
-
-
-def the_job(site):
-    with site.database().read() as session:
-        return session.execute(select(Job.status, Job.attempt, Job.crashes)).one()
+from tests.service import eventually, has_ended, name_in, problem
 
 
 def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):
@@ -25,51 +20,65 @@ def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):
         assert server.stop() == 0
     assert waiting.result()["status"] == "running"
     assert has_ended(child)
-    assert the_job(site) == ("queued", 1, 0)
+    assert site.job_state(run) == ("queued", 1, 0)
 
     server = site.start(["serve", "--port", "0"], site.environment())
     child = server.hold(run)
     server.kill()
     child.resume()
     eventually(lambda: has_ended(child))
-    assert the_job(site) == ("running", 2, 0)  # so the orphan quit, and did not finish the run
+    assert site.job_state(run) == (
+        "running",
+        2,
+        0,
+    )  # so the orphan quit, and did not finish the run
 
     api = site.serve().api
     assert api.finish(run)["active"]
-    assert the_job(site) == ("succeeded", 3, 1)
+    assert site.job_state(run) == ("succeeded", 3, 1)
     assert len(api.read_all(f"{run}/assignments")) == 15
     assert [folder.name for folder in site.files_of(run).iterdir()] == ["3"]
 
 
-def test_a_worker_takes_over_from_a_dead_one_until_too_many_have_died(site):
+def test_workers_start_together_share_the_queue_and_take_over_until_too_many_have_died(site):
+    environment = site.environment(worker_timeout_seconds=5)
+    workers = [site.start(["worker"], environment) for _ in range(2)]
     api = site.serve("--no-worker").api
-    run = api.start_run(api.new_corpus(reports()))
-    first = site.start(["worker"], site.environment(worker_timeout_seconds=5))
-    child = first.hold(run)
+    corpus = api.new_corpus(reports())
+
+    def start_and_hold():
+        run = api.start_run(corpus)
+        worker = eventually(lambda: next((w for w in workers if w.find_child(run)), None))
+        return run, worker, worker.hold(run)
+
+    (run, first, child), (other_run, second, other_child) = start_and_hold(), start_and_hold()
+    assert first is not second
     with site.database().write() as session:
-        session.execute(update(Job).values(crashes=MOST_CRASHES - 1))
-    second = site.work(worker_timeout_seconds=5)
+        session.execute(update(Job).filter_by(id=name_in(run)).values(crashes=MOST_CRASHES - 1))
     first.kill()
     child.kill()
+    other_child.resume()
 
+    api.finish(other_run)
     assert api.finish(run, "failed")["error"]["code"] == "worker_lost"
-    assert the_job(site) == ("failed", 1, MOST_CRASHES)
-    api.train(api.new_corpus(reports()))
+    assert site.job_state(run) == ("failed", 1, MOST_CRASHES)
     assert second.stop() == 0
     assert api.get("/readyz").status_code == 503
 
 
-def test_a_run_and_a_stop_both_get_through_a_database_outage(site, outage):
+def test_a_run_and_a_stop_both_get_through_a_restart_of_postgresql(site_and_outage):
+    site, outage = site_and_outage
     server = site.serve()
     corpus = server.api.new_corpus(reports())
     run = server.api.start_run(corpus)
-    child = server.hold(run)
+    child = site.hold_while_fitting(server, run)
     with outage():
         child.resume()
-        server.wait_for_log("waits for the database")
+        server.wait_for_log("This process waits for the database")
         problem(server.api.get(run), 503, "database_unavailable")
-    server.api.finish(run)
-    assert the_job(site) == ("succeeded", 2, 1)
+    assert server.api.finish(run)["active"]
+    assert site.job_state(run) == ("succeeded", 1, 0)  # so nothing was trained twice
+    assert server.api.clusters_by_id(run).keys() == {each["id"] for each in reports()}
 
     child = server.hold(server.api.start_run(corpus))
     with outage():

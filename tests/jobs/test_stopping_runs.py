@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from casetrace.runs.service import lock_run
 from tests.reports import ids_of, reports
 from tests.service import eventually, problem
 
@@ -46,12 +45,13 @@ def test_waiting_requests_hold_no_thread_or_connection(api, server, corpus):
     assert {request.result()["status"] for request in waiting} == {"cancelled"}
 
 
-def test_deleting_the_corpus_ends_its_run(api, server, corpus):
+def test_deleting_the_corpus_ends_its_run(api, server, shared_site, corpus):
     run = api.start_run(corpus)
-    child = server.hold(run)
+    child = shared_site.hold_while_fitting(server, run)
     assert api.delete(corpus).status_code == 204
     eventually(lambda: not child.is_running())
     problem(api.get(run), 404, "run_not_found")
+    assert not shared_site.files_of(run).exists()
 
 
 def test_a_killed_child_costs_one_run(api, server, corpus):
@@ -65,19 +65,10 @@ def test_a_killed_child_costs_one_run(api, server, corpus):
 
 def test_documents_posted_or_deleted_during_training_stay_out(api, server, shared_site, corpus):
     run = api.start_run(corpus)
-    child, database = server.child_of(run), shared_site.database()
-
-    def freeze_once_fitting():
-        with database.write() as session:  # with the run locked, the child is not in a write
-            stage = lock_run(session, run.rpartition("/")[2]).stage
-            if stage not in ("starting", "loading"):
-                child.suspend()
-                return stage
-        return None
-
-    stage = eventually(freeze_once_fitting, pause=0.02)
+    child = shared_site.hold_while_fitting(server, run)
     body = api.read(run)
-    assert (body["status"], body["progress"]["stage"]) == ("running", stage)
+    assert body["status"] == "running"
+    assert body["progress"]["stage"] not in ("starting", "loading")
     assert body["progress"]["fraction"] < 1
     problem(api.get(f"{run}/assignments"), 409, "run_not_succeeded")
 

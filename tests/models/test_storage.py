@@ -73,6 +73,19 @@ def test_a_missing_or_broken_file(saved, name, content):
         load(saved)
 
 
+def test_one_changed_bit_in_the_arrays_is_noticed(saved):
+    arrays = saved / "arrays.safetensors"
+    content = arrays.read_bytes()
+    arrays.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    with pytest.raises(DataError, match="has changed since it was saved"):
+        load(saved)
+
+
+def test_a_model_saved_without_a_checksum_still_loads(saved):
+    edit(saved, lambda values: values.pop("arrays_sha256"))
+    assert load(saved).n_clusters_ == 2
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

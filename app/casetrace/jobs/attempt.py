@@ -1,5 +1,6 @@
 """One try at a job. Its writes count only while the job is running and still belongs to it."""
 
+import logging
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from casetrace.settings import Settings
 from casetrace.times import now
 
 MOST_CRASHES = 3
+
+logger = logging.getLogger(__name__)
 
 
 class Superseded(Exception):
@@ -94,6 +97,7 @@ def begin_attempt(settings: Settings, database: Database, job_id: str) -> Attemp
                 "See the worker's log and memory, then start a new one."
             )
             service.fail(session, job_id, "worker_lost", detail)
+            logger.error("Job %s: %s", job_id, detail, extra={"run_id": job_id})
             folders.remove_files(settings, [job_id])
             return None
         job.attempt += 1

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import select
@@ -20,11 +21,15 @@ from casetrace.database import Database
 from casetrace.errors import CasetraceError
 from casetrace.jobs.attempt import Attempt, Superseded
 from casetrace.jobs.tables import Job
+from casetrace.outages import DatabaseLost, is_full, patiently
 from casetrace.settings import Settings
 from casetrace.times import now
 
 Task = Callable[[Attempt], None]
-"""Does one kind of job, and calls `succeed` in the transaction that stores the result."""
+"""Does one kind of job, and calls `succeed` in the transaction that stores the result.
+
+It is called again if it loses the database.
+"""
 
 _REPORT_EVERY_SECONDS = 0.5
 _SHARE_OF_FITTING = 0.98  # the rest is saving
@@ -37,24 +42,42 @@ def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     settings = Settings()
-    attempt = Attempt(settings, Database(settings), job_id, attempt_number)
+    carry_out(tasks, Attempt(settings, Database(settings), job_id, attempt_number))
+
+
+def carry_out(tasks: Mapping[str, Task], attempt: Attempt) -> None:
+    """Do the job, or store why it failed."""
     try:
-        with attempt.database.read() as session:
-            kind = session.scalar(select(Job.kind).filter_by(id=job_id))
-        if kind is not None:
-            tasks[kind](attempt)
+        patiently(partial(_do_task, tasks, attempt))
     except Superseded:
         pass
-    except OperationalError as error:
-        logger.warning("Job %s lost the database: %s", job_id, error.orig)
+    except DatabaseLost:
         sys.exit(os.EX_TEMPFAIL)
-    except CasetraceError as error:
-        attempt.fail(error.code, error.detail, peak_memory_bytes=_peak_memory_bytes())
     except Exception as error:
-        logger.exception("Job %s failed.", job_id)
-        cause = repr(error)[:300]
-        detail = f"The work stopped on {cause}. See the worker's log."
-        attempt.fail("internal_error", detail, peak_memory_bytes=_peak_memory_bytes())
+        failure = _explain(attempt, error)
+        patiently(
+            partial(
+                attempt.fail, failure.code, failure.detail, peak_memory_bytes=_peak_memory_bytes()
+            )
+        )
+
+
+def _do_task(tasks: Mapping[str, Task], attempt: Attempt) -> None:
+    with attempt.database.read() as session:
+        kind = session.scalar(select(Job.kind).filter_by(id=attempt.job_id))
+    if kind is not None:
+        tasks[kind](attempt)
+
+
+def _explain(attempt: Attempt, error: Exception) -> CasetraceError:
+    if isinstance(error, CasetraceError):
+        return error
+    logger.error("Job %s failed.", attempt.job_id, exc_info=error, extra={"run_id": attempt.job_id})
+    if is_full(error):
+        detail = "The disk of the data folder or the database is full. Make room, then start again."
+        return CasetraceError("storage_unavailable", detail)
+    detail = f"The work stopped on {repr(error)[:300]}. See the worker's log."
+    return CasetraceError("internal_error", detail)
 
 
 def succeed(attempt: Attempt, session: Session) -> None:
@@ -96,7 +119,7 @@ class ProgressWriter:
 def _exit_with_worker() -> None:
     """Standard input is a pipe from the worker, so it ends even if the worker is killed."""
     os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    os.killpg(os.getpid(), signal.SIGKILL)  # with all that this process has started
 
 
 def _peak_memory_bytes() -> int:

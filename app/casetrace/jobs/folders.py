@@ -22,6 +22,10 @@ def input_folder(settings: Settings, job_id: str) -> Path:
     return _job_folder(settings, job_id) / "input"
 
 
+def jobs_with_files(settings: Settings) -> list[str]:
+    return [folder.name for folder in _job_folder(settings, "").glob("*")]
+
+
 def keep_as_input(settings: Settings, job_id: str, folder: Path) -> None:
     """Give a job its own copy of files that never change, but may be deleted before it ends."""
     shutil.copytree(folder, input_folder(settings, job_id), copy_function=_link_or_copy)

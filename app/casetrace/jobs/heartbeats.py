@@ -9,14 +9,15 @@ from casetrace.jobs.tables import Heartbeat
 from casetrace.settings import Settings
 from casetrace.tables import UtcDateTime
 
+_SIGNED_OFF = datetime.fromtimestamp(0, UTC)
+
 
 def beat(session: Session, worker_id: str, devices: list[str]) -> None:
     session.merge(Heartbeat(worker_id=worker_id, devices=devices, beat_at=_clock(session)))
 
 
 def mark_dead(session: Session, worker_id: str) -> None:
-    long_ago = datetime.fromtimestamp(0, UTC)
-    session.execute(update(Heartbeat).filter_by(worker_id=worker_id).values(beat_at=long_ago))
+    session.execute(update(Heartbeat).filter_by(worker_id=worker_id).values(beat_at=_SIGNED_OFF))
 
 
 def live_devices(session: Session, settings: Settings) -> set[str]:
@@ -25,14 +26,18 @@ def live_devices(session: Session, settings: Settings) -> set[str]:
     return {device for devices in session.scalars(live) for device in devices}
 
 
-def dead_workers(session: Session, settings: Settings) -> list[Heartbeat]:
-    dead = select(Heartbeat).where(Heartbeat.beat_at < _cutoff(session, settings))
-    return list(session.scalars(dead))
+def live_workers(session: Session, settings: Settings) -> set[str]:
+    live = select(Heartbeat.worker_id).where(Heartbeat.beat_at >= _cutoff(session, settings))
+    return set(session.scalars(live))
 
 
-def forget(session: Session, last: Heartbeat) -> None:
-    """Drop a worker from the list, unless it has beaten again since `last`."""
-    session.execute(delete(Heartbeat).filter_by(worker_id=last.worker_id, beat_at=last.beat_at))
+def signed_off_workers(session: Session) -> set[str]:
+    return set(session.scalars(select(Heartbeat.worker_id).filter_by(beat_at=_SIGNED_OFF)))
+
+
+def forget_silent(session: Session, settings: Settings) -> None:
+    """One that is alive after all is back with its next beat."""
+    session.execute(delete(Heartbeat).where(Heartbeat.beat_at < _cutoff(session, settings)))
 
 
 def _cutoff(session: Session, settings: Settings) -> datetime:

@@ -1,10 +1,15 @@
 """Puts jobs on DBOS's queues, and the names that the API and the workers must agree on."""
 
+from collections.abc import Sequence
+
 from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from casetrace.database import Database
+from casetrace.errors import Busy
 from casetrace.jobs.tables import Job
+from casetrace.settings import Settings
 
 # DBOS matches stored jobs by all of these. Changing one strands the jobs that are under way.
 APPLICATION = "casetrace"
@@ -17,7 +22,8 @@ QUEUE_OF_LANE = QUEUE_OF_DEVICE | {IMPORT_LANE: "imports"}
 
 
 class Queue:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._most_waiting = settings.max_queued_jobs
         self._client = DBOSClient(
             system_database_url=database.url,
             application_name=APPLICATION,
@@ -27,6 +33,12 @@ class Queue:
 
     def add(self, session: Session, job: Job, lane: str) -> None:
         """Store and enqueue a job in the caller's transaction, so that both happen or neither."""
+        if self.is_full(session, job.kind):
+            raise Busy(
+                "queue_full",
+                f"The queue holds its limit of {self._most_waiting:,} jobs of the kind {job.kind} "
+                "(CASETRACE_MAX_QUEUED_JOBS). Try again later, or cancel one.",
+            )
         session.add(job)
         session.flush()
         options = EnqueueOptions(
@@ -36,3 +48,15 @@ class Queue:
             app_version=APPLICATION_VERSION,
         )
         self._client.enqueue_in_transaction(session, options, job.id, lane)
+
+    def is_full(self, session: Session, kind: str) -> bool:
+        """Each kind has its own count, so that a backlog of imports keeps no run out."""
+        waiting = select(func.count(Job.key)).filter_by(kind=kind, status="queued")
+        return session.scalars(waiting).one() >= self._most_waiting
+
+    def ever_had(self, job_ids: Sequence[str]) -> set[str]:
+        """DBOS remembers a job after its deletion."""
+        known = self._client.list_workflows(
+            workflow_ids=list(job_ids), load_input=False, load_output=False
+        )
+        return {workflow.workflow_id for workflow in known}

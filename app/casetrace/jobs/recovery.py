@@ -1,23 +1,27 @@
 """Rescues the jobs that DBOS by itself would leave hanging."""
 
+import logging
+from collections.abc import Callable
+
 from dbos import DBOS
 from sqlalchemy import select
 
 from casetrace.database import Database
-from casetrace.jobs import folders, heartbeats, service
+from casetrace.jobs import folders, service
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.settings import Settings
 
 _ENDED_WORKFLOWS = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
+logger = logging.getLogger(__name__)
 
-def requeue_jobs_of_dead_workers(settings: Settings, database: Database) -> None:
-    with database.read() as session:
-        dead = heartbeats.dead_workers(session, settings)
-    for last_beat in dead:
-        DBOS.recover_workflows([last_beat.worker_id])
-        with database.write() as session:
-            heartbeats.forget(session, last_beat)
+
+def requeue_jobs(find_dead: Callable[[set[str]], set[str]]) -> None:
+    """Of the dead among the workers that have one. If this fails, the next call finds them."""
+    taken = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+    for worker_id in find_dead({job.executor_id for job in taken if job.executor_id}):
+        logger.warning("Worker %s is gone. Its jobs go back to the queue.", worker_id)
+        DBOS.recover_workflows([worker_id])
 
 
 def fail_abandoned_jobs(settings: Settings, database: Database) -> None:

@@ -6,45 +6,64 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 
-from sqlalchemy.exc import OperationalError
-
+from casetrace.errors import LimitExceeded
 from casetrace.jobs.attempt import Attempt
+from casetrace.jobs.limits import exceeded_limit
+from casetrace.outages import DATABASE_ERRORS
 
 _CHECK_EVERY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
 
-def supervise(attempt: Attempt, child_module: str, lane: str, stopping: threading.Event) -> None:
+def supervise(
+    attempt: Attempt, child_module: str, gpu: str | None, stopping: threading.Event
+) -> None:
     """Return once the child is gone. If the worker is `stopping`, the job is left queued."""
-    logger.info("Job %s: attempt %d starts on %s.", attempt.job_id, attempt.number, lane)
-    # A worker with a GPU has other jobs going too, which must leave the GPU alone.
-    hidden_gpus = {} if lane == "cuda" else {"CUDA_VISIBLE_DEVICES": ""}
+    job_id, number, about = attempt.job_id, attempt.number, {"run_id": attempt.job_id}
+    device = "the CPU" if gpu is None else f"GPU {gpu}"
+    logger.info("Job %s: attempt %d starts on %s.", job_id, number, device, extra=about)
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", child_module, attempt.job_id, str(attempt.number)],
+        [sys.executable, "-P", "-m", child_module, job_id, str(number)],
         stdin=subprocess.PIPE,
-        env=os.environ | hidden_gpus,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": gpu or ""},  # other jobs have the other GPUs
         start_new_session=True,
     ) as child:
-        while child.poll() is None:
-            if stopping.wait(_CHECK_EVERY_SECONDS) or not _is_wanted(attempt):
-                # There is nothing for it to tidy up: an open transaction rolls back.
+        try:
+            excess = _watch(attempt, child, stopping)
+        finally:
+            # With all that it started. There is nothing to tidy up: a transaction rolls back.
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
-                break
-    # Neither call changes a job that has ended.
-    if stopping.is_set():
+    # None of these calls changes a job that has ended.
+    if excess:
+        attempt.fail(excess.code, excess.detail)
+    elif stopping.is_set():
         attempt.put_back()
     elif child.returncode != os.EX_TEMPFAIL:  # it lost the database; the worker tries again
         attempt.fail("crashed", _describe_crash(child.returncode))
     attempt.remove_unused_files()
-    logger.info("Job %s: attempt %d has ended.", attempt.job_id, attempt.number)
+    logger.info("Job %s: attempt %d has ended.", job_id, number, extra=about)
+
+
+def _watch(
+    attempt: Attempt, child: subprocess.Popen[bytes], stopping: threading.Event
+) -> LimitExceeded | None:
+    """Until the child has ended or must end. Returns the limit that it passed, if any."""
+    started = time.monotonic()
+    while not stopping.wait(_CHECK_EVERY_SECONDS) and child.poll() is None and _is_wanted(attempt):
+        if excess := exceeded_limit(attempt.settings, child.pid, time.monotonic() - started):
+            return excess
+    return None
 
 
 def _is_wanted(attempt: Attempt) -> bool:
     try:
         return attempt.is_current()
-    except OperationalError:  # the database may be back before the child needs it
+    except DATABASE_ERRORS:  # the database may be back before the child needs it
         return True
 
 

@@ -1,25 +1,24 @@
 """Takes jobs off the queues, one at a time in each lane."""
 
-import itertools
 import logging
-import socket
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
-from filelock import FileLock, Timeout
-from sqlalchemy.exc import OperationalError
 
 from casetrace.database import Database
-from casetrace.jobs import heartbeats, queue, recovery, service
+from casetrace.jobs import queue, service
 from casetrace.jobs.attempt import Attempt, begin_attempt
-from casetrace.jobs.devices import find_devices
+from casetrace.jobs.claims import claim_worker_id
+from casetrace.jobs.devices import claim_gpu
 from casetrace.jobs.supervisor import supervise
+from casetrace.jobs.watch import Watch
+from casetrace.outages import DATABASE_ERRORS, RETRY_EVERY_SECONDS, cause_of, patiently
 from casetrace.settings import Settings
 
-_BEATS_PER_TIMEOUT = 6
-_RETRY_EVERY_SECONDS = 2
+_LONGEST_GOODBYE_SECONDS = 5  # DBOS's calls wait for a lost database without end
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +34,8 @@ class Worker:
         self._settings = settings
         self._database = database
         self._child_module = child_module
-        self._devices = find_devices()
-        self._busy = {lane: threading.Lock() for lane in (*self._devices, queue.IMPORT_LANE)}
+        self._gpu: str | None = None
+        self._busy = {lane: threading.Lock() for lane in queue.QUEUE_OF_LANE}
         self._stopping = threading.Event()
         self._disconnected = threading.Event()
 
@@ -44,19 +43,26 @@ class Worker:
     def running(self) -> Iterator[None]:
         """Work in the background. On leaving, unfinished jobs go back to the queue."""
         with ExitStack() as stack:
-            worker_id = stack.enter_context(_claim_id(self._settings))
-            self._beat(worker_id)
-            stack.callback(self._sign_off, worker_id)
+            worker_id = stack.enter_context(claim_worker_id(self._settings))
+            self._gpu = stack.enter_context(claim_gpu(self._settings))
+            devices = ["cpu"] if self._gpu is None else ["cpu", "cuda"]
+            watch = Watch(self._settings, self._database, worker_id, devices)
+            patiently(watch.beat)
+            stack.callback(watch.sign_off)
             stack.callback(self._disconnect)
-            self._connect(worker_id)
-            keeper = threading.Thread(target=self._keep_watch, args=[worker_id], daemon=True)
+            queues = [queue.QUEUE_OF_LANE[lane] for lane in (*devices, queue.IMPORT_LANE)]
+            patiently(partial(self._connect, worker_id, queues))
+            keeper = threading.Thread(target=watch.keep, args=[self._stopping], daemon=True)
             keeper.start()
-            stack.callback(keeper.join)
+            stack.callback(keeper.join, _LONGEST_GOODBYE_SECONDS)
             stack.callback(self._stopping.set)
-            logger.info("Worker %s is ready, with: %s.", worker_id, ", ".join(self._devices))
+            for name in queues:
+                patiently(partial(DBOS.register_queue, name, worker_concurrency=1))
+            logger.info("Worker %s is ready, with: %s.", worker_id, ", ".join(devices))
             yield
 
-    def _connect(self, worker_id: str) -> None:
+    def _connect(self, worker_id: str, queues: list[str]) -> None:
+        DBOS.destroy(destroy_registry=True)  # what a launch that failed has left
         DBOS(
             config=DBOSConfig(
                 name=queue.APPLICATION,
@@ -79,49 +85,37 @@ class Worker:
         def job(job_id: str, lane: str) -> None:
             attempt(job_id, lane)
 
-        queues = [queue.QUEUE_OF_LANE[lane] for lane in self._busy]
         DBOS.listen_queues(queues)
         DBOS.launch()
-        for name in queues:
-            DBOS.register_queue(name, worker_concurrency=1)
 
     def _attempt(self, job_id: str, lane: str) -> None:
         with self._busy[lane]:
-            self._see_through(job_id, lane)
+            has_ended = self._see_through(job_id, self._gpu if lane == "cuda" else None)
         if self._stopping.is_set():
             # Ending sooner would free the slot, and DBOS would claim the next job.
             self._disconnected.wait()
             raise _LeftPending
-        with self._database.read() as session:
-            if service.is_unfinished(session, job_id):  # another worker has taken it over
-                raise _LeftPending
+        if not has_ended:  # another worker has taken it over
+            raise _LeftPending
 
-    def _see_through(self, job_id: str, lane: str) -> None:
-        """An attempt that lost the database leaves its job running, and is made again."""
+    def _see_through(self, job_id: str, gpu: str | None) -> bool:
+        """Whether the job has ended. An attempt that lost the database is made again."""
         attempt: Attempt | None = None
         while not self._stopping.is_set():
             try:
                 if attempt and not attempt.is_current():
-                    return
+                    with self._database.read() as session:
+                        return not service.is_unfinished(session, job_id)
                 if not (attempt := begin_attempt(self._settings, self._database, job_id)):
-                    return
-                supervise(attempt, self._child_module, lane, self._stopping)
-            except OperationalError as error:
-                logger.warning("Job %s waits for the database: %s", job_id, error.orig)
-                self._stopping.wait(_RETRY_EVERY_SECONDS)
-
-    def _keep_watch(self, worker_id: str) -> None:
-        while not self._stopping.wait(self._settings.worker_timeout_seconds / _BEATS_PER_TIMEOUT):
-            try:
-                self._beat(worker_id)
-                recovery.requeue_jobs_of_dead_workers(self._settings, self._database)
-                recovery.fail_abandoned_jobs(self._settings, self._database)
-            except Exception:
-                logger.exception("The worker's heartbeat failed. It will try again.")
-
-    def _beat(self, worker_id: str) -> None:
-        with self._database.write() as session:
-            heartbeats.beat(session, worker_id, self._devices)
+                    return True
+                supervise(attempt, self._child_module, gpu, self._stopping)
+            except DATABASE_ERRORS as error:
+                about = {"run_id": job_id}
+                logger.warning(
+                    "Job %s waits for the database: %s", job_id, cause_of(error), extra=about
+                )
+                self._stopping.wait(RETRY_EVERY_SECONDS)
+        return False
 
     def _disconnect(self) -> None:
         self._stopping.set()
@@ -132,29 +126,3 @@ class Worker:
             DBOS.destroy()
         finally:
             self._disconnected.set()
-
-    def _sign_off(self, worker_id: str) -> None:
-        """Let another worker take over now, not after the timeout."""
-        with suppress(OperationalError), self._database.write() as session:
-            heartbeats.mark_dead(session, worker_id)
-
-
-@contextmanager
-def _claim_id(settings: Settings) -> Iterator[str]:
-    """The host's name and the lowest number that no living worker on it holds.
-
-    At launch DBOS restarts the unfinished jobs of its id. The lock proves that their owner is
-    dead, so a worker that comes back resumes at once, and never takes a job from a living one.
-    """
-    folder = settings.data_dir / "workers"
-    folder.mkdir(exist_ok=True)
-    for number in itertools.count(1):
-        worker_id = f"{socket.gethostname()}-{number}"
-        lock = FileLock(folder / f"{worker_id}.lock", blocking=False)
-        with suppress(Timeout):
-            lock.acquire()
-            break
-    try:
-        yield worker_id
-    finally:
-        lock.release()

@@ -1,16 +1,18 @@
 """The training of a matcher, as done in its child process."""
 
 import dataclasses
+from functools import partial
 
 from sqlalchemy import select
 
+import casetrace_models
 from casetrace.errors import Invalid
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.matchers.library import build_matcher
 from casetrace.matchers.sources import read_cases, read_pairs
 from casetrace.matchers.tables import Matcher
-from casetrace_models import ClusteringError
+from casetrace.outages import patiently
 
 
 def train_matcher(attempt: Attempt) -> None:
@@ -35,14 +37,19 @@ def train_matcher(attempt: Attempt) -> None:
             with database.read() as session:
                 pairs = read_pairs(session, matcher.pair_sets)
             model.fit(pairs["train"], pairs["dev"], pairs["test"], progress=report.fitting)
-    except ClusteringError as error:
+    except casetrace_models.ClusteringError as error:
         raise Invalid("training_failed", str(error)) from error
 
     report.saving()
     model.save(attempt.model_folder)
-    with database.write() as session:
+    # Once more from here, and not from the start, if the database is away just now.
+    patiently(partial(_store, attempt, matcher.key, model))
+
+
+def _store(attempt: Attempt, matcher_key: int, model: casetrace_models.Matcher) -> None:
+    with attempt.database.write() as session:
         succeed(attempt, session)
-        matcher = session.get_one(Matcher, matcher.key)
+        matcher = session.get_one(Matcher, matcher_key)
         matcher.params, matcher.device = dataclasses.asdict(model.params), model.device_
         matcher.threshold, matcher.metrics = model.threshold_, model.metrics_
         matcher.pair_counts = model.pair_counts_

@@ -38,7 +38,7 @@ def check_auto_run(settings: Settings, rule: AutoRun | None) -> None:
 def start_if_due(settings: Settings, database: Database, queue: Queue, corpus: Corpus) -> None:
     """Asks again under the corpus's lock, so of several workers only one starts it."""
     with database.read() as session:
-        if not _is_due(session, corpus):
+        if not _is_due(session, corpus) or queue.is_full(session, "run"):  # then it stays due
             return
     with database.write() as session:
         corpus = get_corpus(session, corpus.name, lock=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from casetrace.errors import Unavailable
 from casetrace.jobs import folders
 from casetrace.matchers.service import MatcherDamaged, get_matcher, saved_model
 from casetrace.runs.tables import Run
@@ -21,9 +22,13 @@ def keep_matcher(settings: Settings, session: Session, run: Run) -> None:
     folder = saved_model(settings, get_matcher(session, name, lock=True))
     try:
         folders.keep_as_input(settings, run.id, folder)
-    except FileNotFoundError as error:
+    except OSError as error:
         logger.error("Matcher %s cannot be copied: %s", name, error)
-        raise MatcherDamaged(name) from None
+        folders.remove_files(settings, [run.id])
+        if isinstance(error, FileNotFoundError):
+            raise MatcherDamaged(name) from None
+        detail = "The service cannot copy the matcher for this run. Its disk may be full."
+        raise Unavailable("storage_unavailable", detail) from None
 
 
 def params_for_library(settings: Settings, run: Run) -> dict[str, Any]:

@@ -1,15 +1,20 @@
 """The work of a run, as done in its child process."""
 
+from functools import partial
+from typing import Any
+
 from casetrace.cases.activation import Activation
 from casetrace.errors import Invalid
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
+from casetrace.outages import patiently
 from casetrace.runs import service
 from casetrace.runs.matcher_input import message_for_users, params_for_library
 from casetrace.runs.methods import build_clusterer, measure
 from casetrace.runs.recording import record_result, verdicts_of
-from casetrace.runs.snapshot import fix_documents, read_snapshot
-from casetrace_models import ClusteringError
+from casetrace.runs.schemas import Metrics
+from casetrace.runs.snapshot import Snapshot, fix_documents, read_snapshot
+from casetrace_models import Clusterer, ClusteringError
 
 
 def train(attempt: Attempt) -> None:
@@ -42,15 +47,21 @@ def train(attempt: Attempt) -> None:
     report.saving()
     metrics = measure(clusterer, snapshot.labels)
     clusterer.save(attempt.model_folder)
-    activation = Activation(verdicts_of(snapshot, clusterer))
+    # Once more from here, and not from the start, if the database is away just now.
+    patiently(partial(_store, attempt, snapshot, clusterer, metrics))
+
+
+def _store(attempt: Attempt, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics) -> None:
+    database, activation = attempt.database, Activation(verdicts_of(snapshot, fitted))
     with database.read() as session:
-        is_wanted = service.should_activate(session, service.get_run(session, run.id))
+        is_wanted = service.should_activate(session, service.get_run(session, attempt.job_id))
     if is_wanted:
-        report("activating", 0.99)
-        activation.rehearse(database, run.id)
+        ProgressWriter(attempt)("activating", 0.99)
+        activation.rehearse(database, attempt.job_id)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
-        record_result(session, run, snapshot, clusterer, metrics)
+        attempt.update(session, stage="saving")  # a commit whose answer was lost ends it here
+        record_result(session, run, snapshot, fitted, metrics)
         succeed(attempt, session)
         if service.should_activate(session, run):
             activation.apply(session, run)

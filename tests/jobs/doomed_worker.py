@@ -1,0 +1,49 @@
+"""A worker whose run kills it with SIGKILL on reaching the stage named in KILL_AT_STAGE.
+
+With a job's id and an attempt's number as arguments, this is that worker's child.
+"""
+
+import os
+import signal
+import sys
+
+from sqlalchemy import event
+
+from casetrace.jobs.attempt import Attempt
+from casetrace.settings import Settings
+
+
+def work():
+    from casetrace.jobs.worker import Worker
+    from casetrace.migration import open_migrated
+    from casetrace.runs import tables  # noqa: F401  (defines the kind "run")
+
+    settings = Settings()
+    with Worker(settings, open_migrated(settings), child_module=__spec__.name).running():
+        signal.pause()
+
+
+def train(job_id, attempt_number):
+    from casetrace.jobs.child import perform
+    from casetrace.tasks import TASKS
+
+    fatal_stage, update = os.environ["KILL_AT_STAGE"], Attempt.update
+
+    def kill_worker(_session):
+        print(f"Child {os.getpid()} kills its worker.", flush=True)
+        os.kill(os.getppid(), signal.SIGKILL)
+        signal.pause()  # until it notices that it is an orphan
+
+    def update_and_kill(attempt, session, **values):
+        update(attempt, session, **values)
+        if values.get("stage") == fatal_stage:
+            # At `done`, the whole result has been written but not committed.
+            moment = "before_commit" if fatal_stage == "done" else "after_commit"
+            event.listen(session, moment, kill_worker)
+
+    Attempt.update = update_and_kill
+    perform(TASKS, job_id, int(attempt_number))
+
+
+if __name__ == "__main__":
+    train(*sys.argv[1:]) if sys.argv[1:] else work()
