@@ -1,20 +1,23 @@
 FROM python:3.11-slim AS build
-# PyTorch's index of CPU wheels, given here, saves several gigabytes of CUDA libraries.
-ARG PIP_EXTRA_INDEX_URL
+# This index has PyTorch without CUDA. Empty, it leaves PyPI's build, which has CUDA's libraries.
+ARG PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
 WORKDIR /source
 COPY . .
+# Wheels only, as this image has no compiler.
 RUN python -m venv /opt/casetrace \
-    && /opt/casetrace/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/casetrace/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt .
 
 FROM python:3.11-slim
 COPY --from=build /opt/casetrace /opt/casetrace
 RUN useradd --uid 10001 --create-home casetrace && install -d -o casetrace /data
 USER 10001
 ENV PATH=/opt/casetrace/bin:$PATH CASETRACE_DATA_DIR=/data
+WORKDIR /data
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --start-period=60s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+# Unlike urllib, http.client ignores the proxy settings that Docker may pass in.
+HEALTHCHECK --start-period=60s --timeout=10s \
+    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
 ENTRYPOINT ["casetrace"]
-# Refuses to start unless CASETRACE_API_KEY is set.
+# Refuses to start until there is a key.
 CMD ["serve", "--host", "0.0.0.0"]
