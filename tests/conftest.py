@@ -1,12 +1,10 @@
 """Fixtures for the service's tests. With CASETRACE_TEST_POSTGRES_URL they run on both databases."""
 
-import os
 import subprocess
 import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import psycopg
 import pytest
 from sqlalchemy import make_url
 
@@ -14,9 +12,7 @@ pytest.register_assert_rewrite("tests.service", "tests.incidents")
 
 from tests.incidents import Desk, ids  # noqa: E402
 from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
-from tests.service import Site  # noqa: E402
-
-POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
+from tests.service import POSTGRES_URL, Site, new_site  # noqa: E402
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
@@ -26,7 +22,7 @@ def backend(request):
 
 @pytest.fixture(scope="session")
 def shared_site(backend, tmp_path_factory):
-    with _new_site(backend, tmp_path_factory.mktemp("shared")) as site:
+    with new_site(backend, tmp_path_factory.mktemp("shared")) as site:
         yield site
 
 
@@ -66,14 +62,14 @@ def spare_matcher(trained_matcher, shared_site):
 @pytest.fixture
 def site(backend, tmp_path):
     """An empty database, for a test that starts and stops its own processes."""
-    with _new_site(backend, tmp_path) as site:
+    with new_site(backend, tmp_path) as site:
         yield site
 
 
 @pytest.fixture
 def sqlite_site(tmp_path):
     """Like `site`, for a test to which the kind of database makes no difference."""
-    with _new_site("sqlite", tmp_path) as site:
+    with new_site("sqlite", tmp_path) as site:
         yield site
 
 
@@ -98,18 +94,3 @@ def site_and_outage(tmp_path):
 
         with closing(Site(tmp_path, url)) as site:
             yield site, outage
-
-
-@contextmanager
-def _new_site(backend, folder):
-    if backend == "sqlite":
-        with closing(Site(folder)) as site:
-            yield site
-        return
-    name = f"test_{uuid.uuid4().hex}"
-    url = make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
-    with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        with closing(Site(folder, url)) as site:
-            yield site
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

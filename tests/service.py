@@ -14,7 +14,8 @@ from urllib.parse import unquote
 
 import httpx
 import psutil
-from sqlalchemy import select
+import psycopg
+from sqlalchemy import make_url, select
 
 import casetrace.tasks  # noqa: F401  (defines every feature's tables)
 from casetrace.database import Database
@@ -26,6 +27,7 @@ from casetrace.settings import Settings
 from casetrace.tables import Table
 
 COMMAND = str(Path(sys.executable).with_name("casetrace"))
+POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
 PATIENCE_SECONDS = 240  # only a failing test waits this long
 
 
@@ -284,8 +286,10 @@ class Site:
 
         def freeze():
             with self.database().write() as session:  # so the child is not in a write
-                if lock_run(session, name_in(run)).stage in ("starting", "loading"):
+                stage = lock_run(session, name_in(run)).stage
+                if stage in ("starting", "loading"):
                     return False
+                assert stage != "done", "The run ended before it could be held."
                 child.suspend()
                 return eventually(lambda: child.status() == psutil.STATUS_STOPPED)
 
@@ -327,3 +331,19 @@ class Site:
             process.stop()
         if self._database:
             self._database.engine.dispose()
+
+
+@contextlib.contextmanager
+def new_site(backend, folder):
+    """With an empty database, which is dropped afterwards."""
+    if backend == "sqlite":
+        with contextlib.closing(Site(folder)) as site:
+            yield site
+        return
+    name = f"test_{uuid.uuid4().hex}"
+    url = make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        with contextlib.closing(Site(folder, url)) as site:
+            yield site
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

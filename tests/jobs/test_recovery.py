@@ -27,11 +27,7 @@ def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):
     server.kill()
     child.resume()
     eventually(lambda: has_ended(child))
-    assert site.job_state(run) == (
-        "running",
-        2,
-        0,
-    )  # so the orphan quit, and did not finish the run
+    assert site.job_state(run) == ("running", 2, 0)  # so the orphan did not finish the run
 
     api = site.serve().api
     assert api.finish(run)["active"]
@@ -74,6 +70,7 @@ def test_a_run_and_a_stop_both_get_through_a_restart_of_postgresql(site_and_outa
     child = site.hold_while_fitting(server, run)
     with outage():
         child.resume()
+        # The heartbeat and upkeep log a wait too. Once the server is up, only a child says this.
         server.wait_for_log("This process waits for the database")
         problem(server.api.get(run), 503, "database_unavailable")
     assert server.api.finish(run)["active"]
