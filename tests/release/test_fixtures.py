@@ -1,0 +1,67 @@
+"""The backups and saved models of every release still open, and give what they gave then."""
+
+import json
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from casetrace_models import Matcher, load
+
+RELEASES = sorted(Path(__file__).with_name("fixtures").iterdir())
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def unpack(archive, folder):
+    """Returns what the release made of these files."""
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    return json.loads((folder / "expected.json").read_text("utf-8"))
+
+
+def fields_known_to(old, new):
+    """A later version may add fields to an answer."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: fields_known_to(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(fields_known_to, old, new))
+    return new
+
+
+def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backend, site):
+    expected = unpack(release / f"{backend}.tar.xz", site.data_dir)
+    if backend == "postgresql":
+        restore = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
+        subprocess.run([*restore, site.database_url, site.data_dir / "casetrace.dump"], check=True)
+    api = site.serve(change_retention_days=36_500).api  # or the feed would be pruned by now
+
+    for path, old in expected["answers"].items():
+        assert fields_known_to(old, api.read(path, limit=1000)) == old, path
+    scores = expected["scores"]
+    assert [item["score"] for item in api.score(scores["matcher"], *scores["pairs"])] == (
+        pytest.approx([item["score"] for item in scores["items"]], abs=1e-4)
+    )
+    api.finish(expected["queued_run"])
+
+    corpus = "/v1/corpora/demo"
+    documents = expected["answers"][f"{corpus}/documents"]["items"]
+    original = next(each for each in documents if each["assignment"] == "assigned")
+    copy = {"id": "copy", "title": original["title"], "text": original["text"]}
+    assert api.add(corpus, [copy])["items"][0]["case_id"] == original["case_id"]
+    assert api.post(f"{expected['older_run']}/activate").json()["active"]
+    for correction in api.read_all(f"{corpus}/corrections"):
+        assert api.delete(f"/v1/corrections/{correction['id']}").status_code == 204
+    assert api.read_all(f"{corpus}/documents", assignment="pinned") == []
+
+
+def test_saved_models_predict_as_they_did(release, tmp_path):
+    expected = unpack(release / "models.tar.xz", tmp_path)
+    predictions = {
+        method: load(tmp_path / method).predict(expected["texts"]).tolist()
+        for method in expected["predictions"]
+    }
+    assert predictions == expected["predictions"]
+    scores = Matcher.load(tmp_path / "matcher").score(map(tuple, expected["pairs"]))
+    assert scores.tolist() == pytest.approx(expected["scores"], abs=1e-4)
