@@ -54,6 +54,7 @@ def test_a_run_whose_workers_are_killed_shows_nothing_until_it_is_whole(site):
 
     site.work()
     assert api.finish(run)["active"]
+    assert site.job_state(run) == ("succeeded", len(STAGES) + 1, 1)
     assert sorted(Counter(desk.check().values()).values()) == [5, 6]
     assert [folder.name for folder in site.files_of(run).iterdir()] == [str(len(STAGES) + 1)]
 

@@ -10,7 +10,7 @@ from tests.reports import reports
 from tests.service import eventually, has_ended, name_in, problem
 
 
-def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):
+def test_a_run_starts_again_after_a_clean_stop(site):
     server = site.serve()
     run = server.api.start_run(server.api.new_corpus(reports()))
     child = server.hold(run)
@@ -22,18 +22,11 @@ def test_a_run_starts_again_after_a_clean_stop_and_after_a_kill(site):
     assert has_ended(child)
     assert site.job_state(run) == ("queued", 1, 0)
 
-    server = site.start(["serve", "--port", "0"], site.environment())
-    child = server.hold(run)
-    server.kill()
-    child.resume()
-    eventually(lambda: has_ended(child))
-    assert site.job_state(run) == ("running", 2, 0)  # so the orphan did not finish the run
-
     api = site.serve().api
     assert api.finish(run)["active"]
-    assert site.job_state(run) == ("succeeded", 3, 1)
+    assert site.job_state(run) == ("succeeded", 2, 0)
     assert len(api.read_all(f"{run}/assignments")) == 15
-    assert [folder.name for folder in site.files_of(run).iterdir()] == ["3"]
+    assert [folder.name for folder in site.files_of(run).iterdir()] == ["2"]
 
 
 def test_workers_start_together_share_the_queue_and_take_over_until_too_many_have_died(site):
