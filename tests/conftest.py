@@ -1,10 +1,10 @@
 """Fixtures for the service's tests. With CASETRACE_TEST_POSTGRES_URL they run on both databases."""
 
-import os
+import subprocess
 import uuid
 from contextlib import closing, contextmanager
+from pathlib import Path
 
-import psycopg
 import pytest
 from sqlalchemy import make_url
 
@@ -12,9 +12,7 @@ pytest.register_assert_rewrite("tests.service", "tests.incidents")
 
 from tests.incidents import Desk, ids  # noqa: E402
 from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
-from tests.service import Site  # noqa: E402
-
-POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
+from tests.service import POSTGRES_URL, Site, new_site  # noqa: E402
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
@@ -24,7 +22,7 @@ def backend(request):
 
 @pytest.fixture(scope="session")
 def shared_site(backend, tmp_path_factory):
-    with _new_site(backend, tmp_path_factory.mktemp("shared")) as site:
+    with new_site(backend, tmp_path_factory.mktemp("shared")) as site:
         yield site
 
 
@@ -64,49 +62,35 @@ def spare_matcher(trained_matcher, shared_site):
 @pytest.fixture
 def site(backend, tmp_path):
     """An empty database, for a test that starts and stops its own processes."""
-    with _new_site(backend, tmp_path) as site:
+    with new_site(backend, tmp_path) as site:
         yield site
 
 
 @pytest.fixture
 def sqlite_site(tmp_path):
     """Like `site`, for a test to which the kind of database makes no difference."""
-    with _new_site("sqlite", tmp_path) as site:
+    with new_site("sqlite", tmp_path) as site:
         yield site
 
 
 @pytest.fixture
-def outage(site):
-    """A context in which the site's database drops and refuses all connections."""
-    if site.database_url is None:
-        pytest.skip("A SQLite file cannot be out of reach.")
-    name = make_url(site.database_url).database
+def site_and_outage(tmp_path):
+    """A site on a PostgreSQL server of its own, and a context in which that server is down."""
+    if not POSTGRES_URL:
+        pytest.skip("Needs PostgreSQL.")
+    with_postgres = Path(__file__).parents[1] / ".ci" / "with-postgres"
+    command = [with_postgres, "sh", "-c", "printenv CASETRACE_TEST_POSTGRES_URL; cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as postgres:
+        url = next(line for line in postgres.stdout if b"postgresql://" in line).decode().strip()
+        pg_ctl = Path(make_url(url).query["host"]) / "pg_ctl"
 
-    @contextmanager
-    def unreachable():
-        with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
-            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-            admin.execute(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name]
-            )
+        @contextmanager
+        def outage():
+            subprocess.run([pg_ctl, "stop", "--mode", "immediate"], check=True)
             try:
                 yield
             finally:
-                admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+                subprocess.run([pg_ctl, "start"], check=True)
 
-    return unreachable
-
-
-@contextmanager
-def _new_site(backend, folder):
-    if backend == "sqlite":
-        with closing(Site(folder)) as site:
-            yield site
-        return
-    name = f"test_{uuid.uuid4().hex}"
-    url = make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
-    with psycopg.connect(POSTGRES_URL, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        with closing(Site(folder, url)) as site:
-            yield site
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        with closing(Site(tmp_path, url)) as site:
+            yield site, outage

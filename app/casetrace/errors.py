@@ -30,6 +30,10 @@ class NotFound(CasetraceError):
     status = 404
 
 
+class TimedOut(CasetraceError):
+    status = 408
+
+
 class Conflict(CasetraceError):
     status = 409
 
@@ -48,6 +52,10 @@ class UnsupportedMediaType(CasetraceError):
 
 class Invalid(CasetraceError):
     status = 422
+
+
+class Busy(CasetraceError):
+    status = 429
 
 
 class Unavailable(CasetraceError):

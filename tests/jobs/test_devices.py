@@ -1,21 +1,40 @@
+import pytest
+
+from casetrace.jobs import devices
 from casetrace.jobs.heartbeats import beat, mark_dead
 from tests.reports import reports
 from tests.service import problem
 
 
-def test_runs_for_a_gpu_wait_for_its_worker_and_hold_up_no_others(site):
-    api = site.serve(worker_timeout_seconds=3600).api
+def test_runs_for_a_gpu_wait_for_its_worker_and_hold_up_no_others(sqlite_site):
+    api = sqlite_site.serve(worker_timeout_seconds=3600).api
     corpus = api.new_corpus(reports())
-    with site.database().write() as session:  # a worker that says it has one, and takes no run
+    with sqlite_site.database().write() as session:  # a worker that has one, and takes no run
         beat(session, "gpu-host", ["cpu", "cuda"])
     waiting = [api.start_run(corpus, device=device) for device in ("cuda", "auto")]
     api.train(corpus, device="cpu")
     assert [api.read(run)["status"] for run in waiting] == ["queued", "queued"]
 
-    with site.database().write() as session:
+    with sqlite_site.database().write() as session:
         mark_dead(session, "gpu-host")
     problem(
         api.post(f"{corpus}/runs", json={"method": "graph", "device": "cuda"}),
         422,
         "device_unavailable",
     )
+
+
+@pytest.mark.parametrize(("visible", "expected"), [(None, ["0", "1"]), ("3, 1", ["3", "1"])])
+def test_each_gpu_goes_to_one_worker_at_a_time(sqlite_site, monkeypatch, visible, expected):
+    settings = sqlite_site.settings()
+    settings.data_dir.mkdir()
+    monkeypatch.setattr(devices, "_find_gpus", lambda: ["uuid-a", "uuid-b"])
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+
+    with devices.claim_gpu(settings) as first:
+        with devices.claim_gpu(settings) as second, devices.claim_gpu(settings) as third:
+            assert [first, second, third] == [*expected, None]
+        with devices.claim_gpu(settings) as successor:
+            assert successor == second

@@ -9,13 +9,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    SkipValidation,
     field_validator,
     model_validator,
 )
 
 from casetrace.cases.tables import AssignmentState
-from casetrace.schemas import Failure, Input, Output
+from casetrace.schemas import Failure, Input, Output, ShortText, Unchecked
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53
@@ -30,8 +29,11 @@ def _number_as_text(value: object) -> object:
 
 
 TextOrNumber = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+ShortTextOrNumber = Annotated[
+    ShortText, BeforeValidator(_number_as_text, json_schema_input_type=ShortText | float)
+]
 DocumentIds = Annotated[
-    list[TextOrNumber],
+    list[ShortTextOrNumber],
     Field(min_length=1, max_length=10_000),
     AfterValidator(lambda ids: list(dict.fromkeys(ids))),
 ]
@@ -125,7 +127,7 @@ class DocumentBatch(BaseModel):
     )
 
     # Checked one by one later, so that a bad one can be skipped.
-    documents: list[SkipValidation[DocumentWrite]]
+    documents: list[Unchecked[DocumentWrite]]
 
 
 class DocumentReceipt(Output):
