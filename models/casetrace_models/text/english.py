@@ -19,6 +19,11 @@ _TITLES = frozenset({
     "captain", "chief", "dr", "governor", "judge", "mayor", "minister", "miss", "mr", "mrs", "ms",
     "officer", "president", "prime", "professor", "senator",
 })  # fmt: skip
+_CALENDAR = frozenset({
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december", "jan", "feb", "aug", "sept", "oct", "nov", "dec",
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
+})  # fmt: skip
 _STORMS = frozenset({"cyclone", "hurricane", "storm", "typhoon"})
 _PLACE_OPENINGS = frozenset({
     "cape", "central", "costa", "east", "eastern", "el", "fort", "la", "lac", "lake", "las", "los",
@@ -75,6 +80,8 @@ def _name(words: list[str], *, is_where: bool) -> Element | None:
     if words[0] in stop_words:  # it has its capital from opening the sentence
         words = words[1:]
     if not words or not stop_words.isdisjoint(words) or words[-1] in _EVENT_ENDINGS:
+        return None
+    if _CALENDAR.issuperset(words):
         return None
     name, is_phrase = " ".join(words), len(words) > 1
     if is_phrase and words[-1] in _ORGANIZATION_ENDINGS:

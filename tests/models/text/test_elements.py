@@ -27,6 +27,7 @@ def found(text, kind):
         ("A statement from Mayor Tolliver followed", ["tolliver"]),
         ("Ferry Captain Faces Trial After Tanker Smash", []),
         ("more about the Ferry Crash today", []),
+        ("police found April Brandowen on Monday October 3", ["april brandowen"]),
     ],
 )
 def test_people(text, people):
@@ -46,6 +47,7 @@ def test_a_mended_name_replaces_its_parts_among_the_words():
         ("A ferry sank near Corvale last night", ["corvale"]),
         ("flights leaving Los Angeles or El Salvador", ["los angeles", "el salvador"]),
         ("crews closed Tern Bridge", ["tern bridge"]),
+        ("a hearing opens in October in Skellmouth, not in Feb.", ["skellmouth"]),
     ],
 )
 def test_places(text, places):
