@@ -27,6 +27,7 @@ PAIRS = list(zip(TITLES[::2], TITLES[1::2], strict=True))
 SMALL_MATCHER = {"embedding_size": 8, "filters": 8, "hidden_size": 8, "max_length": 60}
 # With more neighbours than texts, n2d saves the same kind of model without compiling UMAP.
 PARAMS = {"stcsmm": {"matcher": "matcher"}, "n2d": {"neighbors": 200}}
+KEYS = {"admin": [], "viewer": ["--read-only", "--corpus", "demo"], "revoked": []}
 CORPUS, PAIR_SET = "/v1/corpora/demo", "/v1/pair-sets/headlines"
 
 
@@ -60,7 +61,10 @@ def use_service(site):
     api.finish(send(api, f"{CORPUS}/purges", document_ids=[ROWS[5]["id"]]).headers["location"])
     server.stop()
 
+    keys = {name: make_key(site, name, *rights) for name, rights in KEYS.items()}
+    site.command("keys", "revoke", "revoked").check_returncode()
     api = site.serve("--no-worker").api
+    api.headers["authorization"] = f"Bearer {keys['admin']}"
     paths = [job, matcher, PAIR_SET, f"{PAIR_SET}/pairs", CORPUS]
     paths += [f"{CORPUS}/{part}" for part in ("documents", "cases", "corrections", "changes")]
     paths += [f"{CORPUS}/purges"]
@@ -69,11 +73,19 @@ def use_service(site):
     for case in api.read_all(f"{CORPUS}/cases"):
         paths += [f"/v1/cases/{case['id']}", f"/v1/cases/{case['id']}/timeline"]
     return {
+        "keys": keys,
         "answers": {path: api.read(path, limit=1000) for path in paths},
         "scores": {"matcher": matcher, "pairs": PAIRS, "items": api.score(matcher, *PAIRS)},
         "older_run": runs[0],
         "queued_run": api.start_run(CORPUS, activate=False),
     }
+
+
+def make_key(site, name, *rights):
+    """It opens nothing but this fixture."""
+    made = site.command("keys", "create", name, *rights)
+    made.check_returncode()
+    return made.stdout.strip()
 
 
 def correct_cases(api):

@@ -36,6 +36,17 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
         restore = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
         subprocess.run([*restore, site.database_url, site.data_dir / "casetrace.dump"], check=True)
     api = site.serve(change_retention_days=36_500).api  # or the feed would be pruned by now
+    corpus = "/v1/corpora/demo"
+
+    def status_with(key, method, path):
+        api.headers["authorization"] = f"Bearer {expected['keys'][key]}"
+        return api.request(method, path).status_code
+
+    assert status_with("revoked", "GET", corpus) == 401
+    assert status_with("viewer", "GET", corpus) == 200
+    assert status_with("viewer", "DELETE", corpus) == 403
+    assert status_with("viewer", "GET", "/v1/corpora/other") == 403
+    assert status_with("admin", "GET", "/v1/corpora/other") == 404
 
     for path, old in expected["answers"].items():
         assert fields_known_to(old, api.read(path, limit=1000)) == old, path
@@ -45,7 +56,6 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
     )
     api.finish(expected["queued_run"])
 
-    corpus = "/v1/corpora/demo"
     documents = expected["answers"][f"{corpus}/documents"]["items"]
     original = next(each for each in documents if each["assignment"] == "assigned")
     copy = {"id": "copy", "title": original["title"], "text": original["text"]}
