@@ -1,5 +1,6 @@
 """The process in which one attempt runs, so that whatever it does costs one job and no more."""
 
+import gc
 import logging
 import os
 import re
@@ -43,6 +44,7 @@ def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     settings = Settings()
     carry_out(tasks, Attempt(settings, Database(settings), job_id, attempt_number))
+    gc.freeze()  # the next job waits while Python, on its way out, walks every object
 
 
 def carry_out(tasks: Mapping[str, Task], attempt: Attempt) -> None:

@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from casetrace.jobs.service import is_unfinished
 from casetrace.web.dependencies import resources_of
 
-_LOOK_EVERY_SECONDS = 0.5
+_LOOK_EVERY_SECONDS = 0.25
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Lays reports out on a plane, with each case as an island.
 
 t-SNE or UMAP of the reports themselves takes seconds, and can tear a case apart.
+scikit-learn is kept out, as importing it would cost every process a second or two.
 N reports, K cases, T terms.
 """
 
@@ -10,11 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
-from scipy.stats import rankdata
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.manifold import smacof
-from sklearn.preprocessing import normalize
 
+from casetrace_models.arrays import unit, unit_rows
 from casetrace_models.live.signature import Signature
 from casetrace_models.live.weights import TermWeights
 
@@ -23,6 +21,7 @@ Floats = NDArray[np.float64]
 # Lengths are in units of the radius that one report takes.
 _SHORE = 1.6  # kept free around an island
 _LAND_SHARE = 0.8  # of the map, before the islands are pushed apart
+_SCALINGS = 60
 _PUSHES = 200
 _GATHERINGS = 80
 _PULL = 0.012
@@ -52,7 +51,7 @@ def lay_out(
     vectors = _matrix(signatures, weights)  # (N, T)
     held = np.flatnonzero(island >= 0)
     holds = csr_array((np.ones(len(held)), (island[held], held)), (len(members), len(cases)))
-    centers = normalize(holds @ vectors)  # (K, T)
+    centers = unit_rows(holds @ vectors)  # (K, T)
     likeness = (vectors @ centers.T).toarray()  # (N, K)
     # Reports that are like no case are dealt out in turn.
     closest = np.where(likeness.any(axis=1), likeness.argmax(axis=1), np.arange(len(cases)))
@@ -72,7 +71,10 @@ def lay_out(
 def _matrix(signatures: Sequence[Signature], weights: TermWeights) -> csr_array:
     # The empty term gives the matrix a column even if no report has a word.
     vectors = [weights.vector(each) or {"": 0.0} for each in signatures]
-    return csr_array(DictVectorizer(sort=False).fit_transform(vectors))
+    column_of: dict[str, int] = {}
+    columns = [column_of.setdefault(term, len(column_of)) for each in vectors for term in each]
+    values = [value for each in vectors for value in each.values()]
+    return csr_array((values, columns, np.cumsum([0, *map(len, vectors)])))
 
 
 def _island(vectors: csr_array, typicality: Floats) -> Floats:
@@ -80,7 +82,7 @@ def _island(vectors: csr_array, typicality: Floats) -> Floats:
     if count < 3:
         return _spiral(count)
     profiles = (vectors @ vectors[:: -(-count // _LANDMARKS)].T).toarray()
-    profiles = normalize(profiles - profiles.mean(axis=0))
+    profiles = unit(profiles - profiles.mean(axis=0))
     x, y = (profiles @ np.linalg.eigh(profiles.T @ profiles)[1][:, -2:]).T
     # On even rings, so that copies do not hide each other.
     directions = np.arctan2(y, x)
@@ -89,7 +91,7 @@ def _island(vectors: csr_array, typicality: Floats) -> Floats:
     ends = np.round(count * (np.arange(1, n_rings) / n_rings) ** 2).astype(int)
     positions = np.zeros((count, 2))
     for ring, rows in enumerate(np.split(ranked, ends)):
-        turns = (rankdata(directions[rows], "ordinal") + ring * _GOLDEN_ANGLE % 1) / len(rows)
+        turns = (directions[rows].argsort().argsort() + 1 + ring * _GOLDEN_ANGLE % 1) / len(rows)
         radius = np.sqrt(count) * (ring + 0.58) / n_rings
         positions[rows] = _polar(np.full(len(rows), radius), 2 * np.pi * turns)
     return positions
@@ -104,8 +106,11 @@ def _by_likeness(likeness: Floats) -> Floats:
     values, axes = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)
     # With a little of the spiral, so that no two cases start in one place.
     start = axes[:, -2:] * np.sqrt(np.abs(values[-2:]) / 2) + _spiral(len(likeness)) / 100
-    positions: Floats = smacof(distances, init=start, n_init=1, max_iter=60, eps=1e-6)[0]
-    return positions
+    points = start[:, 0] + 1j * start[:, 1]
+    for _ in range(_SCALINGS):  # SMACOF: each point goes where the others, on average, want it
+        offsets = points[:, None] - points
+        points = (offsets * distances / np.maximum(np.abs(offsets), 1e-9)).mean(axis=1)
+    return np.column_stack([points.real, points.imag])
 
 
 def _pushed_apart(middles: Floats, radii: Floats) -> Floats:
