@@ -9,9 +9,9 @@ install: $(INSTALLED)
 run: install
 	$(BIN)/casetrace serve --demo $(ARGS)
 
-# One thread each, or the test processes' torches fight over the cores.
+# Three keep two cores busy, as tests often wait. One thread each, or their torches fight.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

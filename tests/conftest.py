@@ -14,8 +14,19 @@ from tests.incidents import Desk, ids  # noqa: E402
 from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
 from tests.service import POSTGRES_URL, Site, new_site  # noqa: E402
 
+BACKENDS = ["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"]
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
+
+def pytest_collection_modifyitems(items):
+    def is_spare(item):
+        return item.get_closest_marker("one_database") and (
+            item.callspec.params["backend"] != BACKENDS[-1]
+        )
+
+    items[:] = [item for item in items if not ("backend" in item.fixturenames and is_spare(item))]
+
+
+@pytest.fixture(scope="session", params=BACKENDS)
 def backend(request):
     return request.param
 

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.incidents import Desk, ids
 from tests.service import eventually, name_in, problem
+
+pytestmark = pytest.mark.one_database
 
 
 def runs_of(desk):

@@ -22,6 +22,8 @@ MESSY = [
     {"id": "lone-repost", "text": "转发微博"},
 ]
 
+pytestmark = pytest.mark.one_database
+
 
 def clusters_of(api, texts):
     corpus = api.new_corpus([{"id": n, "text": text} for n, text in enumerate(texts)])

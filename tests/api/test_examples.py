@@ -13,12 +13,12 @@ from tests.reports import reports
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
-def run_example(backend, api, tmp_path):
+def run_example(api, tmp_path):
     """Runs a command in a folder that has `reports.jsonl`, and gives what it printed."""
-    if backend != "sqlite":
-        pytest.skip("The database makes no difference to a client.")
     lines = "\n".join(map(json.dumps, reports()))
     (tmp_path / "reports.jsonl").write_text(lines)
     environment = os.environ | {"CASETRACE_URL": str(api.base_url), "no_proxy": "*"}

@@ -9,6 +9,8 @@ from tests.service import PATIENCE_SECONDS, counts, eventually, name_in, problem
 
 FEW_POSTS = "id,text\n1,仓库起火\n".encode()
 
+pytestmark = pytest.mark.one_database
+
 
 def crawled_file():
     """Several batches long. Post 0 was crawled again at the end, with more likes."""

@@ -10,6 +10,8 @@ from casetrace_models import Matcher
 from tests.pairs import CASES, SMALL_NETWORK, headlines, labelled_pairs
 from tests.service import name_in, problem
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def pair_set(api):

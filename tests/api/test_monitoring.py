@@ -138,7 +138,8 @@ def test_metrics_show_a_living_worker(api):
     assert metric(api, "casetrace_worker_up", device="cpu") == 1
 
 
-def test_while_the_database_is_away_only_the_settings_key_gets_in(site, outage):
+def test_while_the_database_is_away_only_the_settings_key_gets_in(site_and_outage):
+    site, outage = site_and_outage
     api = site.serve("--no-worker", api_key="open-sesame").api
     with outage():
         eventually(lambda: api.get("/metrics").status_code == 503)

@@ -14,6 +14,8 @@ from tests.service import counts, name_in, problem
 CORPUS = "/v1/corpora/导出测试"
 AWKWARD = {"id": "5086630000000001", "text": "=1+1\n“引号”,😀", "metadata": {"赞": [1, None]}}
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture(scope="module")
 def run(api):

@@ -13,6 +13,8 @@ from tests.service import name_in, problem
 SAME = (f"{CASES[0]} 警方通报", f"{CASES[0]} 最新进展")
 DIFFERENT = (f"{CASES[0]} 警方通报", f"{CASES[1]} 最新进展")
 
+pytestmark = pytest.mark.one_database
+
 
 def test_scores_follow_the_threshold_whatever_the_order_or_the_batch(api, trained_matcher):
     threshold = api.read(trained_matcher)["threshold"]

@@ -6,6 +6,8 @@ from casetrace_models import load
 from tests.pairs import headlines, labelled_pairs
 from tests.service import eventually, name_in, problem
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def corpus(api):

@@ -5,6 +5,8 @@ import pytest
 from tests.pairs import headlines, labelled_pairs
 from tests.service import eventually, name_in, problem
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def pair_set(api):

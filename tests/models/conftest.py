@@ -1,6 +1,7 @@
 """Fixtures for the library's tests: the demo corpus, and a quick model of any method."""
 
 import json
+import os
 from datetime import datetime
 from importlib.resources import files
 from importlib.util import find_spec
@@ -8,6 +9,9 @@ from importlib.util import find_spec
 import pytest
 
 from casetrace_models import METHODS, Document, Matcher
+
+# On a hundred texts, UMAP takes longer to compile than to run as plain Python.
+os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +55,8 @@ def quick_model(request):
     def make(method, **settings):
         if method == "n2d" and find_spec("umap") is None:
             pytest.skip("n2d needs umap-learn")
+        if method == "n2d":
+            settings["params"] = {"umap_epochs": 20, **settings.get("params", {})}
         if method == "stcsmm":
             matcher = request.getfixturevalue("demo_matcher")
             settings["params"] = {"matcher": matcher, **settings.get("params", {})}
