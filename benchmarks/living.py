@@ -125,14 +125,7 @@ def placement(bench: Bench) -> None:
     later, trained = rest[:cut], rest[cut:]
     corpus = LiveCorpus(bench.api, trained, bench.request)
 
-    cases: dict[str, Counter[str]] = defaultdict(Counter)
-    for document in corpus.all_of("documents"):
-        if document["case_id"] is not None:
-            cases[document["label"]][document["case_id"]] += 1
-    majority = {label: counts.most_common(1)[0][0] for label, counts in cases.items()}
-    placed = zip(later, corpus.assign(later), strict=True)
-    right = [case is not None and case == majority.get(each["label"]) for each, case in placed]
-    _show("Placed in their case's majority cluster", _share(right))
+    _show_placed(corpus, later)
     refused = [case is None for case in corpus.assign(strangers)]
     _show(f"Of {len(unknown)} unknown cases, in no old case", _share(refused))
 
@@ -143,6 +136,15 @@ def placement(bench: Bench) -> None:
     _time_posting(corpus, arrivals, _BATCH_SIZE)
     bench.show_bcubed("with all of them posted", corpus)
     _open_new_case(corpus)
+
+
+def known(bench: Bench) -> None:
+    """As `placement`, but no case is held out."""
+    cut = round(len(bench.reports) * _HELD_OUT_SHARE)
+    corpus = LiveCorpus(bench.api, bench.reports[cut:], bench.request)
+    _show_placed(corpus, bench.reports[:cut])
+    _time_posting(corpus, bench.reports[:cut], _BATCH_SIZE)
+    bench.show_bcubed("with all of them posted", corpus)
 
 
 def replay(bench: Bench) -> None:
@@ -190,7 +192,7 @@ def page(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (placement, replay, retraining, page)
+    part.__name__: part for part in (placement, known, replay, retraining, page)
 }
 
 
@@ -223,6 +225,17 @@ def _read(set_name: str) -> list[Report]:
         }
         for number, (document, label) in enumerate(zip(*load_set(set_name), strict=True))
     ]
+
+
+def _show_placed(corpus: LiveCorpus, reports: Sequence[Report]) -> None:
+    cases: dict[str, Counter[str]] = defaultdict(Counter)
+    for document in corpus.all_of("documents"):
+        if document["case_id"] is not None:
+            cases[document["label"]][document["case_id"]] += 1
+    majority = {label: counts.most_common(1)[0][0] for label, counts in cases.items()}
+    placed = zip(reports, corpus.assign(reports), strict=True)
+    right = [case is not None and case == majority.get(each["label"]) for each, case in placed]
+    _show("Placed in their case's majority cluster", _share(right))
 
 
 def _time_posting(corpus: LiveCorpus, reports: Sequence[Report], size: int) -> None:
