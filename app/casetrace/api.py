@@ -32,6 +32,7 @@ from casetrace.web.problems import (
     answer_framework_errors_as_problems,
     documented,
 )
+from casetrace.web.turns import ReadsTakeTurns
 
 _DESCRIPTION = """
 Sorts Chinese and English news and posts into cases, one real incident each.
@@ -91,5 +92,6 @@ def _middleware(resources: Resources, measures: Metrics) -> list[Middleware]:
         Middleware(ErrorsAsProblems),
         Middleware(Gate, resources),
         Middleware(OverloadGuard, settings),
+        Middleware(ReadsTakeTurns),
         Middleware(BodyLimits, settings),
     ]

@@ -89,7 +89,7 @@ def _create_engine(url: URL) -> Engine:
         ),
         pool_size=10,
         max_overflow=35,  # so each of the server's 40 threads can have one
-        pool_pre_ping=True,
+        pool_pre_ping=url.drivername != "sqlite",
         hide_parameters=True,  # keeps documents out of logs
         json_serializer=partial(json.dumps, ensure_ascii=False),
     )

@@ -32,6 +32,7 @@ Task = Callable[[Attempt], None]
 It is called again if it loses the database.
 """
 
+_NICENESS = 5  # requests come first, yet a busy API does not starve a job
 _REPORT_EVERY_SECONDS = 0.5
 _SHARE_OF_FITTING = 0.98  # the rest is saving
 
@@ -41,6 +42,7 @@ logger = logging.getLogger(__name__)
 def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None:
     # A service manager signals all processes at once. The worker must put the job back first.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.nice(_NICENESS)
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     settings = Settings()
     carry_out(tasks, Attempt(settings, Database(settings), job_id, attempt_number))

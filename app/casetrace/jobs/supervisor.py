@@ -30,7 +30,7 @@ def supervise(
         [sys.executable, "-P", "-m", child_module, job_id, str(number)],
         stdin=subprocess.PIPE,
         env=os.environ | {"CUDA_VISIBLE_DEVICES": gpu or ""},  # other jobs have the other GPUs
-        start_new_session=True,
+        process_group=0,  # not a session, which Linux gives an equal share whatever its niceness
     ) as child:
         try:
             excess = _watch(attempt, child, stopping)
