@@ -44,12 +44,24 @@ def test_an_empty_column_gives_way_to_a_filled_one(read):
 def test_a_dominant_text_column_is_taken_and_reported(read):
     found = read(f"序号,详情,地区\n1,{FIRE},榆泊\n2,{FRAUD},榆泊\n")
     assert values(found, "text") == [FIRE, FRAUD]
-    assert "'详情'" in found.warnings[0]
+    assert "'详情'" in found.warnings[-1]
 
 
 def test_a_file_with_no_header_keeps_its_first_row(read):
     assert values(read(f"1,{FIRE}\n2,{FRAUD}\n"), "text") == [FIRE, FRAUD]
     assert values(read(f"{FIRE}\n{FRAUD}\n"), "text") == [FIRE, FRAUD]
+
+
+def test_a_header_with_no_known_name_is_reported(read):
+    found = read(f"\n仓库起火\n{FIRE}\n{FRAUD}\n")
+    assert values(found, "text") == [FIRE, FRAUD]
+    assert "Row 2 was taken as the header" in found.warnings[0]
+
+
+def test_a_field_with_no_column_ignores_the_column_of_its_name(read):
+    content = "text,title,published_at\nfire,a,03/04/2025\nfire,b,31/01/2025\n"
+    found = read(content, columns={"title": None, "published_at": None})
+    assert (days(found), found.warnings, found.find_replaced()) == ([None, None], [], {0})
 
 
 def test_where_no_column_dominates_the_user_chooses(read):
@@ -119,8 +131,19 @@ def test_a_column_can_settle_the_order_of_day_and_month(read, others, expected, 
     assert warning in found.warnings[0]
 
 
-def test_a_time_column_completes_the_date(read):
-    assert days(read("内容,时间,日期\n起火,14:30,2023/5/2\n")) == ["2023-05-02T06:30"]
+@pytest.mark.parametrize(
+    ("date", "expected", "metadata"),
+    [
+        ("2023/5/2", "2023-05-02T06:30", {}),
+        ("2023-05-02 00:00:00", "2023-05-02T06:30", {}),
+        ("45048", "2023-05-02T06:30", {}),
+        ("2023/5/2 9:15", "2023-05-02T01:15", {"时间": "14:30"}),
+        ("1682985600", "2023-05-02T00:00", {"时间": "14:30"}),
+    ],
+)
+def test_a_time_column_completes_a_date_that_has_no_time(read, date, expected, metadata):
+    found = read(f"内容,时间,日期\n起火,14:30,{date}\n")
+    assert (days(found), values(found, "user_metadata")) == ([expected], [metadata])
 
 
 def test_json_documents_are_read_as_the_json_route_reads_them(read):

@@ -1,10 +1,12 @@
 """However a file was saved, it gives the same documents, or an error that names the cause."""
 
 import gzip
+import io
 import json
 import lzma
 from datetime import datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -51,6 +53,10 @@ SAVED = {
     "lines.json": JSON_LINES,
     "array.json": json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-8-sig"),
     "request.json": json.dumps({"documents": RECORDS}),
+    "page.json": json.dumps({"total": 2, "query": {"text": ["火"]}, "data": RECORDS}),
+    "titled.json": json.dumps({"title": "周报", "documents": RECORDS}, indent=2),
+    "reply.json": json.dumps({"data": RECORDS, "title": "ok"}),
+    "nul.csv": joined("\0,"),
     "indented.json": "".join(json.dumps(record, indent=2) for record in RECORDS),
 }
 
@@ -85,6 +91,12 @@ def test_a_sheet_is_chosen_by_name_or_number(read, xlsx):
         assert read(content, "in.xlsx", sheet=sheet).items[0].text == "flood"
     with pytest.raises(Invalid, match="'May', 'June'"):
         read(content, "in.xlsx", sheet="July")
+
+
+def test_a_sheets_columns_count_from_a(read, xlsx):
+    content = xlsx(Posts={2: [None, None, "id", "甲", "乙", "丙"], 3: [None, None, 7, *"def"]})
+    found = read(content, "in.xlsx", columns={"text": 4})
+    assert (found.items[0].text, found.items[0].user_metadata) == ("d", {"乙": "e", "丙": "f"})
 
 
 def test_plain_text_has_a_document_a_line(read):
@@ -128,15 +140,48 @@ def test_a_json_array_keeps_long_numbers(read):
     assert (document.id, document.user_metadata) == ("123456789012345678901", {"x": 1.5})
 
 
+def test_a_rows_own_array_is_not_taken_for_the_rows(read):
+    found = read('{"id": 1, "items": [{"text": "reply"}], "text": "post"}\n' * 2, "in.json")
+    assert [document.text for document in found.items] == ["post", "post"]
+
+
 def test_emoji_do_not_hide_utf8(read):
     texts = [f"Fire {number} " + "😀🔥" * 8 for number in range(5)]
     assert [document.text for document in read("\n".join(texts), "in.txt").items] == texts
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16", "utf-32"])
 def test_a_large_files_encoding_is_found_wherever_the_sample_ends(read, encoding):
     content = ("正文\n" + ("仓库起火😊消防员到场" * 333 + "\n") * 200).encode(encoding)
     assert read(content).encoding == encoding
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("start", ["", "a"])
+def test_a_sample_may_end_within_an_emoji(read, encoding, start):
+    content = f"\ufefftext\n{start}" + ("😊" * 999 + "\n") * 300
+    assert read(content.encode(encoding)).encoding == "utf-16"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text\n仓库起火\n".encode() + "警方通报\n".encode("gbk"),
+        "text\n仓库起火\n警方通".encode()[:-1],
+        "text\nA naïve plan\n".encode() + b"Fire at the caf\xe9 today\n",
+    ],
+    ids=["a GBK row", "cut short", "a Latin byte"],
+)
+def test_damaged_utf8_is_not_garbled_silently(read, content):
+    found = read(content)
+    assert f"guessed to be {found.encoding}" in found.warnings[0]
+    with pytest.raises(Invalid, match="line 3: This is not utf-8"):
+        read(content, encoding="utf-8")
+
+
+def test_big5_is_found(read):
+    text = "警方通報養老詐騙案的最新進展，消防員已經到場"
+    assert read(f"text\n{text}\n".encode("big5")).items[0].text == text
 
 
 def test_the_users_encoding_is_obeyed(read):
@@ -146,6 +191,7 @@ def test_the_users_encoding_is_obeyed(read):
 
 BAD = {
     "holds no documents": ("text\n\n", {}),
+    "in.csv holds no documents": ('{"documents": []}', {}),
     "line 3: This is not utf-8": ("text\nfire\n仓库\n".encode("gbk"), {"encoding": "utf-8"}),
     "is unknown": (CSV, {"encoding": "hex"}),
     "utf-16-le": ("text\nfire\n".encode("utf-16-le"), {}),
@@ -175,6 +221,19 @@ def test_a_workbook_is_held_to_the_limit_once_unpacked(read, xlsx):
     far_cell = xlsx(Posts={0: ["text"], 1_000_000: [None] * 9999 + ["x"]})
     with pytest.raises(Invalid, match="1,000,001 rows by 10,000 columns"):
         read(far_cell, "in.xlsx")
+
+
+@pytest.mark.parametrize("start", [b'<c s="0" r="', b'<c\n r = "'])
+def test_a_far_cell_is_found_however_its_tag_is_written(read, xlsx, start):
+    content = io.BytesIO()
+    with (
+        ZipFile(io.BytesIO(xlsx(Posts={0: ["text"], 9999: [None] * 99 + ["x"]}))) as original,
+        ZipFile(content, "w") as changed,
+    ):
+        for name in original.namelist():
+            changed.writestr(name, original.read(name).replace(b'<c r="', start))
+    with pytest.raises(Invalid, match="10,000 rows by 100 columns"):
+        read(content.getvalue(), "in.xlsx", limits={"max_upload_bytes": 100_000})
 
 
 PIECES = [

@@ -40,6 +40,11 @@ def test_the_split_comes_from_a_column_or_else_the_name(read):
     assert [pair.split for pair in by_column.items] == ["dev", "train"]
 
 
+def test_the_split_column_can_be_ignored(read):
+    found = read("q1,q2,label,split\na,b,1,test\n", pairs=True, columns={"split": None})
+    assert found.items[0].split == "train"
+
+
 def test_bad_pairs_are_skipped_with_their_reasons(read):
     found = read("q1,q2,label,split\na,b,1\na,,1\na,b,2\na,b,1,soon\n", pairs=True)
     assert [(problem.row, problem.reason.split(":")[0]) for problem in found.problems] == [

@@ -1,9 +1,10 @@
 """A file's text."""
 
 import io
+import re
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from casetrace.errors import Invalid
 from casetrace.files.rows import invalid_file
@@ -12,14 +13,26 @@ from casetrace.files.unpacking import CHUNK_BYTES, Source
 LONGEST_ROW = 2**25  # characters
 
 _PLAUSIBLE = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
+# Up to the last ASCII mark, unless that byte is part of a UTF-16 surrogate pair.
+_WHOLE_CHARACTERS = re.compile(rb"(?s).*(?<![\xd8-\xdb])[\0-/]")
 _ADVICE = "Save it as UTF-8, or give its `encoding`, such as gb18030 or utf-16-le."
 
 
 class TextFile:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self.source = source
-        self.encoding = encoding or _find_encoding(source)
-        check_encoding(self.encoding)
+        self.warnings: tuple[str, ...] = ()
+        if not encoding:
+            guess = _guess_encoding(source)
+            encoding = guess.encoding.replace("_", "-")
+            # UTF-8 with one bad byte can decode as a legacy encoding, but seldom as Chinese.
+            if not encoding.startswith("utf") and "Chinese" not in guess.languages:
+                self.warnings = (
+                    f"The encoding was guessed to be {encoding}. "
+                    "If the text is garbled, give its `encoding`.",
+                )
+        check_encoding(encoding)
+        self.encoding = encoding
 
     def lines(self, cut_at: int | None = None) -> Iterator[str]:
         """With their ends. A line that is longer than `cut_at` comes in pieces."""
@@ -62,16 +75,14 @@ def check_encoding(encoding: str) -> None:
         raise Invalid("invalid_request", detail) from None
 
 
-def _find_encoding(source: Source) -> str:
+def _guess_encoding(source: Source) -> CharsetMatch:
     sample = source.first_bytes(CHUNK_BYTES)
-    if len(sample) == CHUNK_BYTES:
-        # Half a character at the end would rule out the right encoding: end after a mark.
-        unit = 4 if b"\0" in sample else 1
-        ends = (end for end in range(len(sample), 0, -unit) if sample[end - 1] < ord("0"))
-        sample = sample[: next(ends, None)]
+    # Half a character, or half a unit of UTF-16 or UTF-32, would rule out the right encoding.
+    if len(sample) == CHUNK_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
+        sample = whole[0] + b" " * (-whole.end() % 4)
     # Posts are full of marks and emoji, which the library takes for signs of a wrong encoding:
     # hence the high threshold, and UTF-8 first wherever it is among the matches.
     matches = from_bytes(sample, cp_isolation=_PLAUSIBLE, threshold=2, preemptive_behaviour=False)
     if not matches:
         raise invalid_file(f"{source.name} is not text in a usual encoding. {_ADVICE}")
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding.replace("_", "-")
+    return min(matches, key=lambda match: match.encoding != "utf_8")

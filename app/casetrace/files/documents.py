@@ -3,10 +3,11 @@
 import json
 from array import array
 from contextlib import suppress
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from casetrace.dates import Order, possible_orders
+from casetrace.dates import Order, is_time_of_day, possible_orders, read_date
 from casetrace.documents.intake import RAW_DATE_KEY, NewDocument, admit
 from casetrace.errors import Invalid
 from casetrace.exports.layout import DOCUMENT_COLUMNS, RESULT_COLUMNS
@@ -124,7 +125,7 @@ class DocumentReader(Reader[NewDocument]):
         return hash(tuple(self._peek(row, field) for field in _TELLING_FIELDS))
 
     def _peek(self, row: Row, field: str) -> str:
-        value = row.values.get(self.columns.get(field, field))
+        value = row.values.get(self.columns[field]) if field in self.columns else None
         if not value and field in self._own_names:
             value = row.values.get(field)
         return str(value) if _is_scalar(value) else ""
@@ -179,9 +180,17 @@ class DocumentReader(Reader[NewDocument]):
             del others[column]
         if given.get("id") == "":
             del given["id"]
-        if given.get("published_at") and others.get(self._time_of_day or ""):
-            given["published_at"] = f"{given['published_at']} {others.pop(self._time_of_day or '')}"
+        clock = self._time_of_day and others.get(self._time_of_day)
+        if clock and (completed := self._with_clock(str(given.get("published_at")), str(clock))):
+            given["published_at"] = completed
+            others = {key: value for key, value in others.items() if key != self._time_of_day}
         return given, others
+
+    def _with_clock(self, written: str, clock: str) -> str | None:
+        """None unless it is a day alone, which a spreadsheet may write as its midnight."""
+        day = read_date(written, self._date_order)
+        is_bare = isinstance(day, datetime) and day.timetz() == time()
+        return f"{day:%Y-%m-%d} {clock}" if is_bare and is_time_of_day(clock) else None
 
     def _as_field(self, field: str, value: Any) -> Any:
         """None if the value is of another kind than the field takes."""

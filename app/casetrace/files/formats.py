@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from casetrace.files.decoding import TextFile
@@ -24,11 +25,16 @@ def open_table(
     if is_workbook(source):
         return workbook_table(source, names, sheet)
     file = TextFile(source, encoding)
-    opening = file.opening()
+    table = _text_table(file, names)
+    return replace(table, warnings=file.warnings + table.warnings)
+
+
+def _text_table(file: TextFile, names: ColumnNames) -> Table:
+    source, opening = file.source, file.opening()
     if _OTHER_FORMAT.match(opening):
         detail = f"{source.name} is HTML, XML, PDF or RTF. Save it as xlsx, CSV or JSON Lines."
         raise invalid_file(detail)
-    if table := json_table(file, opening):
+    if table := json_table(file, opening, names):
         return table
     layout = find_layout(file, names)
     may_be_prose = names.kind == "documents" and source.suffix in _PLAIN_TEXT_SUFFIXES

@@ -22,11 +22,15 @@ def grid_table(
 ) -> Table:
     is_export = set(DOCUMENT_COLUMNS) <= set(header.columns)
     header_row = header.line.number if header.line else None
-    header_cells = [cell.strip() for cell in header.line.cells] if header.line else None
+    header_cells = header.line.trimmed if header.line else None
+    if header.line and not header.known_fields:
+        warnings += (
+            f"Row {header_row} was taken as the header, though it has no usual column name. "
+            "If it is data, put a header above it.",
+        )
 
     def read(line: Line) -> Row | Skip:
-        # Fixed-width exports pad with NUL, and an appended file brings its byte-order mark.
-        cells = [cell.strip("\0\ufeff").strip() for cell in line.cells]
+        cells = line.trimmed
         if not any(cells):
             return Skip(line.number, EMPTY_ROW)
         if line.number < header.first_data_row:

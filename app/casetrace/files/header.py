@@ -21,8 +21,13 @@ class Line(NamedTuple):
     has_stray_quote: bool = False
 
     @property
+    def trimmed(self) -> list[str]:
+        # Fixed-width exports pad with NUL, and an appended file brings its byte-order mark.
+        return [cell.strip("\0\ufeff").strip() for cell in self.cells]
+
+    @property
     def filled(self) -> list[str]:
-        return [stripped for cell in self.cells if (stripped := cell.strip())]
+        return [cell for cell in self.trimmed if cell]
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Header:
 
 
 def filled_sample(lines: Iterable[Line]) -> list[Line]:
-    return list(islice((line for line in lines if any(map(str.strip, line.cells))), SAMPLE_ROWS))
+    return list(islice((line for line in lines if line.filled), SAMPLE_ROWS))
 
 
 def find_header(sample: Sequence[Line], names: ColumnNames) -> Header:
@@ -57,9 +62,9 @@ def find_header(sample: Sequence[Line], names: ColumnNames) -> Header:
 
     best = max(sample[:_ROWS_SEARCHED], key=strength)
     if known_fields := strength(best)[0]:
-        return Header(best, best.number + 1, _column_names(best.cells), known_fields)
+        return Header(best, best.number + 1, _column_names(best.trimmed), known_fields)
     if all(map(_looks_like_name, first_wide.filled)):
-        return Header(first_wide, first_wide.number + 1, _column_names(first_wide.cells))
+        return Header(first_wide, first_wide.number + 1, _column_names(first_wide.trimmed))
     widths = Counter(len(line.cells) for line in sample if line.number >= first_wide.number)
     return Header(None, first_wide.number, _column_names([""] * widths.most_common(1)[0][0]))
 
@@ -74,7 +79,7 @@ def _column_names(cells: Sequence[str]) -> list[str]:
     """All different, and none empty."""
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        name = cell.strip() or f"column {position}"
+        name = cell or f"column {position}"
         while name in names:
             name += f" ({position})"
         names[name] = None

@@ -17,6 +17,13 @@ def tidy_id(cell: str) -> str:
     return "".join(number.groups("")) if number else cell
 
 
+def float_as_text(number: float) -> str:
+    """As it would stand in a CSV file. A number that has lost digits keeps its exponent."""
+    if not number.is_integer():
+        return str(number)
+    return str(int(number)) if abs(number) < _FIRST_INEXACT_FLOAT else f"{number:.14E}"
+
+
 def repeated(hashes: "array[int]") -> set[int]:
     values, counts = np.unique(np.frombuffer(hashes, np.int64), return_counts=True)
     return set(values[counts > 1].tolist())
@@ -30,9 +37,7 @@ class IdCheck:
         self._rounded: str | None = None
 
     def add(self, value: str | float, content: tuple[str, str]) -> None:
-        if isinstance(value, float) and value.is_integer():
-            value = int(value) if abs(value) < _FIRST_INEXACT_FLOAT else f"{value:.14E}"
-        text = str(value)
+        text = float_as_text(value) if isinstance(value, float) else str(value)
         if self._rounded is None and _ROUNDED.fullmatch(text):
             self._rounded = text
         self._hashes.extend((hash(text), hash(content)))

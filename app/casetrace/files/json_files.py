@@ -3,19 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any, Literal
 
 import ijson
 
 from casetrace.files.decoding import TextFile
+from casetrace.files.names import ColumnNames
 from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table, invalid_file, sample_of
 from casetrace.files.unpacking import CHUNK_BYTES
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _OBJECT = re.compile(r'\{\s*["}]')
 _ARRAY = re.compile(r'\[\s*(\{\s*["}]|\]\s*$)')
-_WRAPPED_ARRAY = re.compile(r'\{\s*"(documents|pairs|items|data|records)"\s*:\s*\[\s*\{')
+_WRAPPER_KEYS = ("documents", "pairs", "items", "data", "records")
 _INDENTED_OBJECT = re.compile(r"\{[ \t]*[\r\n]")
 _ADVICE = 'Each row must be one JSON object, such as {"text": "…"}.'
 
@@ -23,15 +26,15 @@ _ADVICE = 'Each row must be one JSON object, such as {"text": "…"}.'
 _decode = json.JSONDecoder(parse_constant=lambda _: None).decode
 
 
-def json_table(file: TextFile, opening: str) -> Table | None:
+def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None:
     """None if the file is not JSON."""
     suffix = file.source.suffix
     is_named_json = suffix in (".json", *_LINES_SUFFIXES)
     file_format: Literal["json", "jsonl"] = "json"
     if _ARRAY.match(opening) or (suffix == ".json" and opening.startswith("[")):
         rows = partial(_streamed_rows, file, "item")
-    elif (wrapped := _WRAPPED_ARRAY.match(opening)) and suffix not in _LINES_SUFFIXES:
-        rows = partial(_streamed_rows, file, f"{wrapped[1]}.item")
+    elif suffix not in _LINES_SUFFIXES and (key := _wrapper_key(opening, names)):
+        rows = partial(_streamed_rows, file, f"{key}.item")
     elif _INDENTED_OBJECT.match(opening):
         rows = partial(_streamed_rows, file, "")
     elif is_named_json or _OBJECT.match(opening):
@@ -40,6 +43,23 @@ def json_table(file: TextFile, opening: str) -> Table | None:
         return None
     columns = list({key: None for row in sample_of(rows()) for key in row.values})
     return Table(format=file_format, encoding=file.encoding, columns=columns, rows=rows)
+
+
+def _wrapper_key(opening: str, names: ColumnNames) -> str | None:
+    """The key of the rows in `{"total": 2, "data": […]}`. A row's own array is not meant."""
+    events: list[tuple[str, str, Any]] = []
+    with suppress(ijson.JSONError, ValueError, ArithmeticError):  # the opening ends anywhere
+        events.extend(ijson.parse(opening.encode(errors="replace")))
+    keys = [key for path, kind, key in events if kind == "map_key" and not path]
+    is_row = names.names_content(keys) and keys[0] not in _WRAPPER_KEYS
+    for (key, kind, _), (_, next_kind, _) in pairwise(events):
+        if kind != "start_array":
+            continue
+        if key == names.kind and next_kind in ("start_map", "end_array"):
+            return key
+        if key in _WRAPPER_KEYS and next_kind == "start_map" and not is_row:
+            return key
+    return None
 
 
 def _line_rows(file: TextFile) -> Iterator[Row | Skip]:

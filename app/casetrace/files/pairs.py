@@ -47,6 +47,9 @@ class PairReader(Reader[PairWrite]):
         self.columns = {field: columns[0] for field, columns in candidates.items() if columns}
         if not all(field in self.columns for field in _NEEDED):
             self._find_by_position()
+        # In JSON, the key may first turn up past the rows that the columns were found from.
+        late_key = None if names.is_chosen("split") else "split"
+        self._split_column = self.columns.get("split", late_key)
         self._split = split or self._split_in(name)
         self.total_rows = sum(1 for _ in self._table.rows())
 
@@ -88,7 +91,7 @@ class PairReader(Reader[PairWrite]):
         given = row.values.get(self.columns["label"], "")
         if (label := _read_label(given)) is None:
             raise Invalid("invalid_request", f"label: {str(given)[:50]!r} is neither 0 nor 1.")
-        split = str(row.values.get(self.columns.get("split", "split")) or self._split)
+        split = str((self._split_column and row.values.get(self._split_column)) or self._split)
         if split.lower() not in _SPLITS:
             raise Invalid("invalid_request", f"split: {split[:50]!r} is not train, dev or test.")
         pair: dict[str, object] = {"label": label, "split": _SPLITS[split.lower()]}

@@ -18,14 +18,17 @@ from casetrace.errors import Invalid
 from casetrace.exports.layout import DOCUMENTS_SHEET
 from casetrace.files.grids import grid_table
 from casetrace.files.header import Header, Line, filled_sample, find_header
+from casetrace.files.ids import float_as_text
 from casetrace.files.names import ColumnNames
 from casetrace.files.rows import Table, invalid_file, listed
 from casetrace.files.unpacking import CHUNK_BYTES, Source
 
 _MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\b(?>[^<>]*?\sr\s*=\s*["']([A-Z]{1,3})(\d{1,9}))[^<>]*+(?<!/)>"""
+)
+_LONGEST_TAG = 1000
 _BYTES_PER_CELL = 32  # what calamine holds for each cell of a sheet's rectangle, filled or not
-_FIRST_INEXACT_FLOAT = 2**53
 
 
 def is_workbook(source: Source) -> bool:
@@ -78,10 +81,12 @@ def _check_unpacked_size(file: IO[bytes], source: Source) -> None:
         for part in archive.infolist():
             rows = columns = 0
             with archive.open(part) as content:
-                while chunk := content.read(CHUNK_BYTES):
+                chunk = b""
+                while more := content.read(CHUNK_BYTES):
+                    chunk = chunk[-_LONGEST_TAG:] + more
                     if cells := _FILLED_CELL.findall(chunk):
                         widest = max({letters.rjust(3) for letters, _ in cells}).strip().decode()
-                        rows = max(rows, int(cells[-1][1]))
+                        rows = max(rows, *(int(number) for _, number in cells))
                         columns = max(columns, xl_cell_to_rowcol(f"{widest}1")[1] + 1)
             if rows * columns * _BYTES_PER_CELL > source.max_bytes:
                 detail = f"{source.name} has a sheet of {rows:,} rows by {columns:,} columns"
@@ -122,14 +127,17 @@ def _find_wanted(sheets: list[str], wanted: str) -> str:
 
 
 def _read_lines(sheet: CalamineSheet) -> Iterator[Line]:
+    # calamine gives the empty rows above the first cell, but not the columns to its left.
+    margin = [""] * (sheet.start[1] if sheet.start else 0)
     for number, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-        yield Line(number, [cell if isinstance(cell, str) else _as_text(cell) for cell in cells])
+        texts = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
+        yield Line(number, margin + texts)
 
 
 def _as_text(cell: object) -> str:
-    """As it would stand in a CSV file. A number that has lost digits keeps its exponent."""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell)) if abs(cell) < _FIRST_INEXACT_FLOAT else f"{cell:.14E}"
+    """As it would stand in a CSV file."""
+    if isinstance(cell, float):
+        return float_as_text(cell)
     if isinstance(cell, datetime):
         return cell.isoformat(" ")
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
