@@ -17,7 +17,7 @@ AGREEMENT = 0.2  # with the sum of the reports gathered so far
 LEAST_LINK = 0.1  # to the first of them
 COPY_LIKENESS = 0.95
 LOOSE_TERMS = 40
-_CANDIDATES = 200
+_CANDIDATES = 200  # not counting copies
 _SHARED_WORDS = 10
 _OUTSIDE = -1  # in place of a case's key
 
@@ -94,14 +94,22 @@ class CaseIndex:
         near.sort(key=lambda other: (other != key, -products[other], other))
         group: list[int] = []
         originals: list[int] = []
+        rejected: set[str] = set()
         total: Vector = {}
-        for other in near[:_CANDIDATES]:
-            if any(self._is_copy(other, original) for original in originals):
+        for other in near:
+            if self._copy_keys[other] in rejected:
+                continue
+            # The latest first: in this order, a copy comes soon after its original.
+            if any(self._is_copy(other, original) for original in reversed(originals)):
                 group.append(other)
+            elif len(originals) + len(rejected) == _CANDIDATES:
+                break
             elif not group or dot(vectors[other], scaled_to(total)) >= AGREEMENT:
                 group.append(other)
                 originals.append(other)
                 add_to(total, vectors[other])
+            else:
+                rejected.add(self._copy_keys[other])
         return sorted(group) if len(originals) >= min_size else []
 
     def related(self, key: int, count: int) -> list[tuple[int, float]]:
@@ -115,9 +123,8 @@ class CaseIndex:
         center, vector = self._episodes.vectors.get((key, 0), {}), self.weights.vector(signature)
         ties = {term: weight * center[term] for term, weight in vector.items() if term in center}
         words, types = readable_words(heaviest(ties, len(ties))), dict(signature.elements)
-        return [Element(word, types[word]) for word in words if word in types], words[
-            :_SHARED_WORDS
-        ]
+        elements = [Element(word, types[word]) for word in words if word in types]
+        return elements, words[:_SHARED_WORDS]
 
     def _likeness(self, vector: Vector) -> dict[int, float]:
         likeness: dict[int, float] = defaultdict(float)

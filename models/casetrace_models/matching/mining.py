@@ -28,9 +28,8 @@ HARD_SHARE = 0.6
 OPENING_SHARE = 0.25
 OPENING_CHARACTERS = 300
 
-_Report = tuple[
-    str, str
-]  # its headline and the opening of its body, each standing in for the other
+# A headline and the opening of its body, each standing in for the other.
+_Report = tuple[str, str]
 _Case = list[_Report]
 
 

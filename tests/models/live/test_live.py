@@ -144,6 +144,11 @@ class TestGathering:
         loosen(index, [LANDSLIDE[0], f"{LANDSLIDE[0]}!!", f"{LANDSLIDE[0]}了", LANDSLIDE[1]])
         assert (index.gather(0, 2), index.gather(0, 3)) == ([0, 1, 2, 3], [])
 
+    @pytest.mark.parametrize("copy", [LANDSLIDE[0], f"{LANDSLIDE[0]}了"])
+    def test_a_flood_of_copies_hides_no_other_report(self, index, copy):
+        loosen(index, LANDSLIDE[:3] + [copy] * 250)
+        assert index.gather(0, 3) == list(range(253))
+
     def test_the_oldest_loose_report_is_forgotten(self, index, monkeypatch):
         monkeypatch.setattr(CaseIndex, "MOST_LOOSE", 3)
         loosen(index, LANDSLIDE)
