@@ -40,7 +40,9 @@ class N2d(DeepBaseline[N2dParams]):
     def _fit_bags(self, bags: csr_array, progress: Progress) -> Assignment:
         # Checked here, not in the constructor: a saved model predicts without UMAP.
         if find_spec("umap") is None:
-            raise ParameterError("Method 'n2d' needs umap-learn: pip install 'casetrace[n2d]'.")
+            raise ParameterError(
+                "Method 'n2d' needs umap-learn. In casetrace's checkout: pip install '.[n2d]'"
+            )
         return super()._fit_bags(bags, progress)
 
     def _cluster_codes(

@@ -22,7 +22,8 @@ def encode_sentences(
 
         model = SentenceTransformer(name, device=device)
     except ImportError as error:
-        raise ParameterError("encoder needs: pip install 'casetrace[encoder]'") from error
+        advice = "In casetrace's checkout: pip install '.[encoder]'"
+        raise ParameterError(f"encoder needs sentence-transformers. {advice}") from error
     except (OSError, ValueError) as error:
         raise ParameterError(f"encoder {name!r} cannot be loaded: {error}") from error
     blocks = []

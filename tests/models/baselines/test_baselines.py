@@ -60,5 +60,5 @@ def test_n2d_names_its_extra_but_predicts_without_it(quick_model, monkeypatch, t
     model.save(tmp_path)
     monkeypatch.setitem(sys.modules, "umap", None)
     np.testing.assert_array_equal(load(tmp_path).predict(texts), model.labels_)
-    with pytest.raises(ParameterError, match=r"casetrace\[n2d\]"):
+    with pytest.raises(ParameterError, match=r"\.\[n2d\]"):
         model.fit(texts)
