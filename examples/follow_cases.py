@@ -28,8 +28,8 @@ def main() -> None:
     parser.add_argument("--corpus", default="example", help="the name of a new corpus")
     parser.add_argument("--method", default="fusion", help="graph is the fast one")
     options = parser.parse_args()
-    with options.file.open(encoding="utf-8") as lines:
-        *reports, late_report = map(json.loads, lines)
+    with options.file.open(encoding="utf-8-sig") as lines:
+        *reports, late_report = (json.loads(line) for line in lines if line.strip())
 
     corpus = f"/corpora/{options.corpus}"
     with connect() as api:

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.one_database
 @pytest.fixture
 def run_example(api, tmp_path):
     """Runs a command in a folder that has `reports.jsonl`, and gives what it printed."""
-    lines = "\n".join(map(json.dumps, reports()))
+    lines = "\n\n".join(map(json.dumps, reports()))
     (tmp_path / "reports.jsonl").write_text(lines)
     environment = os.environ | {"CASETRACE_URL": str(api.base_url), "no_proxy": "*"}
 
