@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from casetrace.errors import Unavailable
@@ -15,7 +15,7 @@ from casetrace.errors import Unavailable
 T = TypeVar("T")
 
 # A worker inside `serve` shares its connections with the API, and may find none free.
-DATABASE_ERRORS = (OperationalError, PoolTimeout)
+DATABASE_ERRORS = (OperationalError, InterfaceError, PoolTimeout)
 RETRY_EVERY_SECONDS = 1
 _PATIENCE_SECONDS = 600
 # PostgreSQL's codes: a lost connection, a deadlock, too many connections, a lock, a shutdown.

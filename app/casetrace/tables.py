@@ -10,6 +10,9 @@ from sqlalchemy.types import TypeDecorator
 
 T = TypeVar("T")
 
+Rows = dict[str, dict[str, Any]]
+"""Column values to store, by a document's id or a pair's identity."""
+
 NEVER_REUSE_KEYS = {"sqlite_autoincrement": True}
 
 

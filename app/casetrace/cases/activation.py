@@ -14,11 +14,11 @@ from sqlalchemy.orm import Session
 from casetrace.cases import arrivals, feed, rollback
 from casetrace.cases.booking import book
 from casetrace.cases.describing import Describer, sample_of
-from casetrace.cases.indexes import Mirror, outsiders, signatures_by_key
+from casetrace.cases.indexes import Mirror, outsiders
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
 from casetrace.cases.regrouping import Evidence, Regrouping
-from casetrace.cases.signing import Signer, load_signatures
+from casetrace.cases.signing import Signer, load_signatures, signatures_by_key
 from casetrace.cases.tables import Membership, StoredSignature, StoredWeights
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database

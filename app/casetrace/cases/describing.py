@@ -6,9 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.indexes import signatures_by_key
 from casetrace.cases.members import Member
-from casetrace.cases.signing import load_signatures
+from casetrace.cases.signing import load_signatures, signatures_by_key
 from casetrace.cases.tables import Case, CaseProfile, Correction, StoredSignature
 from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document

@@ -9,13 +9,13 @@ from cachetools import LRUCache
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.signing import signatures_by_key
 from casetrace.cases.tables import Case, CaseProfile, Membership, StoredSignature, StoredWeights
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.settings import Settings
-from casetrace.tables import in_chunks
-from casetrace_models import CaseIndex, Profile, Signature, TermWeights
+from casetrace_models import CaseIndex, Profile, TermWeights
 
 _MOST_OUTSIDERS = 200
 
@@ -36,14 +36,6 @@ def outsiders(corpus: Corpus) -> Select[int]:
         .order_by(Membership.move_key.desc(), Membership.document_key.desc())
         .limit(_MOST_OUTSIDERS)
     )
-
-
-def signatures_by_key(session: Session, keys: list[int]) -> list[Signature]:
-    found: dict[int, bytes] = {}
-    for some in in_chunks(keys):
-        query = select(StoredSignature.key, StoredSignature.data)
-        found.update(session.execute(query.where(StoredSignature.key.in_(some))).all())
-    return [Signature.from_bytes(found[key]) for key in keys]
 
 
 class Mirror:

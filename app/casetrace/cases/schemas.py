@@ -27,13 +27,13 @@ class CaseRead(Output):
     last_published_at: datetime | None
 
 
-class _ShownCase(CaseRead):
-    growth: int
+class GrowingCase(CaseRead):
+    growth: int = Field(description="Its documents in the last `window`, less the window before.")
 
 
 class CaseUpdate(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"name": "榆泊养老诈骗案"}]})
-    answered_by = _ShownCase
+    answered_by = GrowingCase
 
     name: CaseName | None = Field(description="Null goes back to the automatic name.")
 

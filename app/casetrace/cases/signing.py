@@ -82,5 +82,14 @@ def load_signatures(session: Session, document_keys: Iterable[int]) -> dict[int,
     return found
 
 
+def signatures_by_key(session: Session, keys: list[int]) -> list[Signature]:
+    """In the order of `keys`, which are the signatures' own."""
+    found: dict[int, bytes] = {}
+    for some in in_chunks(keys):
+        query = select(StoredSignature.key, StoredSignature.data)
+        found.update(session.execute(query.where(StoredSignature.key.in_(some))).all())
+    return [Signature.from_bytes(found[key]) for key in keys]
+
+
 def _documents(session: Session, keys: Sequence[int]) -> Sequence[Document]:
     return session.scalars(select(Document).where(Document.key.in_(keys))).all()

@@ -5,20 +5,21 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request
 
+from casetrace.cases.schemas import GrowingCase
 from casetrace.dashboard import members, related, timeline
 from casetrace.dashboard.growth import Growth
-from casetrace.dashboard.parameters import GrowthWindow, Since, Until
+from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
 from casetrace.dashboard.schemas import (
     CaseDocument,
     DocumentSort,
-    GrowingCase,
     Interval,
     MergedCase,
     RelatedCase,
     SourceRead,
     Timeline,
 )
+from casetrace.documents.routes import Since, Until
 from casetrace.pages import Page, page_of_list
 from casetrace.times import parse_window
 from casetrace.web.dependencies import AppDatabase, AppIndexes, Paging

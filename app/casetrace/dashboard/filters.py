@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.schemas import SearchScope
+from casetrace.documents.service import in_window
 from casetrace.documents.tables import Document
 from casetrace.times import Window
 from casetrace_models import fold
@@ -28,7 +29,7 @@ class CaseFilter:
         for element in self.elements:
             if name := " ".join(fold(element).split()):
                 conditions.append(Case.element_text.contains(f"\n{name}\n", autoescape=True))
-        if dated := published_in(self.window):
+        if dated := in_window(Membership.published_at, self.window):
             conditions.append(exists().where(Membership.case_key == Case.key, *dated))
         if words := sorted(set(fold(self.words).split())):
             conditions.append(self._search(session, corpus, listed, words))
@@ -52,17 +53,8 @@ class CaseFilter:
         return in_summary | Case.key.in_(mentioning)
 
 
-def published_in(window: Window) -> list[ColumnElement[bool]]:
-    conditions = []
-    if window.since:
-        conditions.append(Membership.published_at >= window.since)
-    if window.until:
-        conditions.append(Membership.published_at < window.until)
-    return conditions
-
-
 def members_of(case: Case, window: Window) -> ColumnElement[bool]:
-    return and_(Membership.case_key == case.key, *published_in(window))
+    return and_(Membership.case_key == case.key, *in_window(Membership.published_at, window))
 
 
 def _holds(text: SQLColumnExpression[str], words: list[str]) -> ColumnElement[bool]:

@@ -9,11 +9,10 @@ from typing import Self
 from sqlalchemy import ColumnElement, case, func, literal, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.schemas import CaseRead
+from casetrace.cases.schemas import CaseRead, GrowingCase
 from casetrace.cases.tables import Case, Membership
-from casetrace.dashboard.schemas import GrowingCase
+from casetrace.documents.service import newest_date
 from casetrace.errors import Invalid
-from casetrace.times import now
 
 _LONGEST_WINDOW = timedelta(days=2000)  # so a day given in seconds is refused, not misread
 _UNIT_SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
@@ -52,10 +51,7 @@ class Growth:
 
     @classmethod
     def up_to_newest(cls, session: Session, corpus_key: int, window: timedelta) -> Self:
-        newest = select(func.max(Membership.published_at)).where(
-            Membership.corpus_key == corpus_key, Membership.published_at <= now()
-        )
-        return cls(window, session.scalar(newest))
+        return cls(window, newest_date(session, corpus_key))
 
     def of_case(self) -> ColumnElement[int]:
         """For a query of `Case`. Only cases with a recent document cost anything."""

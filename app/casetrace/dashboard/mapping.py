@@ -8,7 +8,8 @@ from cachetools import LRUCache, cached
 from sqlalchemy import BigInteger, cast, func, literal, or_, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.indexes import load_weights, signatures_by_key
+from casetrace.cases.indexes import load_weights
+from casetrace.cases.signing import signatures_by_key
 from casetrace.cases.tables import Case, Membership, StoredSignature
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.briefs import titles_by_key
@@ -47,8 +48,6 @@ def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
         by_case.setdefault(each.case_key, []).append((x, y))
     islands = []
     for key, case in cases.items():
-        if key not in by_case:
-            continue  # its one sampled document has no place yet
         x, y = (round((min(axis) + max(axis)) / 2, 4) for axis in zip(*by_case[key], strict=True))
         name = case.given_name or case.automatic_name
         label = case.given_name or _label(case.keywords) or name
@@ -78,7 +77,7 @@ def _sample(
         Membership.document_key.not_in(keys),
     )
     keys += session.scalars(others.order_by(_SHUFFLED).limit(limit - len(keys)))
-    # A document that is still pending has no signature, and so no place.
+    # One with no case may have no signature yet, and so no place.
     signed = (
         select(Membership.document_key, Membership.case_key, StoredSignature.key)
         .join(StoredSignature, StoredSignature.document_key == Membership.document_key)

@@ -22,5 +22,3 @@ async def _growth_window(
 
 
 GrowthWindow = Annotated[timedelta, Depends(_growth_window)]
-Since = Annotated[str | None, Query(description="Documents published at or after this time.")]
-Until = Annotated[str | None, Query(description="Documents published before this time.")]

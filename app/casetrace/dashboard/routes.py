@@ -10,9 +10,9 @@ from casetrace.cases.tables import CaseStatus
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import case_routes, explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
-from casetrace.dashboard.parameters import GrowthWindow, Since, Until
+from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
-from casetrace.documents.routes import DocumentId
+from casetrace.documents.routes import DocumentId, Since, Until
 from casetrace.exports.responses import DOWNLOAD, Format, download
 from casetrace.pages import Page
 from casetrace.times import parse_window

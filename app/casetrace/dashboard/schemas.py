@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from casetrace.cases.schemas import CaseRead
+from casetrace.cases.schemas import GrowingCase
 from casetrace.cases.tables import AssignmentState
 from casetrace.documents.schemas import DocumentRead
 from casetrace.pages import Page
@@ -14,10 +14,6 @@ SearchScope = Literal["auto", "summary", "documents"]
 DocumentSort = Literal["time", "confidence"]
 Interval = Literal["hour", "day"]
 Reason = Literal["run", "arrival", "repost", "move", "merge", "no_match", "no_words", "not_yet"]
-
-
-class GrowingCase(CaseRead):
-    growth: int = Field(description="Its documents in the last `window`, less the window before.")
 
 
 class ListedCase(GrowingCase):

@@ -23,12 +23,9 @@ from casetrace.documents.tables import Document
 from casetrace.errors import Invalid
 from casetrace.schemas import Failure, canonical_json
 from casetrace.settings import Settings
-from casetrace.tables import in_chunks
+from casetrace.tables import Rows, in_chunks
 from casetrace.times import now
 from casetrace_models import fold
-
-Rows = dict[str, dict[str, Any]]
-"""Column values by document id."""
 
 
 def post_documents(

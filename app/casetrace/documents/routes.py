@@ -24,6 +24,8 @@ register_url_convertor("document_id", _IdConvertor())
 router = APIRouter(prefix="/corpora/{name}/documents", tags=["documents"])
 
 DocumentId = Annotated[str, Path(description="May hold slashes.", examples=["a1"])]
+Since = Annotated[str | None, Query(description="Documents published at or after this time.")]
+Until = Annotated[str | None, Query(description="Documents published before this time.")]
 
 
 @router.post("")
@@ -52,8 +54,8 @@ def list_documents(
     source: str | None = None,
     case_id: Annotated[str | None, Query(description="A merged id stands for its heir.")] = None,
     assignment: AssignmentState | None = None,
-    since: Annotated[str | None, Query(description="Published at or after this time.")] = None,
-    until: Annotated[str | None, Query(description="Published before this time.")] = None,
+    since: Since = None,
+    until: Until = None,
 ) -> Page[DocumentRead]:
     """In the order in which they were first received."""
     with database.read() as session:

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from casetrace.cases.service import get_case_of, heir_of
@@ -10,7 +11,7 @@ from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import Document
 from casetrace.errors import NotFound
 from casetrace.pages import Page, PageRequest, page_of_rows
-from casetrace.times import Window
+from casetrace.times import Window, now
 from casetrace_models import fold
 
 
@@ -62,10 +63,23 @@ def list_documents(
 
 
 def within(corpus: Corpus, window: Window) -> list[ColumnElement[bool]]:
-    """Picks a corpus's documents. One with no date is only in a window that is open both ways."""
-    conditions = [Document.corpus_key == corpus.key]
+    """Picks a corpus's documents."""
+    return [Document.corpus_key == corpus.key, *in_window(Document.published_at, window)]
+
+
+def in_window(
+    date: SQLColumnExpression[datetime | None], window: Window
+) -> list[ColumnElement[bool]]:
+    """A row with no date is only in a window that is open both ways."""
+    conditions = []
     if window.since:
-        conditions.append(Document.published_at >= window.since)
+        conditions.append(date >= window.since)
     if window.until:
-        conditions.append(Document.published_at < window.until)
+        conditions.append(date < window.until)
     return conditions
+
+
+def newest_date(session: Session, corpus_key: int) -> datetime | None:
+    """Of the reports that are not dated in the future."""
+    newest = select(func.max(Document.published_at)).where(Document.corpus_key == corpus_key)
+    return session.scalar(newest.where(Document.published_at <= now()))

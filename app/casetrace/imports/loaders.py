@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 
 from casetrace.corpora.tables import Corpus
 from casetrace.documents import posting as documents
-from casetrace.documents.posting import Rows
 from casetrace.documents.schemas import DocumentRead
 from casetrace.files import DocumentReader, PairReader, Reader, Skip
 from casetrace.imports.schemas import ImportForm, PairImportForm
@@ -20,6 +19,7 @@ from casetrace.pairs import posting as pairs
 from casetrace.pairs.schemas import PairRead
 from casetrace.pairs.tables import PairSet
 from casetrace.settings import Settings
+from casetrace.tables import Rows
 from casetrace.times import now
 
 D = TypeVar("D", Corpus, PairSet)

@@ -16,10 +16,10 @@ from casetrace.database import Database
 from casetrace.jobs.heartbeats import live_devices
 from casetrace.jobs.queue import QUEUE_OF_DEVICE
 from casetrace.jobs.tables import UNFINISHED, Job, Status
+from casetrace.outages import DATABASE_ERRORS
 from casetrace.settings import Settings
 from casetrace.tasks import TASKS
 from casetrace.times import now
-from casetrace.web.problems import DATABASE_ERRORS
 
 _ENDINGS = [status for status in get_args(Status) if status not in UNFINISHED]
 _QUANTILES = (0.5, 0.95, 1.0)

@@ -3,7 +3,6 @@
 import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
@@ -15,11 +14,7 @@ from casetrace.pairs.service import get_pair_set
 from casetrace.pairs.tables import Pair, PairSet
 from casetrace.schemas import digest
 from casetrace.settings import Settings
-
-_PAIRS_PER_QUERY = 1000
-
-Rows = dict[str, dict[str, Any]]
-"""Column values by a pair's identity."""
+from casetrace.tables import Rows, in_chunks
 
 
 def post_pairs(
@@ -78,6 +73,5 @@ def _find_stored(
     session: Session, pair_set: PairSet, identities: list[str]
 ) -> Iterator[tuple[int, str, int]]:
     stored = select(Pair.key, Pair.identity, Pair.label).filter_by(pair_set_key=pair_set.key)
-    for start in range(0, len(identities), _PAIRS_PER_QUERY):
-        some = identities[start : start + _PAIRS_PER_QUERY]
+    for some in in_chunks(identities):
         yield from session.execute(stored.where(Pair.identity.in_(some)))

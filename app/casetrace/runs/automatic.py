@@ -3,14 +3,14 @@
 import logging
 from datetime import timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from casetrace.corpora.schemas import AutoRun
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
-from casetrace.documents.tables import Document
+from casetrace.documents.service import newest_date
 from casetrace.errors import CasetraceError, Invalid
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED
@@ -75,10 +75,8 @@ def _request(session: Session, corpus: Corpus) -> RunCreate:
     request = rule.request or _like_active_run(session, corpus)
     if request.activate is None:
         request.activate = True
-    if rule.window_days is not None:
-        dates = select(func.max(Document.published_at)).where(Document.corpus_key == corpus.key)
-        if newest := session.scalar(dates.where(Document.published_at <= now())):
-            request.since = (newest - timedelta(days=rule.window_days)).isoformat()
+    if rule.window_days is not None and (newest := newest_date(session, corpus.key)):
+        request.since = (newest - timedelta(days=rule.window_days)).isoformat()
     return request
 
 

@@ -8,16 +8,15 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.errors import CasetraceError
+from casetrace.outages import DATABASE_ERRORS
 from casetrace.schemas import describe_errors
 
 MEDIA_TYPE = "application/problem+json"
-DATABASE_ERRORS = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 
 _LONGEST_DETAIL = 4000  # it may quote a value of any length
 _HEADERS = {
