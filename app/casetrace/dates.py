@@ -174,8 +174,10 @@ def _date(year: str, month: str, day: str) -> date:
 def _read_clock(clock: re.Match[str]) -> time:
     hour, period = int(clock["hour"]), clock["period"]
     is_after_noon = clock["half"] == "P" or period in ("下午", "傍晚", "晚上")
-    if period == "晚上" and hour in (0, 12):
-        raise ValueError("Midnight of either day")
+    if period == "晚上" and (hour < 5 or hour == 12):
+        raise ValueError("Midnight or the small hours, of either day")
+    if period in ("早上", "上午") and hour == 12:
+        raise ValueError("Noon to people, but midnight to programs")
     if hour == 12 and (clock["half"] == "A" or period == "凌晨"):
         hour = 0
     elif (hour < 12 and is_after_noon) or (hour < 3 and period == "中午"):

@@ -59,6 +59,7 @@ def test_noon_and_midnight(written, hour):
         (Doubt.AMBIGUOUS, ["03/04/2025", "3/4/25", "23-05-22 14:30"]),
         (Doubt.UNREADABLE, ["soon", "2023-02-30", "2022-06-28:2022-06-29", "4785830155784770"]),
         (Doubt.UNREADABLE, ["Mon May 22 14:30:00 CST 2023", "2023/5/2 25:00", "0001-01-01"]),
+        (Doubt.UNREADABLE, ["2025年5月2日 晚上1点", "2025/5/2 晚上2:30", "2025/5/2 上午12:30"]),
     ],
 )
 def test_nothing_is_guessed(doubt, values):
