@@ -81,3 +81,10 @@ def test_the_copies_that_a_folded_report_stands_for_can_be_listed(api, desk):
 
     assert copies_of("a0") == copies_of("copy") == {"a0", "copy"}
     assert [copies_of(each) for each in ("a1", "b0", "missing")] == [{"a1"}, set(), set()]
+
+
+def test_a_title_with_nothing_to_read_gives_way_to_the_text(api, desk):
+    titles = {"z0": "\u3000", "z1": "<b></b>", "z2": None}
+    desk.post(*({"id": key, "title": title, "text": f"Of {key}"} for key, title in titles.items()))
+    shown = {each["document_id"]: each["title"] for each in api.read(f"{desk.path}/map")["points"]}
+    assert [shown[key] for key in titles] == ["Of z0", "Of z1", "Of z2"]

@@ -1,6 +1,6 @@
 """Documents as a line each, for answers that mention many."""
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 import casetrace_models
@@ -9,6 +9,7 @@ from casetrace.documents.tables import Document
 
 _OPENING_CHARACTERS = 5000  # a first sentence, even behind markup
 _LABEL_CHARACTERS = 80
+_UNREAD = "…"  # stands for a text, and is the headline if the title will not do
 
 
 def briefs_by_key(session: Session, keys: list[int]) -> dict[int, DocumentBrief]:
@@ -27,14 +28,11 @@ def briefs_by_key(session: Session, keys: list[int]) -> dict[int, DocumentBrief]
 
 def titles_by_key(session: Session, keys: list[int]) -> dict[int, tuple[str, str]]:
     """Ids and short titles, for thousands of documents: a text is read only for want of a title."""
-    untitled = func.coalesce(func.trim(Document.title), "") == ""
-    query = select(
-        *(Document.key, Document.id),
-        func.substr(Document.title, 1, _OPENING_CHARACTERS),
-        case((untitled, func.substr(Document.text, 1, _OPENING_CHARACTERS))),
-    )
-    titles = {}
-    for key, document_id, title, text in session.execute(query.where(Document.key.in_(keys))):
-        opening = casetrace_models.Document(title=title or "", text=text or "")
-        titles[key] = document_id, casetrace_models.headline(opening)[:_LABEL_CHARACTERS]
-    return titles
+    query = select(Document.key, Document.id, func.substr(Document.title, 1, _OPENING_CHARACTERS))
+    ids, titles = {}, {}
+    for key, document_id, title in session.execute(query.where(Document.key.in_(keys))):
+        opening = casetrace_models.Document(title=title or "", text=_UNREAD)
+        ids[key], titles[key] = document_id, casetrace_models.headline(opening)
+    untitled = [key for key, title in titles.items() if title == _UNREAD]
+    titles |= {key: brief.title for key, brief in briefs_by_key(session, untitled).items()}
+    return {key: (ids[key], title[:_LABEL_CHARACTERS]) for key, title in titles.items()}
