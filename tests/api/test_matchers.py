@@ -97,6 +97,9 @@ def test_an_idempotency_key_starts_one_matcher_however_often_it_is_sent(api, pai
         assert len({each.json()["created_at"] for each in pool.map(post, [request] * 4)}) == 1
     problem(post(request | {"seed": 2}), 422, "idempotency_key_reused")
     problem(api.post("/v1/matchers", json=request), 409, "matcher_exists")
+    api.delete(pair_set)
+    repeated = post(request)
+    assert (repeated.status_code, repeated.json()["name"]) == (202, request["name"])
 
 
 def test_a_matcher_is_mined_from_the_clusters_of_the_active_run(api, shared_site):

@@ -26,11 +26,13 @@ def start_matcher(
     request: MatcherCreate,
     idempotency_key: str | None = None,
 ) -> None:
+    matcher = new_job(Matcher, request, idempotency_key, scope=["matcher"])
+    if find_repeated(session, matcher):  # even if its sources are gone by now
+        return
     # Locked, so that whoever deletes a source sees this matcher. Sorted, against deadlocks.
     pair_sets = [get_pair_set(session, name, lock=True) for name in sorted(request.pair_sets)]
     corpus = get_corpus(session, request.corpus, lock=True) if request.corpus else None
-    matcher = new_job(Matcher, request, idempotency_key, scope=["matcher"])
-    if find_repeated(session, matcher):
+    if find_repeated(session, matcher):  # its twin held the locks
         return
 
     options = request.model_dump(include={"preset", "seed", "device", "params"})
