@@ -2,9 +2,15 @@
 
 import gzip
 import json
+import uuid
 
 import pytest
 
+from casetrace.corpora.service import get_corpus
+from casetrace.imports import importing
+from casetrace.imports.service import uploaded_file
+from casetrace.imports.tables import Import
+from casetrace.jobs.attempt import begin_attempt
 from tests.service import PATIENCE_SECONDS, counts, eventually, name_in, problem
 
 FEW_POSTS = "id,text\n1,仓库起火\n".encode()
@@ -145,3 +151,30 @@ def test_what_does_not_exist_is_named(api):
     problem(api.post("/v1/imports/nothing/cancel"), 404, "import_not_found")
     refusal = api.upload(api.new_pair_set(), FEW_POSTS, split="exam")
     assert "split" in problem(refusal, 422, "invalid_request")
+
+
+def test_a_dry_run_under_way_does_not_show_a_deleted_document_again(api, shared_site, monkeypatch):
+    corpus = api.new_corpus([{"id": "1", "text": "仓库起火"}])
+    settings, database = shared_site.settings(), shared_site.database()
+    with database.write() as session:  # on no queue, so that no worker takes it
+        job = Import(
+            id=uuid.uuid4().hex,
+            corpus=get_corpus(session, name_in(corpus)),
+            **{"file_name": "posts.csv", "file_bytes": 0, "timezone": "UTC"},
+            **{"dry_run": True, "options": {}},
+        )
+        session.add(job)
+    uploaded_file(settings, job).parent.mkdir(parents=True)
+    uploaded_file(settings, job).write_bytes(FEW_POSTS + "2,明火已扑灭\n".encode())
+
+    def deleting_after_each_row(prepared):
+        for rows in prepared:
+            yield rows
+            api.delete(f"{corpus}/documents/1")
+
+    monkeypatch.setattr(importing, "_in_batches", deleting_after_each_row)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    importing.import_file(begin_attempt(settings, database, job.id))
+    preview = api.read(f"/v1/imports/{job.id}")["result"]["preview"]
+    assert [document["id"] for document in preview] == ["2"]
+    api.delete(corpus)

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from casetrace.documents.posting import Rows
 from casetrace.files import Reader
 from casetrace.imports.loaders import Loader, open_loader
 from casetrace.imports.schemas import ImportResult, SkippedRow
 from casetrace.imports.service import get_import
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
+from casetrace.tables import Rows
 
 # On SQLite every other writer waits for a batch.
 _ROWS_PER_BATCH = 1000
@@ -53,16 +53,24 @@ def _check(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -
     with attempt.database.read() as session:
         _count(result, loader.reader, *loader.count_changes(session, rows))
     room = _ROWS_PREVIEWED - len(result.preview)
-    result.preview += map(loader.show, islice(rows.values(), room))
+    shown = [loader.show(row) for row in islice(rows.values(), room)]
     with attempt.database.write() as session:
-        _record(attempt, session, "checking", loader.reader.progress, result)
+        _record(attempt, session, "checking", loader.reader.progress, result, shown)
 
 
 def _record(
-    attempt: Attempt, session: Session, stage: str, fraction: float, result: ImportResult
+    attempt: Attempt,
+    session: Session,
+    stage: str,
+    fraction: float,
+    result: ImportResult,
+    shown: Iterable[dict[str, Any]] = (),
 ) -> None:
     attempt.update(session, stage=stage, fraction=fraction)
-    get_import(session, attempt.job_id).result = result.model_dump()
+    job = get_import(session, attempt.job_id)
+    # From the stored one, which deleting a document may have changed since the last batch.
+    result.preview = [*job.result.get("preview", ()), *shown]
+    job.result = result.model_dump()
 
 
 def _in_batches(prepared: Iterable[Rows]) -> Iterator[Rows]:

@@ -48,7 +48,8 @@ def uploaded_file(settings: Settings, job: Import) -> Path:
 
 def forget_in_previews(session: Session, corpus: Corpus, document_ids: Container[str]) -> None:
     """A dry run may quote a document that was imported later, and is now deleted."""
-    for job in session.scalars(select(Import).where(Import.goes_to(corpus), Import.dry_run)):
+    dry_runs = select(Import).where(Import.goes_to(corpus), Import.dry_run)
+    for job in session.scalars(dry_runs.with_for_update()):
         if preview := job.result.get("preview"):
             kept = [document for document in preview if document["id"] not in document_ids]
             job.result = job.result | {"preview": kept}
