@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases import rollback
 from casetrace.cases.booking import book
 from casetrace.cases.ledger import Ledger
 from casetrace.corpora.service import get_corpus
@@ -44,6 +45,7 @@ def delete_documents(session: Session, corpus: Corpus, keys: Sequence[int]) -> N
     """And all that was made of their words. The caller holds the corpus's lock."""
     documents = session.scalars(select(Document).where(Document.key.in_(keys))).all()
     texts = [for_library(document) for document in documents]
+    were_edited = any(document.version > 1 for document in documents)
     clusters, runs = clusters_holding(session, keys), runs_holding(session, keys)
     ledger = Ledger(session, corpus, "correction")
     ledger.members(keys)
@@ -53,7 +55,7 @@ def delete_documents(session: Session, corpus: Corpus, keys: Sequence[int]) -> N
     book(ledger)
     for cluster in clusters:
         refresh_after_deletion(session, cluster)
-    forget_topic_words(session, runs, texts)
+    forget_topic_words(session, runs, texts, were_edited=were_edited)
     forget_in_previews(session, corpus, set(ledger.deleted.values()))
 
 
@@ -65,7 +67,9 @@ def delete_run(settings: Settings, database: Database, run_id: str) -> None:
                 "run_is_active", "This is its corpus's active run. Activate another one first."
             )
         _fail_matchers(session, f"run {run_id}", lambda matcher: matcher.run_id == run_id)
+        corpus = run.corpus
         session.delete(run)
+        rollback.prune(session, corpus)
     remove_files(settings, [run_id])
 
 
@@ -78,6 +82,7 @@ def delete_corpus(settings: Settings, database: Database, name: str) -> None:
         job_ids += _delete_jobs(session, select(Purge.key).where(Purge.corpus_key == corpus.key))
         session.delete(corpus)
     remove_files(settings, job_ids)
+    database.clear_log()
 
 
 def delete_pair_set(settings: Settings, database: Database, name: str) -> None:
@@ -87,6 +92,7 @@ def delete_pair_set(settings: Settings, database: Database, name: str) -> None:
         job_ids = _delete_jobs(session, select(Import.key).where(Import.goes_to(pair_set)))
         session.delete(pair_set)
     remove_files(settings, job_ids)
+    database.clear_log()
 
 
 def delete_matcher(settings: Settings, database: Database, name: str) -> None:

@@ -1,3 +1,8 @@
+from sqlalchemy import select
+
+from casetrace.cases.tables import FormerHome
+from casetrace.corpora.service import get_corpus
+from casetrace.documents.tables import Document
 from tests.incidents import Desk, ids, report
 from tests.service import name_in
 
@@ -83,3 +88,18 @@ def test_documents_outside_the_window_keep_their_cases_which_can_wake_up(desk):
     assert desk.homes() == before | dict.fromkeys(B[4:], before["a0"])
     assert desk.post("c20") == [before["c0"]]
     desk.check()
+
+
+def test_former_homes_are_kept_only_while_a_run_could_go_back_to_them(desk):
+    def kept():
+        homes = select(Document.id).join(FormerHome).order_by(Document.id)
+        with desk.site.database().read() as session:
+            corpus = get_corpus(session, name_in(desk.path))
+            return session.scalars(homes.where(Document.corpus_key == corpus.key)).all()
+
+    second = desk.activate(desk.forge_run(A[1:], B, C, alone=["a0"]))
+    desk.activate(desk.forge_run(A[1:], B[1:], C, alone=["a0", "b0"]))
+    assert kept() == ["a0", "b0"]
+    for run, left in ((desk.first_run, ["b0"]), (second, [])):
+        assert desk.api.delete(run).status_code == 204
+        assert kept() == left

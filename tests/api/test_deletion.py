@@ -1,3 +1,9 @@
+from casetrace.cases.indexes import Indexes
+from casetrace.corpora.schemas import CorpusCreate
+from casetrace.corpora.service import create_corpus
+from casetrace.deletion import delete_corpus
+from casetrace.documents.posting import post_documents
+from casetrace.migration import open_migrated
 from tests.reports import ids_of, reports
 from tests.service import problem
 
@@ -32,3 +38,20 @@ def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, s
     problem(api.get(run), 404, "run_not_found")
     assert not shared_site.files_of(run).exists()
     assert "※" not in shared_site.stored_text()
+
+
+def test_a_deleted_corpus_leaves_no_text_in_the_files_of_sqlite(sqlite_site):
+    settings = sqlite_site.settings()
+    database = open_migrated(settings)
+    with database.write() as session:
+        create_corpus(session, CorpusCreate(name="leak"))
+    documents = [{"text": "Zorbulax"}]
+    post_documents(settings, Indexes(settings, database), "leak", documents, skip_bad=False)
+
+    def on_disk():
+        return b"".join(file.read_bytes() for file in settings.data_dir.glob("casetrace.db*"))
+
+    assert b"Zorbulax" in on_disk()
+    delete_corpus(settings, database, "leak")
+    assert b"Zorbulax" not in on_disk()
+    database.engine.dispose()

@@ -5,6 +5,7 @@ from sqlalchemy import update
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.tables import Document
 from casetrace.runs.service import get_run
+from casetrace.runs.tables import Cluster
 from tests.incidents import Desk, ids, report
 from tests.service import eventually, has_ended, name_in, problem
 
@@ -63,6 +64,31 @@ def test_a_run_s_topics_lose_the_words_that_no_document_has_any_more(desk):
     desk.delete("c0")
     topics = desk.api.read_all(f"{desk.first_run}/topics")
     assert [topic["words"] for topic in topics] == [[shared], []]
+
+
+def test_topics_lose_the_words_of_a_text_that_was_edited_and_then_deleted(desk):
+    own, shared = report("c0")["text"].split()[:2]
+    with desk.site.database().write() as session:
+        get_run(session, name_in(desk.first_run)).topics = [[own, shared]]
+    desk.post(report("c0", like="z"))
+    desk.delete("c0")
+    assert desk.api.read_all(f"{desk.first_run}/topics")[0]["words"] == [shared]
+
+
+def test_a_run_s_words_are_recognized_however_the_documents_write_them(shared_site, api):
+    words = ["o'neill", "榆泊", "megantic", "3000km", "john smith"]
+    text = "<p>O&#39;Neill, <b>榆</b>泊, Mégantic, 3,000km, John&nbsp; Smith</p>"
+    desk = Desk(shared_site, api, ["a2"])
+    desk.post(report("a0", text=text), report("a1", text=text))
+    run = desk.forge_run(ids("a", 3))
+    with shared_site.database().write() as session:
+        stored = get_run(session, name_in(run))
+        stored.topics = [words]
+        session.add(Cluster(run_key=stored.key, cluster=0, size=3, keywords=words, elements=[]))
+    for document_id, left in (("a0", words), ("a1", [])):
+        desk.delete(document_id)
+        assert api.read_all(f"{run}/clusters")[0]["keywords"] == left
+        assert api.read_all(f"{run}/topics")[0]["words"] == left
 
 
 def test_a_purge_cancelled_while_it_starts_deletes_nothing(desk, server):

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.ledger import Ledger
-from casetrace.cases.tables import ClusterCase, FormerHome
+from casetrace.cases.tables import Case, ClusterCase, FormerHome
+from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
 from casetrace.runs.tables import Run
 
@@ -32,6 +33,18 @@ def remember(
     ]
     if homes:
         connection.execute(insert(FormerHome).values(activation=activation), homes)
+    prune(ledger.session, ledger.corpus)
+
+
+def prune(session: Session, corpus: Corpus) -> None:
+    """Forget the former homes that no rollback to one of the corpus's runs would recall."""
+    runs = select(Run.key).where(Run.corpus_key == corpus.key)
+    oldest = select(func.min(ClusterCase.activation)).where(ClusterCase.run_key.in_(runs))
+    useless = delete(FormerHome).where(
+        FormerHome.case_key.in_(select(Case.key).filter_by(corpus_key=corpus.key)),
+        FormerHome.activation <= (session.scalar(oldest) or corpus.activations),
+    )
+    session.connection().execute(useless)
 
 
 def recall(

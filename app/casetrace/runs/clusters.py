@@ -1,5 +1,8 @@
 """Keeps stored clusters and topics true to the documents that are left."""
 
+import html
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Select, and_, func, select
@@ -10,6 +13,10 @@ from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
 from casetrace_models import fold, headline
+
+_TAG = re.compile(r"</?[a-z][a-z0-9:]*+(?:[\s/][^<>]*)?>")
+_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_COMMA_IN_NUMBER = re.compile(r",(?<=\d,)(?=\d{3})")
 
 
 def clusters_holding(session: Session, document_keys: Sequence[int]) -> list[Cluster]:
@@ -57,34 +64,58 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
 
 
 def forget_topic_words(
-    session: Session, runs: Sequence[Run], deleted: Sequence[casetrace_models.Document]
+    session: Session,
+    runs: Sequence[Run],
+    deleted: Sequence[casetrace_models.Document],
+    *,
+    were_edited: bool = False,
 ) -> None:
-    """Take out the words that only deleted documents had. The runs are of one corpus."""
+    """Take out the words that only deleted documents had. The runs are of one corpus.
+
+    An edited document may have had any word when a run read it.
+    """
     words = {word for run in runs for topic in run.topics for word in topic}
     if not words:
         return
-    text = "\n".join(
-        fold(part)
-        for each in deleted
-        for part in (each.title, each.text, *(element.text for element in each.elements))
-    )
+    if not were_edited:
+        text = _as_read(
+            (fold(part) for each in deleted for part in (each.title, each.text)),
+            (element.text for each in deleted for element in each.elements),
+        )
+        words = {word for word in words if _plain(fold(word)) in text}
     corpus = select(Document).where(Document.corpus_key == runs[0].corpus_key)
-    if gone := _unused(session, corpus, (word for word in words if fold(word) in text)):
+    if gone := _unused(session, corpus, words):
         for run in runs:
             run.topics = [[word for word in topic if word not in gone] for topic in run.topics]
 
 
 def _unused(session: Session, documents: Select[Document], words: Iterable[str]) -> set[str]:
     """Reads only until it has met every word, which is soon unless one is gone."""
-    missing = {word: fold(word) for word in words}
+    missing = {word: _plain(fold(word)) for word in words}
     texts = documents.with_only_columns(Document.key, Document.search_text, Document.elements)
     last_key, count = 0, 20
     while missing:
         page = texts.where(Document.key > last_key).order_by(Document.key).limit(count)
         if not (rows := session.execute(page).all()):
             break
-        given = (fold(element["text"]) for row in rows for element in row.elements)
-        text = "\n".join([*(row.search_text for row in rows), *given])
-        missing = {word: folded for word, folded in missing.items() if folded not in text}
+        given = (element["text"] for row in rows for element in row.elements)
+        text = _as_read((row.search_text for row in rows), given)
+        missing = {word: form for word, form in missing.items() if form not in text}
         last_key, count = rows[-1].key, min(4 * count, 500)
     return set(missing)
+
+
+def _as_read(folded_texts: Iterable[str], elements: Iterable[str]) -> str:
+    """One text that holds the words as the library spells them. Far quicker than finding them."""
+    return "\n".join(map(_plain, [*map(_without_html, folded_texts), *map(fold, elements)]))
+
+
+def _without_html(folded: str) -> str:
+    text = _TAG.sub("", folded)
+    unescaped = html.unescape(text)
+    return text if unescaped == text else fold(unescaped)
+
+
+def _plain(folded: str) -> str:
+    text = _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFD", folded))
+    return " ".join(_COMMA_IN_NUMBER.sub("", text).split())
