@@ -1,9 +1,31 @@
 import json
 from collections import Counter
 
+import pytest
+
+from casetrace.cases.arrivals import place_some_due
+from casetrace.cases.indexes import Indexes
+from casetrace.corpora.service import get_corpus
+from casetrace.documents.intake import admit
+from casetrace.documents.posting import prepare_rows, store_rows
 from tests.incidents import Desk, ids, report
 from tests.reports import ids_of, reports
-from tests.service import eventually, problem
+from tests.service import eventually, name_in, problem
+
+
+@pytest.fixture
+def idle_desk(locked_site, root):
+    """On the server that has no worker, where a document stays pending."""
+    desk = Desk.with_cases(locked_site, root, ids("a", 8), ids("b", 6))
+    yield desk
+    root.delete(desk.path)
+
+
+def leave_pending(desk, *documents):
+    """As an import does."""
+    rows = prepare_rows(admit(each, "UTC", desk.site.settings()) for each in documents)
+    with desk.site.database().write() as session:
+        store_rows(session, get_corpus(session, name_in(desk.path), lock=True), rows)
 
 
 def silent(document_id, original):
@@ -118,3 +140,35 @@ def test_workers_place_large_posts_and_imports_while_a_run_goes_on(desk, server)
     assert (desk.case(a)["size"], desk.case(a)["distinct_size"]) == (1009, 9)
     assert desk.case_of("b20") == b
     desk.check()
+
+
+def test_a_silent_repost_keeps_its_case_when_edited_after_its_original_is_gone(desk):
+    [a] = desk.post(silent("r0", "a0"))
+    desk.delete("a0")
+    assert desk.post(silent("r0", "a0") | {"published_at": "2025-01-01"}) == [a]
+    assert desk.post(report("a1") | {"title": "", "text": "！"}) == [None]
+    desk.check()
+
+
+def test_a_document_moved_while_pending_is_placed_on_undo(idle_desk):
+    desk = idle_desk
+    a, b = desk.case_of("a0"), desk.case_of("b0")
+    leave_pending(desk, report("a20"))
+    desk.move(["a20"], b)
+    place_some_due(Indexes(desk.site.settings(), desk.site.database()), name_in(desk.path))
+    assert desk.case_of("a20") == b
+    desk.undo()
+    assert desk.case_of("a20") == a
+    desk.check()
+
+
+def test_a_case_spans_the_new_date_of_a_document_that_is_still_pending(idle_desk):
+    later, undated = (
+        report("a1", published_at="2025-06-01T00:00:00Z"),
+        report("a0", published_at=None),
+    )
+    leave_pending(idle_desk, later, undated)
+    case = idle_desk.api.read_all(f"{idle_desk.path}/cases", sparkline=3)[0]
+    assert (case["sparkline"], case["growth"]) == ([6, 0, 1], 1)
+    assert case["first_published_at"] == "2025-03-03T12:00:00Z"
+    assert case["last_published_at"] == "2025-06-01T00:00:00Z"

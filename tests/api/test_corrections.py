@@ -114,3 +114,12 @@ def test_a_bad_correction_is_refused_by_name_and_changes_nothing(desk):
     refused = api.patch(f"/v1/cases/{c}", json={"name": "Late"})
     assert (refused.status_code, refused.json()["merged_into"]) == (409, b)
     assert (desk.documents(), desk.corrections(), desk.changes()) == before
+
+
+def test_a_document_rewritten_since_its_move_is_placed_by_its_new_text_on_undo(desk):
+    a, b, c = map(desk.case_of, ("a0", "b0", "c0"))
+    desk.move(["a1", "a2"], c)
+    assert desk.post(report("a1", like="b"), report("a2", published_at="2025-01-01")) == [c, c]
+    desk.undo()
+    assert (desk.case_of("a1"), desk.case_of("a2")) == (b, a)
+    desk.check()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Select, false, insert, literal, select
+from sqlalchemy import Select, false, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases.booking import book
@@ -10,7 +10,7 @@ from casetrace.cases.describing import Describer
 from casetrace.cases.indexes import Indexes, Mirror
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.signing import Signer, load_signatures
-from casetrace.cases.tables import Membership, StoredSignature
+from casetrace.cases.tables import Case, Membership, StoredSignature
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
@@ -45,15 +45,30 @@ def note_new(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> N
 
 
 def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
-    """They stay in their cases until they have been looked at."""
+    """They stay in their cases until they have been looked at. Their dates count at once."""
+    redated: set[int] = set()
     for some in in_chunks(documents):
         dates = {document.key: document.published_at for document in some}
         for member in session.scalars(select(Membership).where(Membership.document_key.in_(dates))):
+            if member.case_key and member.published_at != dates[member.document_key]:
+                redated.add(member.case_key)
             member.published_at = dates[member.document_key]
             member.due = corpus.active_run_id is not None or member.assignment != "none"
             if member.due and member.assignment != "pinned":
                 member.assignment = "pending"
     session.flush()
+    for case_keys in in_chunks(sorted(redated)):
+        first, last = (
+            select(end(Membership.published_at)).where(Membership.case_key == Case.key)
+            for end in (func.min, func.max)
+        )
+        session.execute(
+            update(Case)
+            .where(Case.key.in_(case_keys))
+            .values(
+                first_published_at=first.scalar_subquery(), last_published_at=last.scalar_subquery()
+            )
+        )
 
 
 def due_documents(corpus: Corpus) -> Select[int]:
@@ -112,9 +127,12 @@ class _Step:
             member.due = False
             if member.case_key is not None:
                 ledger.edited.add(key)
-            if member.is_pinned or not self._corpus.activations:
+            if not self._corpus.activations or (member.home_key and member.merge_pinned):
                 continue
-            if member.case_key and _is_small_edit(old[key], signature, self._mirror.weights):
+            if member.home_key and _is_small_edit(old[key], signature, self._mirror.weights):
+                continue
+            if member.is_pinned:  # its own pin would steer the index, so an undo places it
+                member.go_home(None, None, by_arrival=True)
                 continue
             case_key, confidence, _ = self._mirror.index.place(signature)
             member.go_home(case_key, confidence, by_arrival=True)
@@ -161,5 +179,5 @@ class _Step:
 def _is_small_edit(old: Signature, new: Signature, weights: TermWeights) -> bool:
     """A run may have seen more in the document than the index would."""
     if new.is_silent:
-        return False
+        return old.is_silent
     return old.terms == new.terms or weights.similarity(old, new) >= _SMALL_EDIT

@@ -83,9 +83,9 @@ def list_corrections(name: CorpusName, page: Paging, database: AppDatabase) -> P
 
 
 @router.delete("/corrections/{correction_id}", status_code=status.HTTP_204_NO_CONTENT)
-def undo_correction(correction_id: str, database: AppDatabase) -> None:
+def undo_correction(correction_id: str, indexes: AppIndexes) -> None:
     """Any one can be undone. Those made since still hold."""
-    undoing.undo(database, correction_id)
+    undoing.undo(indexes, correction_id)
 
 
 @router.get(

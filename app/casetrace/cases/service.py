@@ -1,6 +1,6 @@
 from functools import partial
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from casetrace.cases.schemas import CorrectionRead
@@ -41,7 +41,8 @@ def heir_of(session: Session, case: Case) -> Case:
 
 def lock_case(session: Session, case_id: str) -> Case:
     """Locks the case's corpus, and only then reads the case."""
-    _lock_corpus(session, select(Case.corpus_key).filter_by(id=case_id))
+    corpus_key = select(Case.corpus_key).filter_by(id=case_id).scalar_subquery()
+    session.scalar(select(Corpus).where(Corpus.key == corpus_key).with_for_update())
     return get_case(session, case_id)
 
 
@@ -67,12 +68,6 @@ def get_correction(session: Session, correction_id: str) -> Correction:
     return correction
 
 
-def lock_correction(session: Session, correction_id: str) -> tuple[Corpus, Correction]:
-    _lock_corpus(session, select(Correction.corpus_key).filter_by(id=correction_id))
-    correction = get_correction(session, correction_id)
-    return session.get_one(Corpus, correction.corpus_key), correction
-
-
 def list_corrections(session: Session, corpus: Corpus, page: PageRequest) -> Page[CorrectionRead]:
     query = select(Correction).filter_by(corpus_key=corpus.key).options(joinedload(Correction.case))
     present = partial(read_correction, session)
@@ -92,8 +87,3 @@ def read_correction(session: Session, correction: Correction) -> CorrectionRead:
         case_ids=correction.merged_case_ids,
         document_ids=list(session.scalars(moved.order_by(Pin.document_key))) if is_move else [],
     )
-
-
-def _lock_corpus(session: Session, key: Select[int]) -> None:
-    query = select(Corpus).where(Corpus.key == key.scalar_subquery())
-    session.scalar(query.with_for_update())

@@ -1,4 +1,7 @@
-"""Whoever writes to these tables holds the lock on the corpus's row, and goes through `Ledger`."""
+"""Whoever writes to these tables holds the lock on the corpus's row.
+
+A document changes its case only through `Ledger`.
+"""
 
 from datetime import datetime
 from typing import Any, Literal

@@ -5,18 +5,23 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, select
 
-from casetrace.cases import service
+from casetrace.cases import arrivals, service
 from casetrace.cases.booking import book
+from casetrace.cases.indexes import Indexes
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
+from casetrace.cases.signing import Signer
 from casetrace.cases.tables import Correction, Membership, Pin
-from casetrace.database import Database
+from casetrace.corpora.tables import Corpus
 from casetrace.tables import in_chunks
 
 
-def undo(database: Database, correction_id: str) -> None:
-    with database.write() as session:
-        corpus, correction = service.lock_correction(session, correction_id)
+def undo(indexes: Indexes, correction_id: str) -> None:
+    with indexes.database.read() as session:
+        corpus_key = service.get_correction(session, correction_id).corpus_key
+        corpus_name = session.get_one(Corpus, corpus_key).name
+    with indexes.writing(corpus_name) as (session, corpus, mirror):
+        correction = service.get_correction(session, correction_id)
         ledger = Ledger(session, corpus, "correction")
         pins = select(Pin.document_key).filter_by(correction_key=correction.key)
         members = ledger.members_where(Membership.document_key.in_(pins))
@@ -31,7 +36,17 @@ def undo(database: Database, correction_id: str) -> None:
         _pin_again(ledger, list(ledger.held.values()), correction.key)
         if correction.type == "new_case" and correction.case_key is not None:
             _send_back_arrivals(ledger, correction.case_key, members)
+        homeless = [member for member in ledger.held.values() if _arrives_again(member)]
+        for member in homeless:
+            member.due = True
         book(ledger)
+        keys = sorted(member.document_key for member in homeless)[: arrivals.MOST_AT_ONCE]
+        arrivals.place(session, corpus, mirror, Signer(corpus), keys)
+
+
+def _arrives_again(member: Member) -> bool:
+    """It is free, and neither a run nor its arrival has found it a case, as they might have."""
+    return member.by_arrival and member.home_key is None and not member.is_pinned
 
 
 def _pin_again(ledger: Ledger, members: Sequence[Member], undone_key: int) -> None:
