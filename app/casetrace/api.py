@@ -1,5 +1,8 @@
 """Assembles the HTTP application from each feature's routes."""
 
+from functools import cache, partial
+from typing import Any
+
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
@@ -10,6 +13,7 @@ from casetrace import __version__
 from casetrace.cases.routes import router as cases
 from casetrace.console import serve_console
 from casetrace.corpora.routes import router as corpora
+from casetrace.dashboard.case_routes import router as one_case
 from casetrace.dashboard.routes import router as dashboard
 from casetrace.documents.routes import router as documents
 from casetrace.imports.routes import router as imports
@@ -57,7 +61,21 @@ def create_app(resources: Resources) -> FastAPI:
     app.state.resources, app.state.metrics = resources, measures
     answer_framework_errors_as_problems(app)
 
-    guarded = APIRouter(
+    # Side by side: FastAPI goes through a router's routes again for each one that it is nested in.
+    features = (corpora, documents, dashboard, one_case, cases, imports, purges, runs)
+    for router in (*features, pairs, matchers):
+        _include_guarded(app, router, prefix="/v1")
+    _include_guarded(app, metrics)
+    app.include_router(health)
+    serve_console(app)
+    app.openapi = cache(partial(_describe, app))  # type: ignore[method-assign]
+    return app
+
+
+def _include_guarded(app: FastAPI, router: APIRouter, prefix: str = "") -> None:
+    app.include_router(
+        router,
+        prefix=prefix,
         # The first only tells OpenAPI about the key, which `Gate` has checked.
         dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
         responses={
@@ -65,15 +83,13 @@ def create_app(resources: Resources) -> FastAPI:
             "5XX": documented("The service or its database failed."),
         },
     )
-    for router in (corpora, documents, imports, purges, runs, dashboard, cases, pairs, matchers):
-        guarded.include_router(router, prefix="/v1")
-    guarded.include_router(metrics)
-    app.include_router(guarded)
-    app.include_router(health)
-    serve_console(app)
-    # FastAPI keeps the document, and can list an error's schema only as plain JSON.
-    app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
-    return app
+
+
+def _describe(app: FastAPI) -> dict[str, Any]:
+    """FastAPI can list an error's schema only as plain JSON."""
+    document = FastAPI.openapi(app)
+    document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    return document
 
 
 def _middleware(resources: Resources, measures: Metrics) -> list[Middleware]:

@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+import threading
 import time
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -15,6 +17,8 @@ from casetrace.settings import Settings
 
 _SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
 _SQLITE_RETRY_SECONDS = 0.1  # the longest that a waiting writer sleeps
+_LONGEST_QUEUE_SECONDS = 10  # then a writer asks SQLite, whose error says that it is locked
+_GAP_SECONDS = 0.005  # between queued writers, for those of other processes
 # Without keepalives, a query to a host that has vanished waits for two hours.
 _POSTGRESQL_OPTIONS = {
     "connect_timeout": 10,
@@ -38,17 +42,20 @@ class Database:
             reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         self._readers = sessionmaker(reader, expire_on_commit=False)
         self._writers = sessionmaker(self.engine, expire_on_commit=False)
+        self._turn = threading.Lock()
 
     def read(self) -> AbstractContextManager[Session]:
         """A transaction that sees one state of the database and blocks nobody."""
         return self._readers.begin()
 
-    def write(self) -> AbstractContextManager[Session]:
+    @contextmanager
+    def write(self) -> Iterator[Session]:
         """A transaction to keep short: on SQLite every other writer waits for it."""
-        return self._writers.begin()
+        with self._in_turn() if self.is_sqlite else nullcontext(), self._writers.begin() as session:
+            yield session
 
     def let_others_write(self) -> None:
-        """Between batches. SQLite keeps no queue, so a busy writer would keep the lock."""
+        """Between batches. A busy writer would keep SQLite's lock from other processes."""
         if self.is_sqlite:
             time.sleep(_SQLITE_RETRY_SECONDS)
 
@@ -64,6 +71,19 @@ class Database:
         if not self.is_sqlite:
             with self.engine.begin() as connection:
                 connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {column}")
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """SQLite keeps no queue: its writers poll, and the longer they wait, the less often."""
+        has_turn = self._turn.acquire(blocking=False)
+        try:
+            if not has_turn:
+                has_turn = self._turn.acquire(timeout=_LONGEST_QUEUE_SECONDS)
+                time.sleep(_GAP_SECONDS)
+            yield
+        finally:
+            if has_turn:
+                self._turn.release()
 
 
 def _database_url(settings: Settings) -> URL:

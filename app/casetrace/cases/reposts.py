@@ -2,12 +2,19 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import and_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
 from casetrace.tables import in_chunks
+
+_REPOST, _ORIGINAL = aliased(Document), aliased(Document)
+_LINKS = select(_REPOST.key, _ORIGINAL.key).where(
+    # The sum keeps SQLite from looking for reposts through the whole corpus's index.
+    _REPOST.corpus_key + 0 == _ORIGINAL.corpus_key,
+    _REPOST.repost_of == _ORIGINAL.id,
+)
 
 
 def links_around(
@@ -17,18 +24,14 @@ def links_around(
     # For much of a corpus, one pass over it costs less than looking for each.
     if 4 * len(document_keys) > corpus.document_count and not _has_reposts(session, corpus):
         return []
-    repost, original = aliased(Document), aliased(Document)
-    # The sum keeps SQLite from looking for reposts through the whole corpus's index.
-    linked = and_(repost.corpus_key + 0 == original.corpus_key, repost.repost_of == original.id)
-    links = select(repost.key, original.key).join(original, linked)
     original_of: dict[int, int] = {}
     for keys in in_chunks(list(document_keys)):
-        original_of.update(session.execute(links.where(repost.key.in_(keys))).all())
+        original_of.update(session.execute(_LINKS.where(_REPOST.key.in_(keys))).all())
     reached = list(document_keys)
     while reached:
         found: dict[int, int] = {}
         for keys in in_chunks(reached):
-            found.update(session.execute(links.where(original.key.in_(keys))).all())
+            found.update(session.execute(_LINKS.where(_ORIGINAL.key.in_(keys))).all())
         reached = [key for key in found if key not in original_of]
         original_of |= found
     return list(_originals_first(original_of))

@@ -29,6 +29,7 @@ _TIMELINE_PAGE_SIZE = 5000
 
 router = APIRouter(
     prefix="/cases/{case_id}",
+    tags=["cases"],
     route_class=RedirectingRoute,
     responses={307: {"model": MergedCase, "description": "It was merged; `Location` is its heir."}},
 )

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from casetrace.cases.tables import CaseStatus
 from casetrace.corpora.service import get_corpus
-from casetrace.dashboard import case_routes, explanations, exporting, listing, mapping
+from casetrace.dashboard import explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
@@ -100,6 +100,3 @@ async def export_corpus(
 ) -> StreamingResponse:
     """The documents with their cases, as a file that can be imported again."""
     return await download(partial(exporting.export_corpus, database, name, case_id), file_format)
-
-
-router.include_router(case_routes.router)

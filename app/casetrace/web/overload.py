@@ -12,6 +12,15 @@ from casetrace.settings import Settings
 from casetrace.web.access import is_open
 
 
+def is_never_held_up(scope: Scope) -> bool:
+    """A busy server must not look dead, and strangers must not take its places."""
+    return is_open(scope["path"]) or scope["path"] == "/metrics"
+
+
+def asks_to_wait(scope: Scope) -> bool:
+    return "wait" in QueryParams(scope["query_string"])
+
+
 @dataclass
 class _Room:
     places: int
@@ -48,10 +57,9 @@ class OverloadGuard:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # A busy server must not look dead, and strangers must not take its places.
-        if is_open(scope["path"]) or scope["path"] == "/metrics":
+        if is_never_held_up(scope):
             await self._app(scope, receive, send)
             return
-        room = self._waiting if "wait" in QueryParams(scope["query_string"]) else self._working
+        room = self._waiting if asks_to_wait(scope) else self._working
         with room.place():
             await self._app(scope, receive, send)

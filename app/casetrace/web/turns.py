@@ -8,10 +8,10 @@ import asyncio
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from casetrace.web.access import is_open
+from casetrace.web.overload import asks_to_wait, is_never_held_up
 
 _AT_ONCE = 6
-_LONGEST_TURN_SECONDS = 0.1  # a search or an export then goes on beside the others
+_LONGEST_TURN_SECONDS = 0.5  # a search or an export then goes on beside the others
 
 
 class ReadsTakeTurns:
@@ -20,7 +20,7 @@ class ReadsTakeTurns:
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] != "GET" or is_open(scope["path"]) or b"wait=" in scope["query_string"]:
+        if scope["method"] != "GET" or is_never_held_up(scope) or asks_to_wait(scope):
             await self._app(scope, receive, send)
             return
         await self._turns.acquire()
