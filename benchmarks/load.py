@@ -18,7 +18,6 @@ from benchmarks.traffic import CORPUS, Answer, Call, Traffic, send_all
 
 _KEY = "load-benchmark"
 _BATCH_SIZE = 1000
-_CLIENTS_TO_A_POSTER = 4
 _MEMORY_CLIENTS = 4
 _MEMORY_SAMPLES = 10
 
@@ -27,7 +26,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["clients", "memory"], help="both if left out")
     parser.add_argument("--documents", type=int, default=3000, help="in the corpus at the start")
-    parser.add_argument("--clients", type=int, default=32, help="of which a quarter post")
+    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--post-share", type=float, default=0.1, help="of each client's calls")
+    parser.add_argument("--posters", type=int, help="clients that only post; the rest only read")
     parser.add_argument("--pause", type=float, default=0, help="seconds between a client's calls")
     parser.add_argument("--method", default="fusion", help="of the runs during the load")
     parser.add_argument("--requests", type=int, default=100_000, help="in the part on memory")
@@ -52,7 +53,7 @@ def _stocked_server(n_documents: int) -> Iterator[tuple[httpx.Client, Traffic]]:
         for first in range(0, n_documents, _BATCH_SIZE):
             numbers = range(first, min(first + _BATCH_SIZE, n_documents))
             api.post(f"{CORPUS}/documents", json={"documents": [*map(traffic.report, numbers)]})
-        run = api.post(f"{CORPUS}/runs?wait=100", json={"method": "graph"}).json()
+        run = api.post(f"{CORPUS}/runs?wait=600", json={"method": "graph"}).json()
         if run["status"] != "succeeded":
             raise BenchmarkError(f"The first run is {run['status']}: {run['error']}")
         traffic.case_ids = [case["id"] for case in api.get(f"{CORPUS}/cases").json()["items"]]
@@ -60,15 +61,17 @@ def _stocked_server(n_documents: int) -> Iterator[tuple[httpx.Client, Traffic]]:
 
 
 def _measure_clients(api: httpx.Client, traffic: Traffic, options: argparse.Namespace) -> None:
-    posters = max(1, options.clients // _CLIENTS_TO_A_POSTER)
-    clients = [traffic.posts() for _ in range(posters)]
-    clients += [traffic.reads(seed) for seed in range(options.clients - posters)]
+    shares = [
+        options.post_share if options.posters is None else float(number < options.posters)
+        for number in range(options.clients)
+    ]
+    clients = [traffic.reads_and_posts(seed, share) for seed, share in enumerate(shares)]
     seconds = options.seconds or 90
     runs: Counter[str] = Counter()
     answers = _under_load(
         api, clients, options.pause, lambda: runs.update(_retrain(api, options.method, seconds))
     )
-    print(f"Clients      {len(clients) - posters} reading, {posters} posting, for {seconds:g} s")
+    print(f"Clients      {len(clients)}, for {seconds:g} s")
     print(f"Runs         {options.method}: {_tally(runs)}")
     _print_errors(answers)
     milliseconds = defaultdict(list)

@@ -80,6 +80,11 @@ class Traffic:
             ]
             yield from chance.sample(calls, len(calls))
 
+    def reads_and_posts(self, seed: int, post_share: float) -> Iterator[Call]:
+        chance, reads, posts = Random(seed), self.reads(seed), self.posts()
+        while True:
+            yield next(posts if chance.random() < post_share else reads)
+
     def mixture(self, seed: int, count: int, deadline: float) -> Iterator[Call]:
         """Reads, refusals, and posts of known reports, so that the corpus does not grow."""
         chance, reads = Random(seed), self.reads(seed)
