@@ -87,7 +87,7 @@ def _write_through(path: Path, content: bytes) -> None:
 
 
 def _check_arrays(path: Path, checksum: str | None) -> None:
-    """Changed weights would load, and give wrong answers. Early models have no checksum."""
+    """Changed weights would load, and give wrong answers. A model may have no checksum."""
     with path.open("rb") as file:
         if checksum and hashlib.file_digest(file, "sha256").hexdigest() != checksum:
             raise ValueError(f"{path.name} has changed since it was saved")
