@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=0, help="seconds between a client's calls")
     parser.add_argument("--method", default="fusion", help="of the runs during the load")
     parser.add_argument("--requests", type=int, default=100_000, help="in the part on memory")
-    parser.add_argument("--seconds", type=float, help="the most of load: 90, or 210 for memory")
+    parser.add_argument("--seconds", type=float, help="the most of load: 90, or 1800 for memory")
     options = parser.parse_args()
     try:
         if options.part != "memory":
@@ -40,7 +40,7 @@ def main() -> None:
                 _measure_clients(api, traffic, options)
         if options.part != "clients":
             with _stocked_server(options.documents) as (api, traffic):
-                _measure_memory(api, traffic, options.requests, options.seconds or 210)
+                _measure_memory(api, traffic, options.requests, options.seconds or 1800)
     except BenchmarkError as error:
         sys.exit(str(error))
 
@@ -67,6 +67,7 @@ def _measure_clients(api: httpx.Client, traffic: Traffic, options: argparse.Name
     ]
     clients = [traffic.reads_and_posts(seed, share) for seed, share in enumerate(shares)]
     seconds = options.seconds or 90
+    print(f"Core         {_seconds_for_squares():.2f} s for ten million squares")
     runs: Counter[str] = Counter()
     answers = _under_load(
         api, clients, options.pause, lambda: runs.update(_retrain(api, options.method, seconds))
@@ -80,6 +81,13 @@ def _measure_clients(api: httpx.Client, traffic: Traffic, options: argparse.Name
             milliseconds[name].append(answer.seconds * 1000)
     for name in sorted(milliseconds, reverse=True):
         print(f"{name:12} {_spread(milliseconds[name])}")
+
+
+def _seconds_for_squares() -> float:
+    """A measure of the machine: queues make these times swing far more than its speed does."""
+    started = time.process_time()
+    sum(number * number for number in range(10_000_000))
+    return time.process_time() - started
 
 
 def _retrain(api: httpx.Client, method: str, seconds: float) -> Iterator[str]:

@@ -34,6 +34,7 @@ It is called again if it loses the database.
 
 _NICENESS = 5  # requests come first, yet a busy API does not starve a job
 _REPORT_EVERY_SECONDS = 0.5
+_SHARE_OF_REPORTING = 0.1  # of a job's time, while other writers keep SQLite busy
 _SHARE_OF_FITTING = 0.98  # the rest is saving
 
 logger = logging.getLogger(__name__)
@@ -104,14 +105,17 @@ class ProgressWriter:
         self._due = 0.0
 
     def __call__(self, stage: str, fraction: float) -> None:
-        if stage == self._stage and time.monotonic() < self._due:
+        started = time.monotonic()
+        if stage == self._stage and started < self._due:
             return
         # A database that is away for a moment is no reason to lose the work so far.
         with suppress(OperationalError), self._attempt.database.write() as session:
             self._attempt.update(
                 session, stage=stage, fraction=fraction, peak_memory_bytes=_peak_memory_bytes()
             )
-        self._stage, self._due = stage, time.monotonic() + _REPORT_EVERY_SECONDS
+        ended = time.monotonic()
+        pause = max(_REPORT_EVERY_SECONDS, (ended - started) / _SHARE_OF_REPORTING)
+        self._stage, self._due = stage, ended + pause
 
     def fitting(self, stage: str, fraction: float) -> None:
         self(stage, fraction * _SHARE_OF_FITTING)
