@@ -15,7 +15,7 @@ from benchmarks.folders import BenchmarkError
 from benchmarks.generated import load_set
 from benchmarks.suites import read_suites
 from benchmarks.tables import markdown, show_score
-from casetrace_models import score
+from casetrace_models import Features, Lexicon, score
 from casetrace_models.arrays import Ints, largest_per_row, look_up, row_numbers
 from casetrace_models.centers import fit_centers, nearest_centers
 from casetrace_models.corpus import read_corpus
@@ -27,7 +27,6 @@ from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import build_graph
 from casetrace_models.progress import Progress
-from casetrace_models.text.tokenizer import Tokenizer
 from casetrace_models.text.vocabulary import Vocabulary
 from casetrace_models.training import seeded_torch
 
@@ -36,7 +35,8 @@ _STAGES = dict.fromkeys(["neighbors", "topics", "embedding", "network"], 1)
 
 
 def compare(data: LabelledSet) -> dict[str, float]:
-    corpus = read_corpus(data.documents, Tokenizer())
+    features = Features.of(data.documents)
+    corpus = read_corpus(data.documents, features, Lexicon.learn(features))
     texts, params, progress = corpus.texts, PRESETS["default"], Progress(_STAGES, None)
     case_of = dict(zip(corpus.text_of.tolist(), data.labels, strict=True))
     cases = np.array([case_of[text] for text in range(len(texts))])

@@ -25,3 +25,10 @@ def corpus_file(name: str) -> Path:
     if not path.is_file():
         raise BenchmarkError(f"There is no set {name!r}: {path} is missing.")
     return path
+
+
+def label_file(name: str) -> Path:
+    path = data_folder() / "labels" / name
+    if not path.is_file():
+        raise BenchmarkError(f"{path} is missing.")
+    return path

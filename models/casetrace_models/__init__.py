@@ -5,6 +5,8 @@ from casetrace_models.clusterer import Clusterer
 from casetrace_models.devices import available_devices
 from casetrace_models.documents import Document, Element, headline
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.features.extractor import Features
+from casetrace_models.features.lexicon import Lexicon
 from casetrace_models.live.index import CaseIndex
 from casetrace_models.live.layout import lay_out
 from casetrace_models.live.profile import Profile
@@ -16,6 +18,7 @@ from casetrace_models.methods import METHODS, load
 from casetrace_models.scores import score
 from casetrace_models.summaries import ClusterSummary
 from casetrace_models.text.cleaning import fold
+from casetrace_models.text.gazetteer import spellings
 
 __all__ = [
     "ALONE",
@@ -27,6 +30,8 @@ __all__ = [
     "DataError",
     "Document",
     "Element",
+    "Features",
+    "Lexicon",
     "Matcher",
     "Pair",
     "ParameterError",
@@ -39,4 +44,5 @@ __all__ = [
     "lay_out",
     "load",
     "score",
+    "spellings",
 ]

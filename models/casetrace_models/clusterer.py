@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -11,21 +11,24 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from casetrace_models.arrays import ALONE, Floats, Ints, look_up
-from casetrace_models.corpus import Corpus, Text, read_corpus
+from casetrace_models.corpus import Corpus, read_corpus
 from casetrace_models.devices import resolve_device, usable_cores
 from casetrace_models.documents import Document, as_documents
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.features import release_0_1
+from casetrace_models.features.extractor import Features
+from casetrace_models.features.lexicon import Aliases, Lexicon
+from casetrace_models.features.text import Text
 from casetrace_models.numbering import Assignment, final_numbers, reach_count, sure_of_copies
 from casetrace_models.parameters import Params, check, check_shared_settings
 from casetrace_models.progress import Progress, ProgressCallback
 from casetrace_models.scores import silhouette
 from casetrace_models.storage import State, read_state, write_state
 from casetrace_models.summaries import ClusterSummary, WordWeights, summarize
-from casetrace_models.text.tokenizer import Tokenizer
 
 P = TypeVar("P", bound=Params)
 
-_SETTINGS = ("preset", "n_clusters", "granularity", "seed", "stop_words", "user_words")
+_SETTINGS = ("preset", "n_clusters", "granularity", "seed", "stop_words", "user_words", "aliases")
 
 
 class Clusterer(ABC, Generic[P]):
@@ -38,9 +41,11 @@ class Clusterer(ABC, Generic[P]):
         device: `cpu`, `cuda`, or `auto` for a GPU if there is one and the method can use it.
         stop_words: words to ignore, besides the built-in ones.
         user_words: words to keep whole and treat as case elements.
+        aliases: for a name, the others that mean the same.
 
     After `fit`, `labels_` holds each document's cluster, numbered from 0 with the largest first, or
-    `ALONE`; `confidence_` goes from 0 to 1; and `clusters_` describes each cluster.
+    `ALONE`; `confidence_` goes from 0 to 1; and `clusters_` describes each cluster. `lexicon_` is
+    what the documents taught of their names and boilerplate.
     """
 
     name: ClassVar[str]
@@ -60,6 +65,8 @@ class Clusterer(ABC, Generic[P]):
     stage_seconds_: dict[str, float]
     loss_history_: dict[str, list[float]]
     device_: str
+    lexicon_: Lexicon
+    _is_from_0_1 = False  # then it reads new texts as it read its own
     _numbers: Ints  # the public number of each of the method's own clusters
 
     def __init__(
@@ -72,6 +79,7 @@ class Clusterer(ABC, Generic[P]):
         device: str = "auto",
         stop_words: Iterable[str] = (),
         user_words: Iterable[str] = (),
+        aliases: Aliases | None = None,
         params: Mapping[str, Any] | None = None,
     ) -> None:
         check_shared_settings(preset, self.presets, seed, device)
@@ -90,6 +98,8 @@ class Clusterer(ABC, Generic[P]):
         self.device = device
         self.stop_words = _word_list("stop_words", stop_words)
         self.user_words = _word_list("user_words", user_words)
+        Lexicon().with_aliases({} if aliases is None else aliases)  # checks them
+        self.aliases = {name: list(others) for name, others in (aliases or {}).items()}
         self.params = cast(P, self.presets[preset].replace(params or {}))
         self._check_settings()
 
@@ -102,15 +112,22 @@ class Clusterer(ABC, Generic[P]):
         return cls.params_type.schema()
 
     def fit(
-        self, documents: Iterable[str | Document], *, progress: ProgressCallback | None = None
+        self,
+        documents: Iterable[str | Document],
+        *,
+        features: Sequence[Features] | None = None,
+        progress: ProgressCallback | None = None,
     ) -> Self:
+        """`features` spare reading the documents again: their own, made with these word lists."""
         documents = as_documents(documents)
         if not documents:
             raise DataError("There are no documents to cluster.")
+        if features is not None and len(features) != len(documents):
+            raise DataError(f"There are {len(documents)} documents but {len(features)} features.")
         tracker = Progress({"text": 5, **self._stage_weights(), "summaries": 1}, progress)
         tracker.begin("text")
         self.device_ = resolve_device(self.device) if self._uses_torch else "cpu"
-        corpus = read_corpus(documents, self._tokenizer(), tracker.report)
+        corpus = self._learn_to_read(documents, features, tracker)
         with threadpool_limits(usable_cores()):
             labels, confidence = self._cluster(corpus, tracker)
             tracker.begin("summaries")
@@ -124,7 +141,7 @@ class Clusterer(ABC, Generic[P]):
     def predict(self, documents: Iterable[str | Document]) -> Ints:
         """The fitted cluster of each new document, or `ALONE` if it resembles none."""
         self._require_fitted()
-        corpus = read_corpus(as_documents(documents), self._tokenizer())
+        corpus = self._read(as_documents(documents))
         if not corpus.texts or not self.n_clusters_:
             return np.full(len(corpus.text_of), ALONE)
         labels = look_up(self._numbers, self._predict(corpus.texts))
@@ -137,6 +154,8 @@ class Clusterer(ABC, Generic[P]):
         settings["params"] = dataclasses.asdict(self.params)
         state = State({"method": self.name, "settings": settings, "topics": self.topics_})
         state.arrays["numbers"] = self._numbers
+        if not self._is_from_0_1:
+            state.arrays["lexicon"] = np.frombuffer(self.lexicon_.to_bytes(), np.uint8)
         if self.n_clusters_:
             self._save(state)
         write_state(state, Path(folder))
@@ -154,6 +173,9 @@ class Clusterer(ABC, Generic[P]):
             model = cls(**state.values["settings"], device="cpu")
             model.device_ = "cpu"
             model.topics_ = state.values["topics"]
+            stored = state.arrays.get("lexicon")
+            model._is_from_0_1 = stored is None
+            model.lexicon_ = Lexicon() if stored is None else Lexicon.from_bytes(stored.tobytes())
             model._numbers = state.arrays["numbers"]
             model.n_clusters_ = int(model._numbers.max(initial=ALONE)) + 1
             if model.n_clusters_:
@@ -210,8 +232,21 @@ class Clusterer(ABC, Generic[P]):
             self.silhouette_ = silhouette(weights.vectors, labels)
         self.n_clusters_ = len(self.clusters_)
 
-    def _tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.stop_words, self.user_words)
+    def _learn_to_read(
+        self, documents: list[Document], features: Sequence[Features] | None, progress: Progress
+    ) -> Corpus:
+        if features is None:
+            lists = self.stop_words, self.user_words
+            features = Features.of(documents, *lists, progress=progress.report)
+        self.lexicon_ = Lexicon.learn(features).with_aliases(self.aliases)
+        self._is_from_0_1 = False
+        return read_corpus(documents, features, self.lexicon_)
+
+    def _read(self, documents: list[Document]) -> Corpus:
+        lists = self.stop_words, self.user_words
+        if self._is_from_0_1:
+            return release_0_1.read_corpus(documents, *lists)
+        return read_corpus(documents, Features.of(documents, *lists), self.lexicon_)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "n_clusters_"):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from casetrace_models.errors import DataError
+from casetrace_models.text.boilerplate import without_site_name
 from casetrace_models.text.cleaning import strip_markup
 
 HEADLINE_LENGTH = 80
@@ -35,7 +36,7 @@ class Document:
 
 def headline(document: Document) -> str:
     """The title, or the text's first sentence, in its own script and without markup."""
-    line = strip_markup(document.title).strip()
+    line = without_site_name(strip_markup(document.title).strip())
     if not line:
         line = strip_markup(document.text).strip() or document.title or document.text
         if end := _SENTENCE_END.search(line, _SHORTEST_OPENING):

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 
 from casetrace_models.errors import DataError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VALUES_FILE = "model.json"
 _ARRAYS_FILE = "arrays.safetensors"
 _CHECKSUM = "arrays_sha256"

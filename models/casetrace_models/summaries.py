@@ -1,10 +1,8 @@
 """Describes each cluster to a reader: a name, keywords, elements and representative reports."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,23 +16,18 @@ from casetrace_models.arrays import (
     row_numbers,
     unit_rows,
 )
-from casetrace_models.corpus import Corpus, Text
+from casetrace_models.corpus import Corpus
 from casetrace_models.documents import HEADLINE_LENGTH, Document, headline
+from casetrace_models.features.text import Text
+from casetrace_models.tally import ElementCount, Tally
 from casetrace_models.text.vocabulary import Vocabulary
 
 KEYWORDS = 10
-ELEMENTS = 12
 _REPRESENTATIVES = 5
 _CANDIDATES = 50
 READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
 # A site's name or a row of tags after a headline makes a poor name for a case.
 _CLUTTER = re.compile(r"[|｜_#]|\s-\s|\.\.\.|…")
-
-
-class ElementCount(NamedTuple):
-    text: str
-    type: str
-    count: int  # type: ignore[assignment]  # of documents; hides tuple.count, which nobody needs
 
 
 @dataclass(frozen=True)
@@ -47,6 +40,8 @@ class ClusterSummary:
     keywords: list[str]
     elements: list[ElementCount]
     representatives: list[int]
+    aliases: dict[str, list[str]] = field(default_factory=dict)  # of the elements that have any
+    region: list[str] = field(default_factory=list)  # where it happened, from the top down
 
 
 class WordWeights:
@@ -76,14 +71,17 @@ def summarize(
         candidates = rows[np.argsort(-typicality[rows], kind="stable")[:_CANDIDATES]]
         headlines = {row: headline(documents[spokesmen[row]]) for row in candidates.tolist()}
         best = _best_headlines(headlines, corpus.texts, keywords[cluster])
+        tally = Tally().extended((corpus.texts[row], int(copies[row])) for row in rows)
         summaries.append(
             ClusterSummary(
                 cluster=cluster,
                 size=int(copies[rows].sum()),
                 name=headlines[best[0]],
                 keywords=list(keywords[cluster]),
-                elements=_commonest_elements([corpus.texts[row] for row in rows], copies[rows]),
+                elements=tally.elements,
                 representatives=[spokesmen[row] for row in best],
+                aliases=tally.aliases,
+                region=tally.region,
             )
         )
     return summaries
@@ -135,16 +133,6 @@ def _best_headlines(
     for row in sorted(headlines, key=merit, reverse=True):
         distinct.setdefault(headlines[row], row)
     return list(distinct.values())[:_REPRESENTATIVES]
-
-
-def _commonest_elements(texts: list[Text], copies: Ints) -> list[ElementCount]:
-    counts: Counter[str] = Counter()
-    types: dict[str, str] = {}
-    for text, n_copies in zip(texts, copies.tolist(), strict=True):
-        for element in text.elements:
-            counts[element.text] += n_copies
-            types.setdefault(element.text, element.type)
-    return [ElementCount(name, types[name], count) for name, count in counts.most_common(ELEMENTS)]
 
 
 def _one_document_per_text(documents: Sequence[Document], corpus: Corpus) -> dict[int, int]:

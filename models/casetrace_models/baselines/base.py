@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from casetrace_models.arrays import ALONE, Floats, Ints, unit_rows
 from casetrace_models.centers import fit_centers
 from casetrace_models.clusterer import Clusterer
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.numbering import Assignment
 from casetrace_models.parameters import Params, parameter
 from casetrace_models.progress import Progress

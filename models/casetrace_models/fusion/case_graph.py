@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array, eye_array, hstack
 
 from casetrace_models.arrays import Floats
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.storage import State
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from casetrace_models.arrays import Ints
 from casetrace_models.clusterer import Clusterer
-from casetrace_models.corpus import Text
 from casetrace_models.errors import ParameterError
+from casetrace_models.features.text import Text
 from casetrace_models.fusion.params import PRESETS, FusionParams
 from casetrace_models.graph.belonging import follow_if_agreed
 from casetrace_models.graph.cases import CaseFinder

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from casetrace_models.arrays import ALONE, Ints, largest_per_row, row_numbers
 from casetrace_models.centers import fit_centers, nearest_centers
-from casetrace_models.corpus import Text
 from casetrace_models.errors import DataError
+from casetrace_models.features.text import Text
 from casetrace_models.fusion.case_graph import CaseGraph, element_names
 from casetrace_models.fusion.objectives import FineTuning, Pretraining
 from casetrace_models.fusion.paper import PaperModel, Reader, new_network

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from casetrace_models.corpus import Text
 from casetrace_models.errors import ParameterError
+from casetrace_models.features.text import Text
 from casetrace_models.progress import Progress
 
 LEAD_CHARACTERS = 200

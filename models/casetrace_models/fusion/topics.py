@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 from torch import Tensor
 
 from casetrace_models.arrays import unit_rows
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.fusion.case_graph import element_names
 from casetrace_models.fusion.params import FusionParams
 from casetrace_models.fusion.term_vectors import rotate_to_topics, term_vectors

@@ -18,7 +18,7 @@ from casetrace_models.arrays import (
     unit_rows,
 )
 from casetrace_models.centers import nearest_centers
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.fusion.attention import LocalEncoder
 from casetrace_models.fusion.case_graph import CaseGraph, element_names
 from casetrace_models.fusion.gcn import GlobalEncoder

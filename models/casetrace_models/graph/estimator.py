@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from casetrace_models.arrays import Ints
 from casetrace_models.clusterer import Clusterer
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import build_graph

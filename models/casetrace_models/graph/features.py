@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import Floats, unit
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.graph.focus import learn_focus
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import Focus, TermSpace

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from casetrace_models.arrays import ALONE, Ints, largest_per_row, membership, row_numbers, unit_rows
-from casetrace_models.corpus import Text
+from casetrace_models.features.text import Text
 from casetrace_models.graph.features import Features
 from casetrace_models.graph.neighbors import search
 from casetrace_models.storage import State

@@ -10,18 +10,18 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from casetrace_models.arrays import Floats, Ints, scale_rows
-from casetrace_models.corpus import Text
+from casetrace_models.features.terms import (
+    ELEMENT_WEIGHT,
+    PAIR_SHARE,
+    character_pairs,
+    leading_words,
+    saturate,
+    word_weights,
+)
+from casetrace_models.features.text import Text
 from casetrace_models.storage import State
 from casetrace_models.text.vocabulary import PADDING, Vocabulary
 
-TITLE_WEIGHT = 3.0
-BODY_WORDS = 300
-HALF_WEIGHT_WORD = 30  # a report's tail is often boilerplate, or about other cases
-BODY_CHARACTERS = 100
-HALF_WEIGHT_CHARACTER = 60
-SATURATION = 4.0
-ELEMENT_WEIGHT = 1.5
-PAIR_SHARE = 0.3  # of a vector's squared length; pairs catch the names that jieba cuts wrongly
 BACKGROUND_TEXTS = 10  # imagined texts about other things, so that a handful can share its words
 _BLOCK = 10_000  # texts whose characters are held as arrays at once
 
@@ -57,11 +57,11 @@ class TermSpace:
 
     @classmethod
     def learn(cls, texts: Sequence[Text]) -> Self:
-        holders = Counter(chain.from_iterable(dict.fromkeys(_words(text)) for text in texts))
+        holders = Counter(chain.from_iterable(dict.fromkeys(leading_words(text)) for text in texts))
         words = Vocabulary(word for word, count in holders.items() if count > 1)
         seen = []
         for start in range(0, len(texts), _BLOCK):
-            codes, rows, _ = _character_pairs(texts[start : start + _BLOCK])
+            codes, rows, _ = character_pairs(texts[start : start + _BLOCK])
             seen.append(np.unique(codes * _BLOCK + rows, return_counts=True)[0] // _BLOCK)
         pairs, pair_counts = np.unique(np.concatenate(seen), return_counts=True)
         counts = np.r_[[holders[word] for word in words.terms], pair_counts[pair_counts > 1]]
@@ -77,13 +77,12 @@ class TermSpace:
         return Bags(vstack(known, format="csr").sorted_indices(), np.concatenate(unknown))
 
     def _block(self, texts: Sequence[Text]) -> Bags:
-        numbers, rows = self.words.encode([_words(text) for text in texts])
-        title_lengths = np.array([text.title_length for text in texts])
-        weights = _position_weights(rows, title_lengths, HALF_WEIGHT_WORD)
+        numbers, rows = self.words.encode([leading_words(text) for text in texts])
+        weights = word_weights(texts, rows)
         rarity = self.rarity[: len(self.words)]
         words = _weigh(rows, numbers, weights, len(texts), rarity, 1 - PAIR_SHARE)
 
-        codes, rows, weights = _character_pairs(texts)
+        codes, rows, weights = character_pairs(texts)
         numbers = np.searchsorted(self.pairs, codes)
         numbers[np.append(self.pairs, 0)[numbers] != codes] = PADDING
         rarity = self.rarity[len(self.words) :]
@@ -100,28 +99,6 @@ class TermSpace:
         return cls(words, state.arrays["terms.pairs"], state.arrays["terms.rarity"])
 
 
-def _words(text: Text) -> list[str]:
-    return text.words[: text.title_length + BODY_WORDS]
-
-
-def _position_weights(rows: Ints, title_lengths: Ints, half_weight_at: int) -> Floats:
-    starts = np.searchsorted(rows, np.arange(len(title_lengths)))
-    in_body = np.arange(len(rows)) - (starts + title_lengths)[rows]
-    return np.where(in_body < 0, TITLE_WEIGHT, 1 / (1 + in_body.clip(min=0) / half_weight_at))
-
-
-def _character_pairs(texts: Sequence[Text]) -> tuple[Ints, Ints, Floats]:
-    """Each pair of adjacent Chinese characters: its code, its text and its position's weight."""
-    lines = [f"{text.title} {text.body[:BODY_CHARACTERS]} " for text in texts]
-    points = np.frombuffer("".join(lines).encode("utf-32-le"), np.uint32).astype(np.int64)
-    rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(line) for line in lines])
-    title_lengths = np.array([len(text.title) for text in texts])
-    weights = _position_weights(rows, title_lengths, HALF_WEIGHT_CHARACTER)
-    is_han = (points >= 0x3400) & (points <= 0x9FFF)
-    first = np.flatnonzero(is_han[:-1] & is_han[1:])
-    return points[first] << 16 | points[first + 1], rows[first], weights[first]
-
-
 def _weigh(
     rows: Ints, numbers: Ints, weights: Floats, n_texts: int, rarity: Floats, share: float
 ) -> Bags:
@@ -129,12 +106,8 @@ def _weigh(
     is_known = numbers != PADDING
     coordinates = (rows[is_known], numbers[is_known].astype(np.int32))
     known = csr_array((weights[is_known], coordinates), (n_texts, len(rarity)), dtype=np.float32)
-    known.data = _saturate(known.data) * rarity[known.indices]
-    squares = np.square(_saturate(weights[~is_known]) * np.median(rarity if len(rarity) else 1))
+    known.data = saturate(known.data) * rarity[known.indices]
+    squares = np.square(saturate(weights[~is_known]) * np.median(rarity if len(rarity) else 1))
     unknown = np.bincount(rows[~is_known], squares, n_texts)
     scale = share / (known.power(2).sum(axis=1) + unknown).clip(min=1e-12)
     return Bags(scale_rows(known, np.sqrt(scale)), unknown * scale)
-
-
-def _saturate(counts: Floats) -> Floats:
-    return counts / (counts + SATURATION)

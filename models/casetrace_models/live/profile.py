@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
@@ -10,13 +9,13 @@ from typing import ClassVar, NamedTuple, Self
 from casetrace_models.live.signature import PAIR_MARK, Signature
 from casetrace_models.live.vectors import Vector, add_to, dot, heaviest, pack, scaled_to, unpack
 from casetrace_models.live.weights import TermWeights, distinct, spread_evenly
-from casetrace_models.summaries import ELEMENTS, KEYWORDS, READABLE_WORD, ElementCount
+from casetrace_models.summaries import KEYWORDS, READABLE_WORD
+from casetrace_models.tally import ElementCount, Tally
 
 EPISODE_TERMS = 150
 MOST_EPISODES = 8
 SAME_EPISODE = 0.25
 MOST_PINS = 50
-_ELEMENTS_COUNTED = 100
 
 
 class Episode(NamedTuple):
@@ -34,7 +33,10 @@ class Profile:
 
     episodes: tuple[Episode, ...] = ()
     pins: tuple[Vector, ...] = ()  # reports that users put here; each draws its look-alikes
+    # The fields of a `Tally`.
     counted: tuple[ElementCount, ...] = ()
+    links: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    regions: tuple[tuple[tuple[str, ...], int], ...] = ()
 
     @classmethod
     def of(
@@ -61,7 +63,9 @@ class Profile:
             sizes[at] += 1
             add_to(totals[at], vector)
         kept = (unpack(pack(heaviest(total, EPISODE_TERMS))) for total in totals)
-        return type(self)(tuple(map(Episode, kept, sizes)), self.pins, self._count(signatures))
+        tally = self._tally.extended((signature, 1) for signature in signatures)
+        episodes = tuple(map(Episode, kept, sizes))
+        return type(self)(episodes, self.pins, tally.counted, tally.links, tally.regions)
 
     @property
     def center(self) -> Vector:
@@ -77,7 +81,26 @@ class Profile:
 
     @property
     def elements(self) -> list[ElementCount]:
-        return list(self.counted[:ELEMENTS])
+        return self._tally.elements
+
+    @property
+    def aliases(self) -> dict[str, list[str]]:
+        """Of the `elements` that have any."""
+        return self._tally.aliases
+
+    @property
+    def names(self) -> list[str]:
+        """To find the case by: more elements than are shown, in all their forms."""
+        return self._tally.names
+
+    @property
+    def region(self) -> list[str]:
+        """Where it happened, from the top down."""
+        return self._tally.region
+
+    @property
+    def _tally(self) -> Tally:
+        return Tally(self.counted, self.links, self.regions)
 
     def most_typical(self, signatures: Sequence[Signature], weights: TermWeights) -> int:
         center = self.center
@@ -86,27 +109,20 @@ class Profile:
 
     def to_bytes(self) -> bytes:
         episodes = [(pack(episode.total), episode.size) for episode in self.episodes]
-        values = [episodes, list(map(pack, self.pins)), self.counted]
+        values = [episodes, list(map(pack, self.pins)), self.counted, self.links, self.regions]
         return json.dumps(values, ensure_ascii=False, separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        episodes, pins, counted = json.loads(stored)
+        episodes, pins, counted, *rest = json.loads(stored)
+        links, regions = rest or ((), ())  # which 0.1.0 did not write
         return cls(
             tuple(Episode(unpack(total), size) for total, size in episodes),
             tuple(map(unpack, pins)),
             tuple(map(ElementCount._make, counted)),
+            tuple((name, tuple(others)) for name, others in links),
+            tuple((tuple(region), count) for region, count in regions),
         )
-
-    def _count(self, signatures: Sequence[Signature]) -> tuple[ElementCount, ...]:
-        counts = Counter({element.text: element.count for element in self.counted})
-        types = {element.text: element.type for element in self.counted}
-        for signature in signatures:
-            for name, kind in signature.elements:
-                counts[name] += 1
-                types.setdefault(name, kind)
-        commonest = counts.most_common(_ELEMENTS_COUNTED)
-        return tuple(ElementCount(name, types[name], count) for name, count in commonest)
 
 
 def readable_words(terms: Iterable[str]) -> list[str]:

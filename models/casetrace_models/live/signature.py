@@ -1,43 +1,43 @@
-"""What is kept of a document so that it can be compared without being read again."""
+"""A document's weighted terms, by which it is compared with cases between runs."""
 
-import hashlib
 import json
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Self
 
-from casetrace_models.arrays import ALONE
-from casetrace_models.corpus import Text, read_corpus
-from casetrace_models.documents import Document, Element, as_documents
-from casetrace_models.graph import terms as weighting
-from casetrace_models.live.vectors import Vector, heaviest, pack, scaled_to, unpack
-from casetrace_models.text.cleaning import fold
-from casetrace_models.text.tokenizer import Tokenizer
+import numpy as np
+
+from casetrace_models.arrays import Floats, Ints
+from casetrace_models.documents import Document, Element
+from casetrace_models.features import terms
+from casetrace_models.features.extractor import Features
+from casetrace_models.features.lexicon import Lexicon
+from casetrace_models.features.text import Text, copy_key
+from casetrace_models.live.vectors import STEPS, pack, unpack
+from casetrace_models.text.vocabulary import Vocabulary
 
 PAIR_MARK = "~"
 """Starts a pair of characters, which no word does."""
 MOST_WORDS = 100
 MOST_PAIRS = 100
 MOST_ELEMENTS = 30
-COPY_CHARACTERS = (40, 200)  # of a body: enough to stand without its title, and the most compared
-_HAN_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+_BLOCK = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """A document's weighted words and character pairs. It depends on no run and no other text.
+    """A document's weighted words and character pairs. No other document of a batch changes it.
 
-    Documents share a `copy_key` if they differ only in punctuation, links, mentions, script, the
-    tail of a long text, or the title over one.
+    Documents share a `copy_key` if they differ only in punctuation, links, mentions, script,
+    boilerplate, the tail of a long text, or the title over one.
     """
 
     terms: Mapping[str, float]
     elements: tuple[Element, ...]
     copy_key: str
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of some elements
+    region: tuple[str, ...] = ()  # where it happened, from the top down
 
     @classmethod
     def of(
@@ -45,77 +45,86 @@ class Signature:
         documents: Iterable[str | Document],
         stop_words: Iterable[str] = (),
         user_words: Iterable[str] = (),
+        *,
+        lexicon: Lexicon | None = None,
     ) -> list[Self]:
-        given = as_documents(documents)
-        # Without their ids and elements, so that no document of the batch affects another.
-        bare = [Document(title=document.title, text=document.text) for document in given]
-        corpus = read_corpus(bare, _tokenizer(tuple(stop_words), tuple(user_words)))
-        return [
-            cls({}, (), _digest(f"{document.title}\n{document.text}"))
-            if row == ALONE
-            else cls._of_text(corpus.texts[row], document.elements)
-            for document, row in zip(given, corpus.text_of.tolist(), strict=True)
-        ]
+        """Without a run's `lexicon`, each is what its document says alone."""
+        return cls.of_features(Features.of(documents, stop_words, user_words), lexicon or Lexicon())
 
     @classmethod
-    def _of_text(cls, text: Text, given: Iterable[Element]) -> Self:
-        own = {name: kind for written, kind in given if (name := " ".join(fold(written).split()))}
-        types = own | {name: kind for name, kind in text.elements if name not in own}
-        words = _counted(
-            [*own, *text.words[: text.title_length]],
-            text.words[text.title_length :][: weighting.BODY_WORDS],
-            weighting.HALF_WEIGHT_WORD,
-        )
-        for name in types.keys() & words.keys():
-            words[name] *= weighting.ELEMENT_WEIGHT
-        pairs = _counted(
-            _HAN_PAIR.findall(text.title),
-            _HAN_PAIR.findall(text.body[: weighting.BODY_CHARACTERS]),
-            weighting.HALF_WEIGHT_CHARACTER,
-        )
-        terms = scaled_to(heaviest(words, MOST_WORDS), 1 - weighting.PAIR_SHARE)
-        pairs = scaled_to(heaviest(pairs, MOST_PAIRS), weighting.PAIR_SHARE)
-        terms |= {PAIR_MARK + pair: weight for pair, weight in pairs.items()}
-        elements = tuple(Element(*each) for each in types.items())[:MOST_ELEMENTS]
-        return cls(unpack(pack(terms)), elements, _copy_key(text))  # rounded, as it will be stored
+    def of_features(cls, features: Sequence[Features], lexicon: Lexicon) -> list[Self]:
+        signatures = []
+        for at in range(0, len(features), _BLOCK):
+            block = features[at : at + _BLOCK]
+            texts = lexicon.texts(block)
+            vectors = zip(block, texts, _word_vectors(texts), _pair_vectors(texts), strict=True)
+            for each, text, words, pairs in vectors:
+                key = each.digest or copy_key(text.title, text.body)
+                elements = tuple(text.elements[:MOST_ELEMENTS])
+                signatures.append(
+                    cls(words | pairs, elements, key, text.aliases, text.region)
+                    if words
+                    else cls({}, (), key)
+                )
+        return signatures
 
     @property
     def is_silent(self) -> bool:
         return not self.terms
 
     def to_bytes(self) -> bytes:
-        values = [pack(self.terms), self.elements, self.copy_key]
+        values = [pack(self.terms), self.elements, self.copy_key, self.aliases, self.region]
         return json.dumps(values, ensure_ascii=False, separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        terms, elements, copy_key = json.loads(stored)
-        return cls(unpack(terms), tuple(map(Element._make, elements)), copy_key)
+        vector, elements, key, *rest = json.loads(stored)
+        aliases, region = rest or ({}, ())  # which 0.1.0 did not write
+        others = {name: tuple(each) for name, each in aliases.items()}
+        return cls(unpack(vector), tuple(map(Element._make, elements)), key, others, tuple(region))
 
 
-@lru_cache(maxsize=4)
-def _tokenizer(stop_words: tuple[str, ...], user_words: tuple[str, ...]) -> Tokenizer:
-    """Kept, since looking up a report's words for the first time takes most of its reading."""
-    return Tokenizer(stop_words, user_words)
+def _word_vectors(texts: Sequence[Text]) -> Iterator[dict[str, float]]:
+    words = [terms.leading_words(text) for text in texts]
+    vocabulary = Vocabulary.learn(words)
+    numbers, rows = vocabulary.encode(words)
+    cells, weights = _summed(rows, numbers, terms.word_weights(texts, rows))
+    named, named_rows = vocabulary.encode([[name for name, _ in text.elements] for text in texts])
+    weights[np.isin(cells, _cells(named_rows, named))] *= terms.ELEMENT_WEIGHT
+    for kept, values in _heaviest(cells, weights, len(texts), MOST_WORDS, 1 - terms.PAIR_SHARE):
+        yield dict(zip(map(vocabulary.terms.__getitem__, kept), values, strict=True))
 
 
-def _counted(title: list[str], body: list[str], half_weight_at: int) -> Vector:
-    """As `graph` and `fusion` count: the title most, the body ever less, repeats levelling off."""
-    counts: Vector = defaultdict(float)
-    for term in title:
-        counts[term] += weighting.TITLE_WEIGHT
-    for position, term in enumerate(body):
-        counts[term] += half_weight_at / (half_weight_at + position)
-    return {term: count / (count + weighting.SATURATION) for term, count in counts.items()}
+def _pair_vectors(texts: Sequence[Text]) -> Iterator[dict[str, float]]:
+    codes, rows, weights = terms.character_pairs(texts)
+    distinct, numbers = np.unique(codes, return_inverse=True)
+    spelled = [PAIR_MARK + terms.spell_pair(code) for code in distinct.tolist()]
+    cells, weights = _summed(rows, numbers, weights)
+    for kept, values in _heaviest(cells, weights, len(texts), MOST_PAIRS, terms.PAIR_SHARE):
+        yield dict(zip(map(spelled.__getitem__, kept), values, strict=True))
 
 
-def _copy_key(text: Text) -> str:
-    enough, most = COPY_CHARACTERS
-    letters = _NOT_A_LETTER.sub("", text.body[: 2 * most])[:most]
-    if len(letters) < enough:
-        letters = _NOT_A_LETTER.sub("", text.title) + letters
-    return _digest(letters.lower())
+def _cells(rows: Ints, numbers: Ints) -> Ints:
+    """One number for a text and a term."""
+    return rows.astype(np.int64) << 32 | numbers
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+def _summed(rows: Ints, numbers: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Each text's distinct terms in the order of their first use, which then settles ties."""
+    cells, firsts, places = np.unique(_cells(rows, numbers), return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return cells[order], terms.saturate(np.bincount(places, weights).astype(float))[order]
+
+
+def _heaviest(
+    cells: Ints, weights: Floats, n_texts: int, most: int, square: float
+) -> Iterator[tuple[list[int], list[float]]]:
+    """For each text its terms and their weights, of this squared length and rounded as stored."""
+    order = np.lexsort((-weights, cells >> 32))
+    rows = cells[order] >> 32
+    order = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < most]
+    rows, weights = cells[order] >> 32, weights[order]
+    scaled = weights * np.sqrt(square / np.bincount(rows, weights**2)[rows])
+    numbers, values = (cells[order] & 0xFFFFFFFF).tolist(), (np.rint(scaled * STEPS) / STEPS).tolist()
+    for start, end in pairwise(np.searchsorted(rows, np.arange(n_texts + 1)).tolist()):
+        yield numbers[start:end], values[start:end]

@@ -10,7 +10,7 @@ Vector = dict[str, float]
 Packed = tuple[str, list[int]]
 K = TypeVar("K", bound=Hashable)
 
-_STEPS = 1000  # that a stored weight is rounded to, per unit
+STEPS = 1000  # that a stored weight is rounded to, per unit
 
 
 def scaled_to(vector: Mapping[str, float], square: float = 1.0) -> Vector:
@@ -34,12 +34,12 @@ def add_to(total: Vector, vector: Mapping[str, float]) -> None:
 
 
 def pack(vector: Mapping[str, float]) -> Packed:
-    return "\n".join(vector), [round(weight * _STEPS) for weight in vector.values()]
+    return "\n".join(vector), [round(weight * STEPS) for weight in vector.values()]
 
 
 def unpack(packed: Packed) -> Vector:
     terms, weights = packed
-    return {term: step / _STEPS for term, step in zip(terms.split("\n"), weights, strict=False)}
+    return {term: step / STEPS for term, step in zip(terms.split("\n"), weights, strict=False)}
 
 
 class InvertedIndex(Generic[K]):

@@ -51,6 +51,7 @@ class PairModel:
     network: Network
     calibration: Calibration
     threshold: float
+    is_from_0_1: bool = False  # then it reads new texts as it read its own
 
     def score(self, table: PairTable) -> Floats:
         if not table.texts:
@@ -76,7 +77,9 @@ class PairModel:
         return Encoding(self.features(sequences), self.terms(readings))
 
     def terms(self, readings: Sequence[Reading]) -> Terms | None:
-        return self.rarity.weigh(find_terms(readings)) if self.rarity else None
+        if not self.rarity:
+            return None
+        return self.rarity.weigh(find_terms(readings, as_in_0_1=self.is_from_0_1))
 
     @torch.inference_mode()
     def features(self, sequences: Sequences) -> Floats:
@@ -108,6 +111,7 @@ class PairModel:
         state.values["matcher.units"] = self.vocabulary.terms
         state.values["matcher.calibration"] = self.calibration._asdict()
         state.values["matcher.threshold"] = self.threshold
+        state.values["matcher.is_from_0_1"] = self.is_from_0_1
         put_weights(state, "matcher", self.network)
         if self.rarity:
             self.rarity.save(state)
@@ -121,4 +125,5 @@ class PairModel:
         rarity = Rarity.load(state) if params.head == "compare" else None
         calibration = Calibration(**state.values["matcher.calibration"])
         threshold = state.values["matcher.threshold"]
-        return cls(params, vocabulary, rarity, network.eval(), calibration, threshold)
+        is_old = state.values.get("matcher.is_from_0_1", True)
+        return cls(params, vocabulary, rarity, network.eval(), calibration, threshold, is_old)

@@ -9,9 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from casetrace_models.arrays import Floats, Ints, largest_per_row, membership, row_numbers
+from casetrace_models.documents import Element
+from casetrace_models.features.extractor import extractor
+from casetrace_models.features.lexicon import Lexicon
+from casetrace_models.features.release_0_1 import OldReader
 from casetrace_models.matching.reading import Reading
 from casetrace_models.storage import State
-from casetrace_models.text.tokenizer import Tokenizer
 from casetrace_models.text.vocabulary import stable_hash
 
 KINDS = ("unit", "pair of units", "word", "element")
@@ -19,6 +22,7 @@ UNIT, WORD = KINDS.index("unit"), KINDS.index("word")
 N_FEATURES = 5 * len(KINDS)
 _KIND_BITS = 27  # a term's column is its kind, then this many bits of its hash
 _TERMS_OF_A_CENTER = 5000
+_BLOCK = 1000  # texts read at once
 _N_COLUMNS = len(KINDS) << _KIND_BITS
 
 
@@ -85,13 +89,14 @@ class Rarity:
         return cls(state.arrays["rarity.columns"], state.arrays["rarity.weights"])
 
 
-def find_terms(readings: Sequence[Reading]) -> csr_array:
+def find_terms(readings: Sequence[Reading], *, as_in_0_1: bool = False) -> csr_array:
     """(texts, columns), with a 1 for each term that a text holds."""
-    tokenizer, mask = Tokenizer(), (1 << _KIND_BITS) - 1
+    texts, mask = [reading.text for reading in readings], (1 << _KIND_BITS) - 1
+    found = map(OldReader(), texts) if as_in_0_1 else _words_and_elements(texts)
     columns: list[int] = []
     starts = [0]
-    for reading in readings:
-        for kind, terms in enumerate(_terms(reading, tokenizer)):
+    for reading, (words, elements) in zip(readings, found, strict=True):
+        for kind, terms in enumerate(_terms(reading, words, elements)):
             columns += sorted({kind << _KIND_BITS | stable_hash(term) & mask for term in terms})
         starts.append(len(columns))
     places = np.array(columns, np.int32), np.array(starts, np.int32)
@@ -100,11 +105,17 @@ def find_terms(readings: Sequence[Reading]) -> csr_array:
     )
 
 
-def _terms(reading: Reading, tokenizer: Tokenizer) -> Iterator[list[str]]:
+def _words_and_elements(texts: list[str]) -> Iterator[tuple[list[str], list[Element]]]:
+    lexicon = Lexicon()  # a matcher scores texts of any corpus
+    for at in range(0, len(texts), _BLOCK):
+        features = extractor()([("", text) for text in texts[at : at + _BLOCK]])
+        yield from ((text.words, text.elements) for text in lexicon.texts(features))
+
+
+def _terms(reading: Reading, words: list[str], elements: list[Element]) -> Iterator[list[str]]:
     units = [unit for unit in reading.units if unit.isalnum()] or reading.units
     yield units
     yield [f"{first} {second}" for first, second in pairwise(units)]
-    words, elements = tokenizer(reading.text)
     yield words
     yield [element.text for element in elements]
 

@@ -8,8 +8,8 @@ import numpy as np
 from casetrace_models.arrays import ALONE, Ints, unit
 from casetrace_models.centers import fit_centers, nearest_centers
 from casetrace_models.clusterer import Clusterer
-from casetrace_models.corpus import Text
 from casetrace_models.errors import ParameterError
+from casetrace_models.features.text import Text
 from casetrace_models.matching.matcher import Matcher
 from casetrace_models.matching.overlap import Terms
 from casetrace_models.numbering import Assignment

@@ -60,6 +60,11 @@ def fold(text: str) -> str:
     return normalize(text).lower()
 
 
+def fold_name(name: str) -> str:
+    """As `fold`, with single spaces and none at the ends."""
+    return " ".join(fold(name).split())
+
+
 def clean(text: str) -> str:
     return " ".join(normalize(strip_markup(text)).split()) if text else ""
 

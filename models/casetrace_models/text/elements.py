@@ -1,86 +1,180 @@
-"""Finds case elements in one cleaned text, from patterns and jieba's part-of-speech tags."""
+"""Finds every name in some texts, and settles which stands where several overlap."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, count
 
 import rjieba
 
-from casetrace_models.documents import Element
-from casetrace_models.text.cleaning import HAN, without_accents
+from casetrace_models.text import organizations, people, places
 from casetrace_models.text.english import english_names
-from casetrace_models.text.lists import word_list
-
-_TOPIC = re.compile(rf"#([^#\s][^#]{{0,38}}[^#\s])#(?![A-Za-z])|#([^\W\d{HAN}][^\W{HAN}]+)")
-_CHARGE = re.compile(rf"(?:涉嫌|被控|构成|犯|(?=以)|(?<=罪)[、和及与])([{HAN}]{{2,20}}?(?<!犯)罪)")
-# 以被告人某某犯抢劫罪: the charge begins after the last word that can introduce one.
-_BEFORE_A_CHARGE = re.compile("^.*(?:涉嫌|被控|构成|认定为|因|以(?!危险)|(?<!侵)犯有?)|^有")
-_NOT_IN_A_CHARGE = re.compile(
-    "^[罪后上下前及来为]|[其被无有认定判该此等数犯宗项之大受谢]罪|[的了是]|^.?罪"
+from casetrace_models.text.gazetteer import gazetteer
+from casetrace_models.text.mentions import (
+    CHARGE,
+    LIKELY,
+    ORGANIZATION,
+    PERSON,
+    PLACE,
+    TOPIC,
+    Mention,
+    Role,
 )
-# Kinds of organization. One is an element only with a name in front of it.
-_ORGANIZATION_KINDS = frozenset({
-    "公司", "有限公司", "集团", "银行", "医院", "大学", "学院", "中学", "小学", "学校", "幼儿园",
-    "亲子园", "法院", "人民法院", "中级法院", "中级人民法院", "高级人民法院", "检察院",
-    "人民检察院", "人民政府", "公安局", "税务局", "民政局", "卫生局", "分局", "派出所", "煤矿",
-    "酒店", "协会", "基金会", "航空",
-})  # fmt: skip
-_ORGANIZATION_LAST_CHARACTERS = (
-    "局部院会社校学行司团委厅队府署所处站台报网党军国协联盟馆厂心央讯信空视"
-)
-_PLACE_ENDINGS = ("省", "市", "县", "区", "镇", "乡", "村")
-_OPTIONAL_PLACE_ENDINGS = ("省", "市", "县")
-_PROPER_TAGS = ("nr", "ns", "nz", "nt")
+from casetrace_models.text.patterns import charges, is_charge, topics
+from casetrace_models.text.tokenizer import Line, Memo, Tokenizer, is_han
+
+LEAD_LENGTH = 250
+"""Characters of a body in which new names are looked for. Known ones are found after them too."""
+
+_PERSON, _PLACE, _ORGANIZATION, _CHARGE = 1, 2, 4, 8
+_PAUSE = re.compile("[,。!?;]|\\. ")
+_CAPITAL = re.compile("[A-ZÀ-Þ]")
+_BEFORE_A_REPORTER = ("记者", "记者 ", "通讯员", "通讯员 ", "实习生", "实习生 ", "编辑 ")
+_AFTER_AN_OUTLET = re.compile(r"\)?(?:记者|报道|讯|消息|快讯|客户端|新闻|.{0,4}\d+月\d+日 ?(?:[电讯]|消息|报道))")
+_OUTLET_ENDINGS = ("报", "社", "网", "台", "视", "刊")
 
 
-def word_type(word: str, tag: str, *, in_dictionary: bool) -> str | None:
-    """The type of element that one jieba word is, if it is one."""
-    if len(word) < 2 or word in _ORGANIZATION_KINDS or word in word_list("not_names"):
-        return None
-    if word.endswith("罪") and not _NOT_IN_A_CHARGE.search(word):
-        return "charge"
-    if tag == "nt":
-        return "organization" if word[-1] in _ORGANIZATION_LAST_CHARACTERS else None
-    if tag == "ns" or (len(word) > 2 and word.endswith(_PLACE_ENDINGS) and not in_dictionary):
-        return "place"
-    if not tag.startswith("nr"):
-        return None
-    if rjieba.has_word(word + "市"):  # 唐山 and 岳阳 begin with a surname
-        return "place"
-    if tag == "nrt" and len(word) > 2:
-        return "person"
-    # jieba's dictionary tags many ordinary words (高峰, 文明) as names; a surname weeds them out.
-    if len(word) <= 3:
-        if word[0] in word_list("surnames"):
-            return "person"
-        if word[0] in word_list("ambiguous_surnames") and not in_dictionary:
-            return "person"
-    return None
+class ElementFinder:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._own_words = tokenizer.user_words | tokenizer.own_stop_words
+        self._people = people.PeopleFinder(tokenizer.pieces)
+        self._leads = Memo(self._leads_of)
+
+    def find(self, texts: Sequence[str], lines: Sequence[Line]) -> list[list[Mention]]:
+        """Each text's mentions, in order. A text is a title and a body, a line each.
+
+        Those that are `LIKELY` do not overlap, but for topics and the places inside a name. The
+        others are kept for the rest of the corpus to confirm.
+        """
+        reaches = [_lead_end(line) for line in lines]
+        listed = places.listed().find(lines, reaches)
+        return [self._mentions(*each) for each in zip(texts, lines, reaches, listed, strict=True)]
+
+    def _mentions(self, text: str, line: Line, reach: int, listed: list[Mention]) -> list[Mention]:
+        lead = text[:reach]
+        found = [*listed, *self._from_pieces(line, reach, listed), *charges(text)]
+        if _CAPITAL.search(lead):
+            found += _by_line(english_names, lead)
+        if self._own_words:
+            found += self._listed_by_users(line)
+        kept = [as_credit(line.text, each) for each in _settled(found, len(text))]
+        if "#" in text:
+            kept += _by_line(topics, text)
+        if ignored := self._tokenizer.own_stop_words:
+            kept = [each for each in kept if each.text not in ignored or not each.type]
+        return sorted(kept)
+
+    def _from_pieces(self, line: Line, reach: int, listed: list[Mention]) -> list[Mention]:
+        found: list[Mention] = []
+        leads = list(map(self._leads.__getitem__, line.cuts[: bisect_left(line.starts, reach)]))
+        starts_by_end = {each.end: each.start for each in listed}
+        place_starts = set(starts_by_end.values())
+        for at in compress(count(), leads):
+            lead = leads[at]
+            if lead & _PERSON:
+                found += self._people.find(line, at)
+            if lead & _PLACE and line.starts[at + 1] not in starts_by_end:
+                for place in places.unlisted_places(line, at, starts_by_end):
+                    if place.confidence >= LIKELY:
+                        starts_by_end.setdefault(place.end, place.start)
+                        place_starts.add(place.start)
+                    found.append(place)
+            if lead & _ORGANIZATION:
+                found += organizations.organizations(line, at, place_starts)
+            if lead & _CHARGE:
+                found.append(Mention(*line.starts[at : at + 2], line.cuts[at], CHARGE, 0.9))
+        return found
+
+    def _listed_by_users(self, line: Line) -> Iterator[Mention]:
+        """A stop word has no type, and keeps any name from its span."""
+        for at in compress(count(), map(self._own_words.__contains__, line.cuts)):
+            word = line.cuts[at]
+            kind = "" if word in self._tokenizer.own_stop_words else type_of_name(word)
+            yield Mention(*line.starts[at : at + 2], word, kind, 1.0, Role.FIXED)
+
+    def _leads_of(self, text: str) -> int:
+        """Which searches a piece sets off."""
+        if not is_han(text):
+            return 0
+        piece = self._tokenizer.pieces[text]
+        return (
+            _PERSON * people.may_begin_a_person(piece)
+            | _PLACE * places.may_end_a_place(piece)
+            | _ORGANIZATION * organizations.may_end_an_organization(piece)
+            | _CHARGE * is_charge(text)
+        )
 
 
-def short_place(place: str) -> str:
-    """杭州市 as 杭州: reports use both."""
-    return place[:-1] if len(place) > 2 and place.endswith(_OPTIONAL_PLACE_ENDINGS) else place
+def type_of_name(name: str) -> str:
+    """Of a name that a user listed, by its form alone."""
+    last_word, tag = rjieba.tag(name)[-1]
+    if name in gazetteer().places:
+        return PLACE
+    if is_charge(name):
+        return CHARGE
+    if organizations.has_ending(last_word, tag):
+        return ORGANIZATION
+    if len(name) > 2 and name[-1] in "省市县区镇乡村":
+        return PLACE
+    return PERSON if people.has_form_of_a_name(name) else TOPIC
 
 
-def is_proper(word: str, tag: str, *, in_dictionary: bool) -> bool:
-    """Whether a word can be the name in front of 公司 or 幼儿园."""
-    if len(word) < 2 or word in word_list("not_names") or word in _ORGANIZATION_KINDS:
-        return False
-    return tag.startswith(_PROPER_TAGS) or (tag.startswith("n") and not in_dictionary)
+def _lead_end(line: Line) -> int:
+    """At a pause, so that no name is cut short. Spaced scripts need more letters to say as much."""
+    length = LEAD_LENGTH * (3 if line.text[:LEAD_LENGTH].isascii() else 1)
+    pause = _PAUSE.search(line.text, line.text.index("\n") + length)
+    return pause.start() if pause else len(line.text)
 
 
-def is_organization_ending(word: str) -> bool:
-    return word in _ORGANIZATION_KINDS
+def _by_line(find: Callable[[str], Iterable[Mention]], text: str) -> Iterator[Mention]:
+    offset = 0
+    for line in text.split("\n"):
+        for start, end, *rest in find(line):
+            yield Mention._make((offset + start, offset + end, *rest))
+        offset += len(line) + 1
 
 
-def pattern_elements(text: str) -> Iterator[Element]:
-    """The #topics#, charges and English names of a text whose letter case is intact."""
-    if "#" in text:
-        for closed, open_ended in _TOPIC.findall(text):
-            yield Element(without_accents((closed or open_ended).lower()), "topic")
-    if "罪" in text:
-        for phrase in _CHARGE.findall(text):
-            charge = _BEFORE_A_CHARGE.sub("", phrase)
-            if not _NOT_IN_A_CHARGE.search(charge):
-                yield Element(charge, "charge")
-    yield from english_names(text)
+def _settled(found: list[Mention], length: int) -> Iterator[Mention]:
+    taken = bytearray(length)  # by the type of what stands there
+    for mention in sorted(found, key=_precedence, reverse=True):
+        start, end, _, kind, confidence, role = mention
+        holder = max(taken[start:end])
+        if not holder:
+            if confidence >= LIKELY and role != Role.PART:
+                taken[start:end] = _HOLDERS.get(kind, b"\3") * (end - start)
+            yield mention
+        elif kind == PLACE and holder == 2 and confidence >= LIKELY:
+            yield mention if role == Role.CREDIT else mention._replace(role=Role.PART)
+        elif kind == PERSON and holder == 1:  # the corpus may know a name's extent better
+            yield mention._replace(confidence=min(confidence, LIKELY / 2))
+
+
+_HOLDERS = {PERSON: b"\1", PLACE: b"\2", ORGANIZATION: b"\2"}
+
+
+def _precedence(mention: Mention) -> tuple[float, int]:
+    start, end, _, kind, confidence, role = mention
+    if role == Role.FIXED:
+        return 4, 0
+    if confidence < LIKELY:
+        return confidence, end - start
+    if kind == ORGANIZATION and confidence < 0.7:  # its first word may as well be a person
+        return 0.8, end - start
+    if kind in (CHARGE, ORGANIZATION) or (kind == PLACE and role == Role.NAME):
+        return 3, end - start  # the longest holds the others
+    # A listed place gives way only to a longer name that is nearly sure: 林芝, but 林芝华.
+    if kind == PLACE and confidence == 1:
+        return 0.9 if end - start == 2 else 2, end - start
+    return confidence, end - start
+
+
+def as_credit(text: str, mention: Mention) -> Mention:
+    if mention.role == Role.FIXED:
+        return mention
+    if mention.type == PERSON:
+        is_credit = text.endswith(_BEFORE_A_REPORTER, 0, mention.start)
+    else:
+        is_credit = mention.text.endswith(_OUTLET_ENDINGS) and mention.type == ORGANIZATION
+        is_credit = is_credit and _AFTER_AN_OUTLET.match(text, mention.end) is not None
+    return mention._replace(role=Role.CREDIT) if is_credit else mention

@@ -1,97 +1,128 @@
-"""What capital letters tell of an English text: its names, and the words inside its hashtags."""
+"""Finds the names of an English text by their capital letters."""
 
 import re
 from collections.abc import Iterator
 
-from casetrace_models.documents import Element
 from casetrace_models.text.cleaning import without_accents
-from casetrace_models.text.lists import word_list
+from casetrace_models.text.gazetteer import gazetteer, usual_name
+from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE, TOPIC, Mention, Role
+from casetrace_models.text.tokenizer import built_in_stop_words
+from casetrace_models.text.word_lists import word_list
 
-_WORD = "[A-ZÀ-Þ][a-zß-ÿ]+"
-_CAPITALIZED_RUN = re.compile(rf"[A-ZÀ-Þ](?<!\w.)[a-zß-ÿ]+(?: {_WORD}){{0,4}}\b")
-_BEFORE_A_PLACE = (" in ", " near ", " across ")
+_WORD = r"(?:U\.S|[A-ZÀ-Þ][A-Za-zß-ÿ]++(?:['-](?!s\b)[A-Za-zß-ÿ]++)*+)"
+_CAPITALIZED_RUN = re.compile(rf"(?=[A-ZÀ-Þ])(?<![A-Za-z0-9#À-ÿ]){_WORD}(?: {_WORD}){{0,11}}(?!\d)")
+_WORD_BEFORE = re.compile(r"([a-z]+)\.? $")
+_WORD_AFTER = re.compile(r",? ([a-z]+|\d\d(?=,))")
+_AFTER_A_DATELINE = re.compile(r"(?:,[ A-Za-z.\d]{2,30}){0,2} ?(?:\([A-Za-z ]{2,20}\)| [-–—]+ )")
 _ORDINARY_WORD = re.compile(r" [a-z]{4}")
-_HEADLINE_WORD = re.compile(r" [A-Z][a-z]")
-_CAMEL_TAG = re.compile(r"#([A-Za-z0-9]+)\b(?!#)")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-
-_TITLES = frozenset({
-    "captain", "chief", "dr", "governor", "judge", "mayor", "minister", "miss", "mr", "mrs", "ms",
-    "officer", "president", "prime", "professor", "senator",
-})  # fmt: skip
-_CALENDAR = frozenset({
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december", "jan", "feb", "aug", "sept", "oct", "nov", "dec",
-    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
-})  # fmt: skip
-_STORMS = frozenset({"cyclone", "hurricane", "storm", "typhoon"})
-_PLACE_OPENINGS = frozenset({
-    "cape", "central", "costa", "east", "eastern", "el", "fort", "la", "lac", "lake", "las", "los",
-    "mount", "new", "north", "northern", "port", "porto", "rio", "san", "santa", "sao", "south",
-    "southern", "west", "western",
-})  # fmt: skip
-_PLACE_ENDINGS = frozenset({
-    "airport", "bay", "beach", "bridge", "canyon", "city", "coast", "county", "harbor", "harbour",
-    "island", "islands", "lake", "mountains", "park", "plaza", "province", "river", "road",
-    "springs", "square", "station", "street", "valley",
-})  # fmt: skip
-_ORGANIZATION_ENDINGS = frozenset({
-    "agency", "airlines", "bank", "college", "company", "corp", "council", "court", "department",
-    "group", "hospital", "inc", "ltd", "ministry", "police", "school", "times",
-    "university",
-})  # fmt: skip
-_EVENT_ENDINGS = frozenset({
-    "attack", "bombing", "collapse", "crash", "derailment", "earthquake", "explosion", "fire",
-    "flood", "flooding", "floods", "marathon", "news", "shooting", "storm", "trial", "typhoon",
-    "warning", "wildfire", "wildfires",
-})  # fmt: skip
+_HEADLINE_WORD = re.compile(r" [A-Z][A-Za-z]")
+_BEFORE_A_PLACE = ("in", "near", "across", "outside")
+_STORMS = ("cyclone", "hurricane", "storm", "typhoon")
+_LONGEST_PLACE = 3  # in words
+_UNSURE = 0.2
 
 
-def english_names(text: str) -> Iterator[Element]:
-    """The people, places and organizations of a text whose letter case is intact."""
-    if _is_title_case(text):
+def english_names(text: str) -> Iterator[Mention]:
+    """Of one line whose letter case is intact."""
+    # When Every Word Has A Capital, capitals do not mark names.
+    is_title_case = None
+    for run in _CAPITALIZED_RUN.finditer(text):
+        if is_title_case is None:
+            is_title_case = not _ORDINARY_WORD.search(text) and len(_HEADLINE_WORD.findall(text)) > 3
+        start, words = run.start(), []
+        # Ordinary words cut a run into the phrases that may be names.
+        for written in [*run[0].split(), ""]:
+            word = without_accents(written.lower())
+            if word and (written in ("US", "U.S") or not _is_ordinary(word, words)):
+                words.append(word)
+                continue
+            if words:
+                yield from _names(text, start, words, is_title_case)
+            start += sum(map(len, words)) + len(words) + len(word) + 1
+            words = []
+
+
+def _is_ordinary(word: str, words_before: list[str]) -> bool:
+    if word in word_list("english.calendar"):  # April Brandowen is found by her surname
+        return True
+    is_place_word = word in ("new", "el", "las", "los", "san") and not words_before
+    return not is_place_word and (
+        word in built_in_stop_words()
+        or word in word_list("english.ordinary")
+        or word in word_list("cues.before_an_english_person")
+    )
+
+
+def _names(text: str, start: int, words: list[str], is_title_case: bool) -> Iterator[Mention]:
+    name = " ".join(words)
+    end = start + len(name)
+    before = _WORD_BEFORE.search(text[max(start - 16, 0) : start].lower())
+    after = _WORD_AFTER.match(text[end : end + 16].lower())
+    word_before, word_after = before[1] if before else "", after[1] if after else ""
+    if _is_listed(name, word_before):
+        is_dateline = start == 0 and _AFTER_A_DATELINE.match(text, end)
+        role = Role.CREDIT if is_dateline else Role.NAME
+        yield Mention(start, end, usual_name(name), PLACE, 1.0, role)
         return
-    for match in _CAPITALIZED_RUN.finditer(text):
-        words = without_accents(match[0].lower()).split()
-        is_where = text.endswith(_BEFORE_A_PLACE, 0, match.start())
-        if element := _name(words, is_where=is_where):
-            yield element
+    if name in word_list("organizations.english_known"):
+        yield Mention(start, end, name, ORGANIZATION)
+        return
+    kind, confidence = _type_by_form(words)
+    is_titled = word_before in word_list("cues.before_an_english_person")
+    if inside := _listed_inside(start, words, word_before):
+        if kind and not is_title_case:
+            yield Mention(start, end, name, kind, confidence)
+            inside = [each._replace(role=Role.PART) for each in inside]
+        if kind or is_title_case or inside[0].start == start or len(words) > 2:
+            yield from inside
+            return
+        if words[0] in word_list("places.directions"):
+            yield from inside
+            return
+    if is_title_case or (text[start:end].isupper() and not kind):
+        return
+    if word_before in _STORMS and len(words) == 1:
+        yield Mention(start - len(word_before) - 1, end, f"{word_before} {name}", TOPIC)
+    elif kind:
+        yield Mention(start, end, name, kind, confidence)
+    elif word_before in _BEFORE_A_PLACE and len(words) < 3:
+        yield Mention(start, end, name, PLACE, 0.6)
+    elif len(words) < 4 and word_list("places.directions").isdisjoint(words):
+        is_cued = is_titled or word_after in word_list("cues.after_an_english_person")
+        is_cued |= word_after.isdigit()  # an age
+        # People take no article, and a sentence's first word has its capital anyway.
+        is_plain = len(words) == 2 and word_before not in ("the", "a", "an", "at")
+        is_first = not text[max(start - 2, 0) : start].strip(" \"'“").isalnum()
+        confidence = 0.6 if is_plain else _UNSURE
+        if is_titled or (is_cued and (len(words) > 1 or not is_first)):
+            confidence = 0.9
+        yield Mention(start, end, name, PERSON, confidence)
 
 
-def spell_out_tags(text: str) -> str:
-    """Follow `#FerryFire` with `Ferry Fire`, so that it matches texts that write it apart."""
+def _type_by_form(words: list[str]) -> tuple[str, float]:
+    if len(words) > 1 and words[-1] in word_list("organizations.english_endings"):
+        return ORGANIZATION, 0.8
+    opens = words[0] in word_list("places.english_openings")
+    if len(words) > 1 and (opens or words[-1] in word_list("places.english_endings")):
+        return PLACE, 0.8
+    return "", 0.0
 
-    def spelled(match: re.Match[str]) -> str:
-        apart = _HUMP.sub(" ", match[1])
-        return match[0] if apart == match[1] else f"{match[0]} {apart}"
 
-    return _CAMEL_TAG.sub(spelled, text) if "#" in text else text
+def _listed_inside(start: int, words: list[str], word_before: str) -> list[Mention]:
+    found, at = [], 0
+    while at < len(words):
+        spellings = (" ".join(words[at : at + n]) for n in range(_LONGEST_PLACE, 0, -1))
+        spelling = next((each for each in spellings if _is_listed(each, word_before)), "")
+        if spelling:
+            found.append(Mention(start, start + len(spelling), usual_name(spelling), PLACE))
+        start += len(spelling or words[at]) + 1
+        at += spelling.count(" ") + 1
+    return found
 
 
-def _is_title_case(text: str) -> bool:
-    """When Every Word Has A Capital, capitals do not mark names."""
-    if not text.isascii() or _ORDINARY_WORD.search(text):
+def _is_listed(spelling: str, word_before: str) -> bool:
+    """Chad is also a man, and many a Chinese county is spelled like a given name."""
+    if not (places := gazetteer().places.get(spelling)):
         return False
-    return len(_HEADLINE_WORD.findall(text)) > 3
-
-
-def _name(words: list[str], *, is_where: bool) -> Element | None:
-    stop_words = word_list("stop_words_en")
-    if words[0] in stop_words:  # it has its capital from opening the sentence
-        words = words[1:]
-    if not words or not stop_words.isdisjoint(words) or words[-1] in _EVENT_ENDINGS:
-        return None
-    if _CALENDAR.issuperset(words):
-        return None
-    name, is_phrase = " ".join(words), len(words) > 1
-    if is_phrase and words[-1] in _ORGANIZATION_ENDINGS:
-        return Element(name, "organization")
-    if is_where or (is_phrase and (words[0] in _PLACE_OPENINGS or words[-1] in _PLACE_ENDINGS)):
-        return Element(name, "place")
-    if len(words) == 2 and words[0] in _STORMS:
-        return Element(name, "topic")
-    untitled = [word for word in words if word not in _TITLES]
-    is_person = len(untitled) == 2 or (len(untitled) == 1 and words[0] in _TITLES)
-    if is_person and untitled[0] not in word_list("stop_words_other"):
-        return Element(" ".join(untitled), "person")
-    return None
+    is_doubtful = places[0].is_county or spelling in word_list("places.ambiguous")
+    return not is_doubtful or (word_before in _BEFORE_A_PLACE and len(spelling) > 3)

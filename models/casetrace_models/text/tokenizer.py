@@ -1,25 +1,28 @@
-"""Cuts a cleaned text into words and collects its elements."""
+"""Cuts a cleaned text into pieces, and says which of them are words worth comparing."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import accumulate
+from typing import Generic, NamedTuple, TypeVar
 
 import rjieba
 
-from casetrace_models.documents import Element
-from casetrace_models.text import elements, names
-from casetrace_models.text.cleaning import HAN, fold, without_accents
-from casetrace_models.text.english import spell_out_tags
-from casetrace_models.text.lists import word_list
+from casetrace_models.text.cleaning import HAN, fold_name, without_accents
+from casetrace_models.text.word_lists import word_list
+
+T = TypeVar("T")
+
+CAMEL_TAG = re.compile(r"#([A-Za-z0-9]+)\b(?!#)")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _LETTER = rf"[^\W_{HAN}]"
 _SPACED_WORD = rf"{_LETTER}++(?:['.\-·]{_LETTER}++|(?<=\d),\d{{3}}(?!\d))*+"
 # Too new for jieba's dictionary, so it would glue them to their neighbours: 条微博, 微博热/搜.
-_NEW_WORDS = "微博|微信|热搜|点赞|抖音|推特|网红|新冠|原标题"
+_NEW_WORDS = ("微博", "微信", "热搜", "点赞", "抖音", "推特", "网红", "新冠", "原标题")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|(?:a|da|de|ne|su)ll)'")
 _IS_HAN = re.compile(f"[{HAN}]")
-_MOST_ENTRIES = 300_000
+_MOST_REMEMBERED = 300_000
 _LONGEST_WORD = 40
 # In a script without spaces, what is longer than this and in no dictionary is a phrase.
 _LONGEST_GUESS = 8
@@ -30,24 +33,38 @@ _UNSPACED_PHRASE = re.compile(
 _CONTENT_TAGS = ("n", "v", "a", "j")
 
 
-class Tokens(NamedTuple):
-    words: list[str]
-    elements: list[Element]
+class Memo(dict[str, T], Generic[T]):
+    """A function's results. Unlike a cached function, `map` reads it with no Python call."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> T:
+        if len(self) >= _MOST_REMEMBERED:  # a service keeps one for months
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
+class Piece(NamedTuple):
     """What is known of one piece of text, worked out once however often it occurs."""
 
+    text: str
     word: str  # empty for punctuation and stop words
-    element: Element | None = None
-    proper_name: str = ""  # the piece itself, if it may be the name in front of 公司
-    ends_organization: bool = False
-    name_start: str = ""  # likewise, if it may begin a person's name that jieba cut in two
-    name_end: str = ""
+    tag: str  # jieba's part of speech; `eng` for spaced scripts, `m` for digits, else `w`
+    is_known: bool  # to jieba's dictionary. If not, jieba guessed where it starts and ends
 
 
-_NOTHING = _Entry("")
+class Line(NamedTuple):
+    """A text in lower case, cut into pieces that add up to it."""
+
+    text: str
+    cuts: list[str]
+    starts: list[int]  # of each piece, and then the text's length
+    pieces: Memo[Piece]
+
+    def piece(self, at: int) -> Piece:
+        return self.pieces[self.cuts[at]]
 
 
 class Tokenizer:
@@ -57,49 +74,18 @@ class Tokenizer:
     """
 
     def __init__(self, stop_words: Iterable[str] = (), user_words: Iterable[str] = ()) -> None:
-        self._user_words = {" ".join(fold(word).split()) for word in user_words} - {""}
-        self._own_stop_words = {" ".join(fold(word).split()) for word in stop_words} - {""}
-        built_in = frozenset().union(*(word_list(f"stop_words_{n}") for n in ("zh", "en", "other")))
-        self._stop_words = (built_in - self._user_words) | self._own_stop_words
-        self._whole = re.compile("|".join(self._whole_patterns()))
-        self._entries: dict[str, _Entry] = {}
+        self.user_words = set(map(fold_name, user_words)) - {""}
+        self.own_stop_words = set(map(fold_name, stop_words)) - {""}
+        self.stop_words = (built_in_stop_words() - self.user_words) | self.own_stop_words
+        self.words = Memo(self._word)  # of each piece; empty for punctuation and stop words
+        self.pieces = Memo(self._describe)
+        self._whole = self._whole_pattern()
 
-    def __call__(self, cleaned: str) -> Tokens:
-        if not cleaned:
-            return Tokens([], [])
-        found = [
-            element
-            for element in elements.pattern_elements(cleaned)
-            if element.text not in self._own_stop_words
-        ]
-        words: list[str] = []
-        known = self._entries.get
-        previous = _NOTHING
-        for piece in self._cut(spell_out_tags(cleaned).lower()):
-            entry = known(piece) or self._look_up(piece)
-            if entry.name_end and len(previous.name_start + entry.name_end) == 3:
-                if previous.word:
-                    words.pop()
-                if previous.element:
-                    found.pop()
-                entry = self._person(previous.name_start + entry.name_end)
-            if entry.word:
-                words.append(entry.word)
-                if entry.ends_organization and previous.proper_name:
-                    found.append(Element(previous.proper_name + entry.word, "organization"))
-                elif entry.element:
-                    found.append(entry.element)
-            previous = entry
-        return Tokens(words, list(dict.fromkeys(found)))
+    def line(self, lower: str) -> Line:
+        cuts = self.cut(lower)
+        return Line(lower, cuts, list(accumulate(map(len, cuts), initial=0)), self.pieces)
 
-    def _whole_patterns(self) -> list[str]:
-        """What jieba must not see, because it would cut it apart or glue it to something."""
-        phrases = self._user_words | {word for word in self._own_stop_words if len(word) > 1}
-        longest_first = sorted(phrases, key=lambda word: (-len(word), word))
-        built_in = [names.masked_name_pattern(), _NEW_WORDS, "(?P<case>案)", _SPACED_WORD]
-        return [*map(_phrase_pattern, longest_first), *built_in]
-
-    def _cut(self, text: str) -> list[str]:
+    def cut(self, text: str) -> list[str]:
         pieces: list[str] = []
         done = 0
         for match in self._whole.finditer(text):
@@ -108,66 +94,80 @@ class Tokenizer:
                 end -= 1
             elif match.lastgroup == "case" and (_is_word(text, start - 1) or _is_word(text, start)):
                 continue  # 方案 and 案件 are words; the 案 of 江歌案 only hides the name
-            between = text[done:start]
-            pieces += [between] if between.isascii() else rjieba.cut(between)
+            if start > done:
+                between = text[done:start]
+                is_one = start == done + 1 or between.isascii()
+                pieces += (between,) if is_one else rjieba.cut(between)
             pieces.append(text[start:end])
             done = end
         return pieces + rjieba.cut(text[done:])
 
-    def _look_up(self, piece: str) -> _Entry:
-        if len(self._entries) >= _MOST_ENTRIES:  # a service keeps one tokenizer for months
-            self._entries.clear()
-        entry = self._entries[piece] = self._describe(piece)
-        return entry
-
-    def _describe(self, piece: str) -> _Entry:
-        if piece in self._stop_words:
-            return _NOTHING
-        if piece in self._user_words:
-            return _Entry(piece, Element(piece, _user_word_type(piece)), proper_name=piece)
-        if not piece[:1].isalnum() or len(piece) > _LONGEST_WORD:
-            return _NOTHING
-        if not _IS_HAN.match(piece):
-            word = without_accents(_ELISION.sub("", piece.removesuffix("'s")).replace(",", ""))
-            is_usable = len(word) > 1 and word not in self._stop_words
-            return _Entry(word) if is_usable and not _UNSPACED_PHRASE.search(word) else _NOTHING
-        if names.is_masked(piece):
-            return self._person(piece)
-        return self._describe_chinese(piece)
-
-    def _describe_chinese(self, piece: str) -> _Entry:
-        known = rjieba.has_word(piece)
-        if not known and (name := names.without_tail(piece)) != piece:
-            return self._person(name)
-        if not known and (len(piece) > _LONGEST_GUESS or self._stop_words.issuperset(piece)):
-            return _NOTHING  # a bad guess of jieba's, such as 名是
-        tag = rjieba.tag(piece)[0][1]
-        kind = elements.word_type(piece, tag, in_dictionary=known)
-        word = elements.short_place(piece) if kind == "place" else piece
-        if word in self._stop_words:
-            return _NOTHING
-        is_person = kind == "person"
-        starts = names.may_begin(piece, in_dictionary=known, is_person=is_person)
-        ends = names.may_end(piece, tag, in_dictionary=known, is_person=is_person)
-        is_usable = len(piece) > 1 or tag.startswith(_CONTENT_TAGS)
-        return _Entry(
-            word if is_usable else "",
-            Element(word, kind) if kind else None,
-            piece if elements.is_proper(piece, tag, in_dictionary=known) else "",
-            elements.is_organization_ending(piece),
-            piece if starts and kind != "place" else "",
-            piece if ends else "",
+    def _whole_pattern(self) -> re.Pattern[str]:
+        """What jieba must not see, because it would cut it apart or glue it to something."""
+        phrases = self.user_words | {word for word in self.own_stop_words if len(word) > 1}
+        longest_first = sorted(phrases, key=lambda word: (-len(word), word))
+        surnames = "".join(sorted(word_list("surnames") | word_list("ambiguous_surnames")))
+        given_names = "".join(sorted(word_list("given_name_characters")))
+        masked = f"[{surnames}](?:某某|某(?P<given>[{given_names}])?)"
+        built_in = [masked, *_NEW_WORDS, "(?P<case>案)", _SPACED_WORD]
+        # Most characters begin none of these, and one look says so.
+        firsts = {word[0] for word in (*phrases, *_NEW_WORDS, "案")}
+        others = "".join(map(re.escape, sorted(firsts)))
+        may_begin = f"(?=[^\u4e00-\u9fff,。 ]|[{others}]|.某)"
+        return re.compile(
+            f"{may_begin}(?:{'|'.join([*map(_phrase_pattern, longest_first), *built_in])})"
         )
 
-    def _person(self, name: str) -> _Entry:
-        return _NOTHING if name in self._stop_words else _Entry(name, Element(name, "person"))
+    def _describe(self, text: str) -> Piece:
+        if is_han(text):
+            tag = "nr" if is_masked(text) else rjieba.tag(text)[0][1]
+            return Piece(text, self.words[text], tag, rjieba.has_word(text))
+        tag = "m" if text[:1].isdigit() else "eng" if text[:1].isalnum() else "w"
+        return Piece(text, self.words[text], tag, True)
+
+    def _word(self, text: str) -> str:
+        if text in self.stop_words:
+            return ""
+        if text in self.user_words:
+            return text
+        if not is_han(text):
+            word = _spaced_word(text) if text[:1].isalnum() else ""
+            return "" if word in self.stop_words else word
+        if len(text) == 1:
+            return text if rjieba.tag(text)[0][1].startswith(_CONTENT_TAGS) else ""
+        if len(text) > _LONGEST_GUESS or self.stop_words.issuperset(text):
+            return text if rjieba.has_word(text) else ""  # or a bad guess of jieba's, such as 名是
+        return text
 
 
-def _user_word_type(word: str) -> str:
-    last_word, tag = rjieba.tag(word)[-1]
-    if elements.is_organization_ending(last_word):
-        return "organization"
-    return elements.word_type(word, tag, in_dictionary=False) or "topic"
+@cache
+def built_in_stop_words() -> frozenset[str]:
+    return frozenset().union(*(word_list(f"stop_words_{each}") for each in ("zh", "en", "other")))
+
+
+def is_han(text: str) -> bool:
+    """By its first character."""
+    return _IS_HAN.match(text) is not None
+
+
+def is_surname(character: str) -> bool:
+    return character in word_list("surnames") or character in word_list("ambiguous_surnames")
+
+
+def is_masked(word: str) -> bool:
+    """王某, 王某某 or 王某文."""
+    return word[1:2] == "某" and is_surname(word[0])
+
+
+def short_place(place: str) -> str:
+    """杭州市 as 杭州: reports use both."""
+    return place[:-1] if len(place) > 2 and place.endswith(("省", "市", "县")) else place
+
+
+def _spaced_word(text: str) -> str:
+    word = without_accents(_ELISION.sub("", text.removesuffix("'s")).replace(",", ""))
+    is_usable = len(word) > 1 and len(text) <= _LONGEST_WORD
+    return word if is_usable and not _UNSPACED_PHRASE.search(word) else ""
 
 
 def _phrase_pattern(phrase: str) -> str:

@@ -1,0 +1,1 @@
+"""What is read from each document alone, what a corpus adds to that, and the terms that result."""

@@ -1,0 +1,57 @@
+"""A text's terms, each weighted by where it stands: its words, and its pairs of Chinese characters.
+
+A run's graph and an arrival's signature are both made of these.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from casetrace_models.arrays import Floats, Ints
+from casetrace_models.features.text import Text
+
+TITLE_WEIGHT = 3.0
+BODY_WORDS = 300
+HALF_WEIGHT_WORD = 30  # a report's tail is often boilerplate, or about other cases
+BODY_CHARACTERS = 100
+HALF_WEIGHT_CHARACTER = 60
+SATURATION = 4.0
+ELEMENT_WEIGHT = 1.5
+PAIR_SHARE = 0.3  # of a vector's squared length; pairs catch the names that jieba cuts wrongly
+
+
+def leading_words(text: Text) -> list[str]:
+    return text.words[: text.title_length + BODY_WORDS]
+
+
+def word_weights(texts: Sequence[Text], rows: Ints) -> Floats:
+    """Of all the texts' `leading_words` end to end. `rows` has each one's text."""
+    title_lengths = np.array([text.title_length for text in texts])
+    return _position_weights(rows, title_lengths, HALF_WEIGHT_WORD)
+
+
+def character_pairs(texts: Sequence[Text]) -> tuple[Ints, Ints, Floats]:
+    """Each pair of adjacent Chinese characters: its code, its text and its position's weight."""
+    lines = [f"{text.title} {text.body[:BODY_CHARACTERS]} " for text in texts]
+    points = np.frombuffer("".join(lines).encode("utf-32-le"), np.uint32).astype(np.int64)
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(line) for line in lines])
+    title_lengths = np.array([len(text.title) for text in texts])
+    weights = _position_weights(rows, title_lengths, HALF_WEIGHT_CHARACTER)
+    is_han = (points >= 0x3400) & (points <= 0x9FFF)
+    first = np.flatnonzero(is_han[:-1] & is_han[1:])
+    return points[first] << 16 | points[first + 1], rows[first], weights[first]
+
+
+def spell_pair(code: int) -> str:
+    return chr(code >> 16) + chr(code & 0xFFFF)
+
+
+def saturate(counts: Floats) -> Floats:
+    """Repeats of a term level off."""
+    return counts / (counts + SATURATION)
+
+
+def _position_weights(rows: Ints, title_lengths: Ints, half_weight_at: int) -> Floats:
+    starts = np.searchsorted(rows, np.arange(len(title_lengths)))
+    in_body = np.arange(len(rows)) - (starts + title_lengths)[rows]
+    return np.where(in_body < 0, TITLE_WEIGHT, 1 / (1 + in_body.clip(min=0) / half_weight_at))

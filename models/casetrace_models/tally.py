@@ -1,0 +1,111 @@
+"""Counts a group's elements and regions, so that a cluster and a case show them alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self
+
+from casetrace_models.documents import Element
+from casetrace_models.text.regions import Region
+
+ELEMENTS = 12
+_ELEMENTS_KEPT = 100
+_REGIONS_KEPT = 30
+_LEAST_FULL_SHARE = 0.3  # of a name's documents must spell it in full, for it to be shown so
+_LEAST_SHOWN_SHARE = 0.1  # of the documents of the commonest element
+_LEAST_FOUND_SHARE = 0.02
+_LEAST_REGION_SHARE = 0.25  # of all its documents
+_LEAST_NARROWING_SHARE = 0.4  # of those that give the wider region
+
+
+class ElementCount(NamedTuple):
+    text: str
+    type: str
+    count: int  # type: ignore[assignment]  # of documents; hides tuple.count, which nobody needs
+
+
+class Named(Protocol):
+    """A text or a signature."""
+
+    @property
+    def elements(self) -> Iterable[Element]: ...
+    @property
+    def aliases(self) -> Mapping[str, tuple[str, ...]]: ...
+    @property
+    def region(self) -> Region: ...
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A document that has a name in two forms counts for only one of them."""
+
+    counted: tuple[ElementCount, ...] = ()  # the commonest first
+    links: tuple[tuple[str, tuple[str, ...]], ...] = ()  # some of those, with their aliases
+    regions: tuple[tuple[Region, int], ...] = ()  # the empty one counts those with none
+
+    def extended(self, documents: Iterable[tuple[Named, int]]) -> Self:
+        """Each comes with its number of copies."""
+        typed = Counter({Element(text, kind): count for text, kind, count in self.counted})
+        links, regions = dict(self.links), Counter(dict(self.regions))
+        for document, copies in documents:
+            typed.update(dict.fromkeys(document.elements, copies))
+            links |= document.aliases
+            regions[document.region] += copies
+        counts: Counter[str] = Counter()
+        types: dict[str, str] = {}
+        for (text, kind), count in typed.most_common():
+            counts[text] += count
+            types.setdefault(text, kind)
+        kept = dict(counts.most_common(_ELEMENTS_KEPT))
+        return type(self)(
+            tuple(ElementCount(text, types[text], count) for text, count in kept.items()),
+            tuple((text, others) for text, others in links.items() if text in kept),
+            tuple(regions.most_common(_REGIONS_KEPT)),
+        )
+
+    @property
+    def elements(self) -> list[ElementCount]:
+        """Those worth showing, with each name's forms as one."""
+        return [element for element, _ in self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]]
+
+    @property
+    def aliases(self) -> dict[str, list[str]]:
+        """Of the shown elements that have any."""
+        shown = self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]
+        return {element.text: others for element, others in shown if others}
+
+    @property
+    def names(self) -> list[str]:
+        """Every form of every element that is more than a stray mention."""
+        merged = self._merged(_LEAST_FOUND_SHARE)
+        return [name for element, others in merged for name in (element.text, *others)]
+
+    @property
+    def region(self) -> list[str]:
+        """The narrowest that enough documents agree on. One that says 辽宁 agrees with 盘锦."""
+        region: Region = ()
+        least = _LEAST_REGION_SHARE * sum(count for _, count in self.regions)
+        while True:
+            votes: Counter[str] = Counter()
+            for each, count in self.regions:
+                if each[: len(region)] == region and len(each) > len(region):
+                    votes[each[len(region)]] += count
+            name, count = votes.most_common(1)[0] if votes else ("", 0)
+            if count < least or 2 * count <= votes.total():
+                return list(region)
+            region, least = (*region, name), _LEAST_NARROWING_SHARE * count
+
+    def _merged(self, least_share: float) -> list[tuple[ElementCount, list[str]]]:
+        left = {element.text: element for element in self.counted}
+        merged = []
+        for text, others in sorted(self.links, key=lambda link: -len(link[0])):
+            if forms := [left.pop(each) for each in (text, *others) if each in left]:
+                total, shown = sum(form.count for form in forms), forms[0]
+                # Chinese calls 埃隆·马斯克 by the surname, unless it introduces him.
+                if shown.count < _LEAST_FULL_SHARE * total or "·" in shown.text:
+                    shown = max(reversed(forms), key=lambda form: form.count)
+                rest = [each for each in (text, *others) if each != shown.text]
+                merged.append((shown._replace(count=total), rest))
+        merged += [(element, []) for element in left.values()]
+        merged.sort(key=lambda item: -item[0].count)
+        return [item for item in merged if item[0].count >= least_share * merged[0][0].count]

@@ -1,0 +1,94 @@
+"""Finds thousands of phrases in many texts at once, knowing only their hashes.
+
+An Aho-Corasick library would need the phrases themselves, and what a corpus learns is stored as
+hashes, so that no name of a deleted document stays behind.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casetrace_models.arrays import Ints
+
+Hashes = NDArray[np.uint64]
+
+_BASE = 0x9E3779B97F4A7C15  # odd, and spreads a code point over all 64 bits
+_MASK = 2**64 - 1
+_SLOTS_PER_HASH = 32
+
+
+class Hits(NamedTuple):
+    """Every occurrence, also those that overlap: by text, then by start, the longest first."""
+
+    rows: Ints
+    starts: Ints
+    ends: Ints
+    numbers: Ints  # places in `Phrases.hashes`
+
+    def by_text(self, n_texts: int) -> list[list[tuple[int, int, int]]]:
+        """The start, end and number of each."""
+        flat = list(zip(*(each.tolist() for each in self[1:]), strict=True))
+        edges = np.searchsorted(self.rows, np.arange(n_texts + 1)).tolist()
+        return [flat[edges[row] : edges[row + 1]] for row in range(n_texts)]
+
+
+def phrase_hash(phrase: str) -> int:
+    value = 0
+    for character in phrase:
+        value = (value + ord(character)) * _BASE & _MASK
+    return value
+
+
+class Phrases:
+    """Each has two characters or more. `openings` are the hashes of all that they start with."""
+
+    def __init__(self, hashes: Hashes, openings: Hashes) -> None:
+        self.hashes, self.openings = hashes, openings
+        self._order = np.argsort(hashes)
+        self._sorted = hashes[self._order]
+        # A slot for each hash's top bits rules out nearly every spot of a text at one look.
+        bits = (_SLOTS_PER_HASH * (len(hashes) + len(openings)) + 1).bit_length()
+        self._shift = np.uint64(64 - bits)
+        self._slots = np.zeros(2**bits, np.uint8)
+        self._slots[hashes >> self._shift] |= 1
+        self._slots[openings >> self._shift] |= 2
+
+    @classmethod
+    def of(cls, phrases: Collection[str]) -> Self:
+        openings = {phrase[:end] for phrase in phrases for end in range(2, len(phrase))}
+        return cls(_hashes(phrases), np.sort(_hashes(openings)))
+
+    def find(self, texts: Sequence[str]) -> Hits:
+        found = [np.empty((3, 0), np.int64)]
+        offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        if len(self.hashes):
+            joined = "\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass")
+            found += self._matches(np.frombuffer(joined, np.uint32).astype(np.uint64))
+        starts, lengths, numbers = np.hstack(found)
+        order = np.lexsort((-lengths, starts))
+        rows = np.searchsorted(offsets, starts[order], "right") - 1
+        starts = starts[order] - offsets[rows]
+        return Hits(rows, starts, starts + lengths[order], numbers[order])
+
+    def _matches(self, points: Hashes) -> Iterable[Ints]:
+        """Grows every spot by a character at a time, while some phrase may still start that way."""
+        base = np.uint64(_BASE)
+        values = (points[:-1] * base + points[1:]) * base
+        starts, length = np.arange(len(values)), 2
+        while len(starts):
+            slots = self._slots[(values >> self._shift).view(np.int64)]
+            kept = np.flatnonzero(slots)
+            starts, values, slots = starts[kept], values[kept], slots[kept]
+            places = np.searchsorted(self._sorted, values).clip(max=len(self._sorted) - 1)
+            if len(hits := np.flatnonzero(self._sorted[places] == values)):
+                yield np.array([starts[hits], np.full(len(hits), length), self._order[places[hits]]])
+            goes_on = (slots > 1) & (starts + length < len(points))
+            starts = starts[goes_on]
+            values = (values[goes_on] + points[starts + length]) * base
+            length += 1
+
+
+def _hashes(phrases: Collection[str]) -> Hashes:
+    return np.fromiter(map(phrase_hash, phrases), np.uint64, len(phrases))

@@ -1,0 +1,91 @@
+"""Tells where a report's events happened from the places that it only mentions."""
+
+import re
+from collections.abc import Sequence
+
+from casetrace_models.text.gazetteer import Place, gazetteer
+from casetrace_models.text.mentions import PLACE, Cues, Mention, Role
+from casetrace_models.text.tokenizer import is_han
+
+Region = tuple[str, ...]
+"""From the top down: a province of China, its city and county, or a country and a place in it."""
+
+_TITLE_WEIGHT = 1.5
+_HALF_WEIGHT_CHARACTER = 100
+_SCENE_WEIGHT = 2.0
+_PASSING_WEIGHT = 0.15
+_PART_WEIGHT = 0.6  # 唐山市公安局 mostly works in 唐山
+_DATELINE_WEIGHT = 0.01
+_LEAST_WEIGHT = 0.3
+_LEAST_SHARE = 0.25  # of a place's weight, for a place inside it to narrow the region
+_CAPITAL = ("北京", "beijing")  # whose dateline says nothing: every agency has its desk there
+
+_BEFORE_THE_SCENE = Cues(["在", "位于", "地处", "事发", "发生于", "in ", "near ", "off ", "outside "])
+_AFTER_THE_SCENE = Cues(["一", "某", "发生", "突发", "境内", "辖区", "警方", "街头"])
+_BEFORE_PASSING = Cues(["来自", "籍贯", "户籍", "老家", "出生于", "生于", "毕业于", "从", "据", "驻", "from "])
+_AFTER_PASSING = re.compile(r"籍|人(?![民大士])|裔|媒|口音|游客|专家|航空|大学|[男女]?[队足篮排]|[日晚时早晨商]报|青年报|卫视|电视台|-based")
+
+
+def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region:
+    """`text` is a title and a body in lower case. Empty if it names no likely scene."""
+    known = gazetteer().places
+    named = [
+        (mention, known[mention.text])
+        for mention in mentions
+        if mention.type == PLACE and mention.text in known and not known[mention.text][0].is_wide
+    ]
+    if not named:
+        return ()
+    sure = {each for _, places in named if len(places) == 1 for each in places[0].path}
+    weights: dict[Place, float] = {}
+    for mention, places, weight in _chains(text, body_start, named):
+        if place := _meant(places, sure):
+            for each in place.path:
+                weights[each] = weights.get(each, 0) + weight
+    only_datelines = all(mention.role == Role.CREDIT for mention, _ in named)
+    path, least = [], 0 if only_datelines else _LEAST_WEIGHT
+    parent = None
+    while inside := [each for each in weights if each.parent is parent and weights[each] > least]:
+        parent = max(inside, key=weights.__getitem__)
+        path.append(parent)
+        least = weights[parent] * _LEAST_SHARE
+    return tuple(place.name(in_chinese=is_han(named[0][0].text)) for place in path)
+
+
+def _chains(
+    text: str, body_start: int, named: list[tuple[Mention, list[Place]]]
+) -> list[tuple[Mention, list[Place], float]]:
+    """辽宁省盘锦市 is one mention, of its last place, and has one weight."""
+    weighed = []
+    start = named[0][0].start
+    for (mention, places), following in zip(named, [*named[1:], None], strict=True):
+        if following and following[0].start == mention.end:
+            if any(each in inner.path for each in places for inner in following[1]):
+                continue
+        weighed.append((mention, places, _weight(text, body_start, start, mention)))
+        start = following[0].start if following else start
+    return weighed
+
+
+def _weight(text: str, body_start: int, start: int, mention: Mention) -> float:
+    if mention.role == Role.CREDIT:
+        is_idle = mention.text in _CAPITAL or text.startswith("时间", mention.end)
+        return 0 if is_idle else _DATELINE_WEIGHT
+    weight = _TITLE_WEIGHT
+    if start >= body_start:
+        weight = _HALF_WEIGHT_CHARACTER / (_HALF_WEIGHT_CHARACTER + start - body_start)
+    if _BEFORE_PASSING.precede(text, start) or _AFTER_PASSING.match(text, mention.end):
+        return weight * _PASSING_WEIGHT
+    if mention.role == Role.PART:
+        return weight * _PART_WEIGHT
+    is_scene = _BEFORE_THE_SCENE.precede(text, start) or _AFTER_THE_SCENE.follow(text, mention.end)
+    return weight * _SCENE_WEIGHT if is_scene else weight
+
+
+def _meant(places: list[Place], sure: set[Place]) -> Place | None:
+    """Of those with one name: the one that lies in another place of the text, or the largest."""
+    if len(places) == 1 or not places[0].parent:
+        return places[0]
+    if backed := [place for place in places if not sure.isdisjoint(place.path)]:
+        return max(backed, key=lambda place: len(sure.intersection(place.path)))
+    return None if places[0].is_county else places[0]
