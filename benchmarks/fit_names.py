@@ -16,7 +16,9 @@ from casetrace_models.text.cleaning import clean
 from casetrace_models.text.tokenizer import Tokenizer
 
 WEIGHTS = ROOT / "models" / "casetrace_models" / "text" / "lists" / "name_weights.toml"
-_HEADING = "# The log-odds of each trait in people.py. Written by `python -m benchmarks.fit_names`.\n"
+_HEADING = (
+    "# The log-odds of each trait in people.py. Written by `python -m benchmarks.fit_names`.\n"
+)
 
 
 def fit() -> dict[str, float]:

@@ -7,14 +7,14 @@ import hashlib
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from casetrace_models.features.extractor import Features
+from casetrace_models.features.extractor import READ_LENGTH, Features
 from casetrace_models.text.boilerplate import is_outlet
 from casetrace_models.text.mentions import LIKELY, TOPIC
 from casetrace_models.text.phrases import Phrases
@@ -23,7 +23,10 @@ from casetrace_models.text.word_lists import word_list
 Span = tuple[int, int]
 
 # It reads the same backwards, so a tail is found as the head of the reversed text.
-_SEGMENT = re.compile(r"(?:[a-z0-9]++(?:[ \-'.:][a-z0-9]++)*+|[^\W_a-z0-9]++|[、#])++")
+_SEGMENT = re.compile(
+    r"(?=[^\W\d_]|\d[\d \-.:]*+(?<=\d)[^\W_]|\d[\d \-.:]*+[A-Za-z])"  # it has a letter
+    r"(?:[^\W_A-Za-z0-9]++|[A-Za-z0-9]++(?:[ \-'.:][A-Za-z0-9]++)*+|[、#])++"
+)
 _DIGITS = re.compile(r"[\d \-.:]+")
 _LONGEST_SEGMENT = 80
 _MOST_PEELED = 200  # segments from one end
@@ -31,56 +34,14 @@ _FEWEST_TEXTS = 3
 _FEWEST_MID_SENTENCE = 6  # where only a comma or a space parts a head from what follows
 _PAIRS_COMPARED = 9
 _RELATED = 1 / 3  # of one text's own words, found in the other
+_TRACE = 0.01
 _LEAST_AT_THE_EDGE = 0.5  # of a line's segment's occurrences: a topic also stands mid-sentence
 
 
-class _End(NamedTuple):
-    """Of a title or a post, which says what its document is about, or of a body under a title."""
-
+class _Key(NamedTuple):
     is_tail: bool
-    is_line: bool
-
-
-def content_spans(features: Features, boilerplate: Container[int]) -> tuple[Span, Span]:
-    """What is left of the title and of the body."""
-    title, body = (_Part(features, span) for span in _spans(features))
-    if boilerplate:
-        for part in (title, body):
-            for is_tail in (False, True):
-                while (key := part.key(is_tail)) and _hash(key) in boilerplate and part.peel(is_tail):
-                    pass
-    return title.span, body.span
-
-
-def learn_boilerplate(documents: Sequence[Features]) -> set[int]:
-    """The hashes of its segments. The documents are distinct."""
-    carriers: dict[tuple[_End, str], list[_Part]] = defaultdict(list)
-    found: set[tuple[_End, str]] = set()
-    waiting = [
-        (_Part(each, span), is_tail)
-        for each in documents
-        for span in _spans(each)
-        for is_tail in (False, True)
-        if span[0] < span[1] and not (is_tail and each.quotes)
-    ]
-    lines = [(each.title or each.body).lower() for each in documents]
-    for _ in range(_MOST_PEELED):
-        touched = set()
-        for part, is_tail in waiting:
-            if key := part.key(is_tail):
-                carriers[key].append(part)
-                touched.add(key)
-        suspects = [key for key in touched - found if _is_boilerplate(key[0], carriers[key])]
-        found |= _at_the_edge(suspects, carriers, lines)
-        waiting = [
-            (part, key[0].is_tail)
-            for key in sorted(touched & found)
-            for part in carriers.pop(key)
-            if part.peel(key[0].is_tail)
-        ]
-        if not waiting:
-            break
-    return set(map(_hash, found))
+    is_line: bool  # a title or a post, which says what its document is about, and not a body
+    letters: str
 
 
 @dataclass(slots=True)
@@ -88,84 +49,130 @@ class _Part:
     """A title or a body, less what has been peeled from it."""
 
     features: Features
-    span: Span
+    is_title: bool
+    start: int  # within the title or the body
+    end: int
 
     @property
     def is_line(self) -> bool:
-        return self.span[0] < len(self.features.title) or not self.features.title
+        return self.is_title or not self.features.title
 
-    def edge(self, is_tail: bool) -> tuple[Span, str] | None:
-        """The outermost segment that is more than a number, and its letters."""
-        (start, end), (title, body) = self.span, (self.features.title, self.features.body)
-        text, offset = (title, 0) if start <= len(title) else (body, len(title) + 1)
+    @property
+    def offset(self) -> int:
+        """Of its spots among the document's."""
+        return 0 if self.is_title else len(self.features.title) + 1
+
+    def ends(self) -> tuple[bool, ...]:
+        """Whether each is a tail. A body's is not its own if it quotes, or if it was cut."""
+        if self.start == self.end:
+            return ()
+        is_own = self.is_title or not (self.features.quotes or self.end == READ_LENGTH)
+        return (False, True) if is_own else (False,)
+
+    def edge(self, is_tail: bool) -> "_Edge | None":
+        """The outermost segment that is more than a number."""
+        start, end = self.start, self.end
+        text = self.features.title if self.is_title else self.features.body
         if is_tail:
-            text = text[max(start, end - _LONGEST_SEGMENT) - offset : end - offset][::-1]
+            text = text[max(start, end - _LONGEST_SEGMENT) : end][::-1]
         else:
-            text = text[start - offset : min(end, start + _LONGEST_SEGMENT) - offset]
-        for match in _SEGMENT.finditer(text.lower()):
-            if letters := _DIGITS.sub("", match[0]):
-                if is_tail:
-                    return (end - match.end(), end - match.start()), letters[::-1]
-                return (start + match.start(), start + match.end()), letters
-        return None
-
-    def key(self, is_tail: bool) -> tuple[_End, str] | None:
-        edge = self.edge(is_tail)
-        return edge and (_End(is_tail, self.is_line), edge[1])
-
-    def peel(self, is_tail: bool) -> bool:
-        """Whether it could: a line keeps its last segment."""
-        (start, end), edge = self.span, self.edge(is_tail)
-        assert edge
-        rest = (start, edge[0][0]) if is_tail else (edge[0][1], end)
-        if self.is_line and not _Part(self.features, rest).edge(is_tail):
-            return False
-        self.span = rest
-        return True
+            text = text[start : min(end, start + _LONGEST_SEGMENT)]
+        if not (match := _SEGMENT.search(text)):
+            return None
+        (first, last), letters = match.span(), match[0]
+        letters = (letters if letters.isalpha() else _DIGITS.sub("", letters)).lower()
+        span = (end - last, end - first) if is_tail else (start + first, start + last)
+        return _Edge(self, _Key(is_tail, self.is_line, letters), span)
 
 
-def _spans(features: Features) -> tuple[Span, Span]:
-    body_start = len(features.title) + 1
-    return (0, body_start - 1), (body_start, body_start + len(features.body))
+class _Edge(NamedTuple):
+    part: _Part
+    key: _Key  # a tail's letters are reversed
+    span: Span
+
+    def peel(self) -> "_Edge | None":
+        """Returns the next one. A line keeps its last segment."""
+        part, before = self.part, (self.part.start, self.part.end)
+        if self.key.is_tail:
+            part.end = max(self.span[0], part.start)
+        else:
+            part.start = min(self.span[1], part.end)
+        following = part.edge(self.key.is_tail)
+        if part.is_line and not following:
+            part.start, part.end = before
+        return following
+
+    def segment(self) -> str:
+        features = self.part.features
+        return (features.title if self.part.is_title else features.body)[slice(*self.span)]
 
 
-def _hash(key: tuple[_End, str]) -> int:
-    digest = hashlib.blake2b(key[1].encode(), digest_size=8, salt=bytes(key[0])).digest()
+def content_spans(features: Features, boilerplate: Container[int]) -> list[Span]:
+    """What is left of the title and of the body."""
+    parts = _parts(features)
+    for part in parts if boilerplate else ():
+        for is_tail in part.ends():
+            edge = part.edge(is_tail)
+            while edge and _hash(edge.key) in boilerplate:
+                edge = edge.peel()
+    return [(part.offset + part.start, part.offset + part.end) for part in parts]
+
+
+def learn_boilerplate(documents: Sequence[Features]) -> set[int]:
+    """The hashes of its segments. The documents are distinct."""
+    carriers: dict[_Key, list[_Edge]] = defaultdict(list)
+    found: set[_Key] = set()
+    waiting = [part.edge(end) for each in documents for part in _parts(each) for end in part.ends()]
+    lines = [(each.title or each.body).lower() for each in documents]
+    for _ in range(_MOST_PEELED):
+        touched = set()
+        for edge in filter(None, waiting):
+            carriers[edge.key].append(edge)
+            touched.add(edge.key)
+        recurring = [carriers[key] for key in touched - found if len(carriers[key]) > 1]
+        found |= _at_the_edge(list(filter(_is_boilerplate, recurring)), lines)
+        waiting = [edge.peel() for key in sorted(touched & found) for edge in carriers.pop(key)]
+    return set(map(_hash, found))
+
+
+def _parts(features: Features) -> tuple[_Part, _Part]:
+    title, body = len(features.title), len(features.body)
+    return _Part(features, True, 0, title), _Part(features, False, 0, body)
+
+
+def _hash(key: _Key) -> int:
+    digest = hashlib.blake2b(key.letters.encode(), digest_size=8, salt=bytes(key[:2])).digest()
     return int.from_bytes(digest)
 
 
-def _is_boilerplate(end: _End, parts: list[_Part]) -> bool:
+def _is_boilerplate(edges: list[_Edge]) -> bool:
     # Two titles that have no word of the body under both are proof enough.
-    is_pair = len(parts) == 2 and not end.is_line
-    if len(parts) < _FEWEST_TEXTS and not is_pair:
+    is_pair, is_line = len(edges) < _FEWEST_TEXTS, edges[0].key.is_line
+    if is_line and (is_pair or _may_name_a_case(edges[0], len(edges))):
         return False
-    if end.is_line and _may_name_a_case(end, parts):
-        return False
-    sample = [part.features for part in parts[:: max(len(parts) // _PAIRS_COMPARED, 1)]]
+    sample = [edge.part.features for edge in edges[:: max(len(edges) // _PAIRS_COMPARED, 1)]]
     pairs = list(zip(sample, [*sample[1:], sample[0]], strict=True))[: 1 if is_pair else None]
     related = 0
     for one, other in pairs:
-        share = max(_share_in(one, other), _share_in(other, one))
-        related += share > 0 if is_pair else share >= _RELATED
+        least = _TRACE if is_pair else _RELATED
+        related += _share_in(one, other) >= least or _share_in(other, one) >= least
         if 2 * related >= len(pairs):
             return False
     return True
 
 
-def _may_name_a_case(end: _End, parts: list[_Part]) -> bool:
+def _may_name_a_case(edge: _Edge, n_texts: int) -> bool:
     """In `Ferry sinks: two held` and `Ferry sinks: search goes on`, the head is the story."""
-    features, edge = parts[0].features, parts[0].edge(end.is_tail)
-    assert edge
-    start, stop = edge[0]
-    segment = features.text[start:stop]
+    features, segment = edge.part.features, edge.segment()
+    start, stop = (edge.part.offset + at for at in edge.span)
     names = [each for each in features.mentions if each.start < stop and each.end > start]
     if any(each.type == TOPIC for each in names) or _incidents().search(segment.lower()):
         return True
     if is_outlet(segment):
         return False
-    runs_on = not end.is_tail and features.text[stop : stop + 1] in ", "
+    runs_on = not edge.key.is_tail and features.text[stop : stop + 1] in ", "
     is_named = any(each.confidence >= LIKELY and not each.text.isascii() for each in names)
-    return is_named or (runs_on and len(parts) < _FEWEST_MID_SENTENCE)
+    return is_named or (runs_on and n_texts < _FEWEST_MID_SENTENCE)
 
 
 def _share_in(one: Features, other: Features) -> float:
@@ -180,29 +187,20 @@ def _share_in(one: Features, other: Features) -> float:
     return len(own.intersection(other.words)) / len(own) if own else 1
 
 
-def _at_the_edge(
-    keys: list[tuple[_End, str]], carriers: dict[tuple[_End, str], list[_Part]], lines: list[str]
-) -> set[tuple[_End, str]]:
+def _at_the_edge(suspects: list[list[_Edge]], lines: list[str]) -> set[_Key]:
     """All those of bodies, and those of lines that seldom stand anywhere else in one."""
-    doubtful = [key for key in keys if key[0].is_line and len(key[1]) > 1]
-    kept = {key for key in keys if not key[0].is_line}
+    kept = {edges[0].key for edges in suspects if not edges[0].key.is_line}
+    doubtful = [each for each in suspects if each[0].key.is_line and len(each[0].key.letters) > 1]
     if doubtful:
-        segments = list(_segments(doubtful, carriers))
-        distinct = {segment: at for at, segment in enumerate(dict.fromkeys(segments))}
-        counts = np.bincount(Phrases.of(distinct).find(lines).numbers, minlength=len(distinct))
-        for key, segment in zip(doubtful, segments, strict=True):
-            if len(carriers[key]) >= _LEAST_AT_THE_EDGE * counts[distinct[segment]]:
-                kept.add(key)
+        segments = list({edges[0].segment().lower() for edges in doubtful})
+        hits = Phrases.of(segments).find(lines)
+        counts = dict(
+            zip(segments, np.bincount(hits.numbers, minlength=len(segments)), strict=True)
+        )
+        for edges in doubtful:
+            if len(edges) >= _LEAST_AT_THE_EDGE * counts[edges[0].segment().lower()]:
+                kept.add(edges[0].key)
     return kept
-
-
-def _segments(
-    keys: list[tuple[_End, str]], carriers: dict[tuple[_End, str], list[_Part]]
-) -> Iterator[str]:
-    for key in keys:
-        part = carriers[key][0]
-        if edge := part.edge(key[0].is_tail):
-            yield part.features.text[slice(*edge[0])].lower()
 
 
 @cache

@@ -17,7 +17,7 @@ from casetrace_models.documents import Document, Element, as_documents
 from casetrace_models.errors import DataError
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import fold_name, normalize, strip_markup
-from casetrace_models.text.elements import ElementFinder
+from casetrace_models.text.elements import ElementFinder, leads
 from casetrace_models.text.mentions import Mention
 from casetrace_models.text.processes import map_in_processes
 from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Line, Tokenizer
@@ -25,6 +25,7 @@ from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Line, Tokenizer
 READ_LENGTH = 1200
 """Characters read of a text. A report has named its case long before; the rest only costs time."""
 
+_CLEANED_FIRST = READ_LENGTH + 100  # which is enough, unless much of it is markup
 _BATCH_SIZE = 256
 # A process takes a second or two to start and learn the common words; this much work repays it.
 _CHARACTERS_PER_PROCESS = 4_000_000
@@ -108,17 +109,14 @@ class Extractor:
     def __call__(self, sources: Sequence[Source]) -> list[Features]:
         cleaned = [(_content(title), _content(body)) for title, body in sources]
         texts = [f"{title}\n{body}" for title, body in cleaned]
-        lines = [self.tokenizer.line(text.lower()) for text in texts]
-        mentions = self._finder.find(texts, lines)
-        return [
-            Features(
-                *cleaned[at],
-                *self._words(texts[at], lines[at]),
-                tuple(mentions[at]),
-                any(mark in sources[at][1] for mark in _QUOTING),
-            )
-            for at in range(len(sources))
-        ]
+        found = []
+        # A text at a time, while its pieces are still in the processor's cache.
+        for source, parts, text, lead in zip(sources, cleaned, texts, leads(texts), strict=True):
+            line = self.tokenizer.line(text.lower())
+            mentions = tuple(self._finder.find(text, line, lead))
+            quotes = any(mark in source[1] for mark in _QUOTING)
+            found.append(Features(*parts, *self._words(text, line), mentions, quotes))
+        return found
 
     def _words(self, text: str, line: Line) -> tuple[tuple[str, ...], Sequence[int]]:
         of_pieces = list(map(self.tokenizer.words.__getitem__, line.cuts))
@@ -158,9 +156,13 @@ def short_digest(text: str) -> str:
 def _content(text: str) -> str:
     if not text:
         return ""
-    # İ is the one letter whose lower case is longer, which would shift every spot after it.
-    normal = normalize(strip_markup(text)[: 2 * READ_LENGTH]).replace("İ", "I")
-    return " ".join(without_boilerplate(normal).split())[:READ_LENGTH]
+    for start in (text[:_CLEANED_FIRST], text):
+        # İ is the one letter whose lower case is longer, which would shift every spot after it.
+        normal = normalize(strip_markup(start)[: 2 * READ_LENGTH]).replace("İ", "I")
+        content = " ".join(without_boilerplate(normal).split())
+        if len(start) == len(text) or (len(content) > READ_LENGTH + 10 and "<" not in start):
+            break
+    return content[:READ_LENGTH]
 
 
 def _of_document(features: Features, document: Document) -> Features:

@@ -17,11 +17,11 @@ from casetrace_models.features.extractor import Features
 from casetrace_models.features.names import NO_NAME, Name, is_inside_a_word, learn_names
 from casetrace_models.features.text import Text, copy_key, one_type_each, words_between
 from casetrace_models.text.cleaning import fold_name
-from casetrace_models.text.elements import as_credit, type_of_name
+from casetrace_models.text.elements import LEAD_LENGTH, as_credit, type_of_name
 from casetrace_models.text.gazetteer import gazetteer, usual_name
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, TOPIC, Mention, Role
 from casetrace_models.text.people import is_likely_given
-from casetrace_models.text.phrases import Phrases, phrase_hash
+from casetrace_models.text.phrases import Hit, Phrases, phrase_hash
 from casetrace_models.text.regions import region_of
 from casetrace_models.text.tokenizer import is_han
 
@@ -115,14 +115,16 @@ class Lexicon:
 
     @cached_property
     def _phrases(self) -> Phrases:
-        openings = np.r_[np.array(self._openings, np.uint64), Phrases.of(self._usual_names).openings]
+        openings = np.r_[
+            np.array(self._openings, np.uint64), Phrases.of(self._usual_names).openings
+        ]
         return Phrases(np.fromiter(self._known, np.uint64, len(self._known)), openings)
 
     @cached_property
     def _by_number(self) -> list[Name]:
         return list(self._known.values())
 
-    def _text(self, features: Features, lower: str, hits: list[tuple[int, int, int]]) -> Text:
+    def _text(self, features: Features, lower: str, hits: list[Hit]) -> Text:
         title, body = spans = content_spans(features, self._boilerplate)
         mentions, short_forms = self._mentions(features, lower, hits)
         if title[1] - title[0] + body[1] - body[0] + 1 < len(lower):
@@ -158,7 +160,7 @@ class Lexicon:
         )
 
     def _mentions(
-        self, features: Features, lower: str, hits: list[tuple[int, int, int]]
+        self, features: Features, lower: str, hits: list[Hit]
     ) -> tuple[list[Mention], dict[str, str]]:
         """The text's own, as the known names correct them. Also those names' short forms."""
         own = [each for each in features.mentions if each.confidence >= LIKELY]
@@ -166,12 +168,16 @@ class Lexicon:
             return [each for each in own if each.type], {}
         by_span = {each[:2]: each for each in own}
         short_forms: dict[str, str] = {}
+        late = len(features.title) + LEAD_LENGTH
+        seen: set[int] = set()
         done, reach = 0, max((each.end for each in own), default=0)
         for start, end, number in hits:
             if start < done:
                 continue
             name, (kind, short) = lower[start:end], self._by_number[number]
             same = by_span.get((start, end))
+            if start > late and number in seen:
+                continue  # so late, a word weighs next to nothing
             if same and (same.role >= Role.PART or (same.type == kind and not self._aliases)):
                 pass
             elif kind == NO_NAME:
@@ -197,6 +203,7 @@ class Lexicon:
             if short[1]:
                 short_forms[name] = name[slice(*short)]
             done = end
+            seen.add(number)
         return sorted(each for each in by_span.values() if each.type), short_forms
 
     def _with_aliases(
@@ -250,7 +257,9 @@ def _outranks(own: Mention, start: int, end: int, kind: str) -> bool:
         return False
     holds = own.start <= start and end <= own.end
     if own.type == PERSON:
-        return holds and own.confidence >= _SURE and (own.end == end or is_likely_given(own.text[-1]))
+        return (
+            holds and own.confidence >= _SURE and (own.end == end or is_likely_given(own.text[-1]))
+        )
     if own.type == ORGANIZATION and own.confidence < _SURE and kind == PERSON:
         return False
     return holds or (own.confidence == 1 and end - start < 3)

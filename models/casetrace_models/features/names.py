@@ -103,7 +103,9 @@ def _gather_contexts(documents: Sequence[Features], evidence: dict[str, _Evidenc
     names, abouts = list(evidence), list(evidence.values())
     phrases, counts = Phrases.of(names), np.zeros(len(names), np.int64)
     for at in range(0, len(documents), _BLOCK):
-        written = [f"{each.title}\n{each.body[:LEAD_LENGTH]}" for each in documents[at : at + _BLOCK]]
+        written = [
+            f"{each.title}\n{each.body[:LEAD_LENGTH]}" for each in documents[at : at + _BLOCK]
+        ]
         texts = [text.lower() for text in written]
         hits = phrases.find(texts)
         counts += np.bincount(hits.numbers, minlength=len(names))

@@ -125,6 +125,9 @@ def _heaviest(
     order = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < most]
     rows, weights = cells[order] >> 32, weights[order]
     scaled = weights * np.sqrt(square / np.bincount(rows, weights**2)[rows])
-    numbers, values = (cells[order] & 0xFFFFFFFF).tolist(), (np.rint(scaled * STEPS) / STEPS).tolist()
+    numbers, values = (
+        (cells[order] & 0xFFFFFFFF).tolist(),
+        (np.rint(scaled * STEPS) / STEPS).tolist(),
+    )
     for start, end in pairwise(np.searchsorted(rows, np.arange(n_texts + 1)).tolist()):
         yield numbers[start:end], values[start:end]

@@ -15,33 +15,37 @@ _ENGLISH_OUTLET = (
 )
 # A hyphen and 网 alone could be a headline's own: 三地收网, 嫌犯落网.
 _SITE_SUFFIX = re.compile(
-    rf"(?<=\S) ?(?:[_|｜丨]|[-–—]{{1,2}}) ?{_OUTLET}(?<![落收漏联上入断撒]网) ?$"
-    rf"|(?<=\S)(?: [-–—] | ?\| ?){_ENGLISH_OUTLET} ?$",
-    re.MULTILINE,
+    rf"[-–—_|｜丨](?:—? ?{_OUTLET}(?<![落收漏联上入断撒]网)|(?:(?<= .) |(?<=\|) ?){_ENGLISH_OUTLET})$"
 )
 _IS_OUTLET = re.compile(f"{_OUTLET}|{_ENGLISH_OUTLET}|.{{2,8}}(?:发布|播报|快讯|观察|视频)")
 _MOST_SUFFIXES = 3  # _国内频道_新浪新闻_新浪网
 _SUFFIX_LENGTH = 50
 _NAME = rf"[{HAN}A-Za-z0-9_·\-]"
 
-# Each pattern is tried only on a text that has its mark, which is many times quicker.
+_CREDIT = r" ?[:|/] ?[^\s,。;()【】\d]{1,12}(?:[)】]|(?=\s|$))"
+
+# A pattern is tried only around its mark, which is many times quicker than through the whole text.
 _STAMPS = [
     (mark, re.compile(pattern))
-    for mark, pattern in {
-        "网页链接": "[Oo0]?网页链接",
-        "全文": r"(?:\.{2,} ?(?:展开|查看|阅读)?|展开|收起|查看|阅读)全文[cd]?(?![A-Za-z])",
-        "视频": rf"(?:(?:L|(?<!{_NAME})){_NAME}{{0,15}})?的(?:微博|秒拍|快手)视频|\|秒拍视频",
-        "图片": "查看图片|分享图片|图片评论|图片来源:[^ ,。)]{1,20}",
-        "发布了": "^ ?发布了头条文章:?",
-        "发表了": "^ ?我?发表了(?:一篇)?博文:?",
-        "分享自": r"\(分享自[^()]{0,30}\)",
-        "来源": r"[(【]?(?:文章|本文|稿件)?来源 ?[:|] ?[^\s,。;()【】\d]{1,12}(?:[)】]|(?=\s|$))",
-        "编辑": r"[(【]?(?:责任|值班|本文)?编辑 ?[:|/] ?[^\s,。;()【】]{1,12}(?:[)】]|(?=\s|$))",
-        "责编": r"[(【]?责编 ?[:|/] ?[^\s,。;()【】]{1,12}(?:[)】]|(?=\s|$))",
-        "(记者": r"\(记者[^()]{1,30}\)",
-        "ead more": r"(?:\.{3} ?)?\b[Rr]ead more\W{0,4}$",
-    }.items()
+    for mark, pattern in [
+        ("网页链接", "[Oo0]?网页链接"),
+        ("全文", r"(?:\.{2,} ?(?:展开|查看|阅读)?|展开|收起|查看|阅读)全文[cd]?(?![A-Za-z])"),
+        *[
+            (f"的{site}视频", rf"(?:(?:L|(?<!{_NAME})){_NAME}{{0,15}})?的{site}视频")
+            for site in ("微博", "秒拍", "快手")
+        ],
+        *[(stamp, re.escape(stamp)) for stamp in ("|秒拍视频", "查看图片", "分享图片", "图片评论")],
+        ("发布了头条文章", "发布了头条文章:?"),
+        ("发表了博文", "我?发表了博文:?"),
+        ("分享自", r"\(分享自[^()]{0,30}\)"),
+        ("来源", f"[(【]?(?:文章|本文|稿件|图片)?来源{_CREDIT}"),
+        ("编辑", f"[(【]?(?:责任|值班|本文)?编辑{_CREDIT}"),
+        ("责编", f"[(【]?责编{_CREDIT}"),
+        ("(记者", r"\(记者[^()]{1,30}\)"),
+        ("ead more", r"(?:\.{3} ?)?\b[Rr]ead more\W{0,4}$"),
+    ]
 ]
+_BEFORE_A_MARK = 20  # characters at which a stamp may start
 # Whatever fills their slots, these say nothing that happened.
 _BOT_POST = re.compile(
     "已开通了?超话社区|我(?:正在)?参与了.{0,60}发起的(?:投票|话题)|在这里.{0,12}签到.{0,12}连续签到"
@@ -57,17 +61,28 @@ def without_boilerplate(text: str) -> str:
         return ""
     for mark, pattern in _STAMPS:
         if mark in text:
-            text = pattern.sub(" ", text)
+            text = _without(text, mark, pattern)
     first_line, line_break, rest = text.strip().partition("\n")
-    return without_site_name(first_line) + line_break + rest
+    return without_site_name(first_line.rstrip()) + line_break + rest
+
+
+def _without(text: str, mark: str, pattern: re.Pattern[str]) -> str:
+    at = text.find(mark)
+    while at >= 0:
+        # An end that is cut here could pass for the text's own, so no stamp is as long.
+        if match := pattern.search(text, max(at - _BEFORE_A_MARK, 0), at + 3 * _BEFORE_A_MARK):
+            if match.start() <= at:
+                text, at = f"{text[: match.start()]} {text[match.end() :]}", match.start()
+        at = text.find(mark, at + 1)
+    return text
 
 
 def without_site_name(line: str) -> str:
     """`Ferry sinks - Reuters` as `Ferry sinks`."""
     for _ in range(_MOST_SUFFIXES):
-        if not (suffix := _SITE_SUFFIX.search(line, max(len(line) - _SUFFIX_LENGTH, 0))):
+        if not (suffix := _SITE_SUFFIX.search(line, max(len(line) - _SUFFIX_LENGTH, 1))):
             break
-        line = line[: suffix.start()]
+        line = line[: suffix.start()].rstrip()
     return line
 
 

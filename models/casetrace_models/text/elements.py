@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, count
+from typing import NamedTuple
 
 import rjieba
 
@@ -21,17 +22,35 @@ from casetrace_models.text.mentions import (
     Role,
 )
 from casetrace_models.text.patterns import charges, is_charge, topics
+from casetrace_models.text.phrases import Hit
 from casetrace_models.text.tokenizer import Line, Memo, Tokenizer, is_han
+from casetrace_models.text.word_lists import word_list
 
 LEAD_LENGTH = 250
 """Characters of a body in which new names are looked for. Known ones are found after them too."""
 
-_PERSON, _PLACE, _ORGANIZATION, _CHARGE = 1, 2, 4, 8
+_PERSON, _PLACE, _ORGANIZATION, _CHARGE, _LONG = 1, 2, 4, 8, 16
 _PAUSE = re.compile("[,。!?;]|\\. ")
 _CAPITAL = re.compile("[A-ZÀ-Þ]")
 _BEFORE_A_REPORTER = ("记者", "记者 ", "通讯员", "通讯员 ", "实习生", "实习生 ", "编辑 ")
-_AFTER_AN_OUTLET = re.compile(r"\)?(?:记者|报道|讯|消息|快讯|客户端|新闻|.{0,4}\d+月\d+日 ?(?:[电讯]|消息|报道))")
+_AFTER_AN_OUTLET = re.compile(
+    r"\)?(?:记者|报道|讯|消息|快讯|客户端|新闻|.{0,4}\d+月\d+日 ?(?:[电讯]|消息|报道))"
+)
+_CREDITING = re.compile("记者|通讯员|实习生|编辑|报道|讯|消息|客户端|新闻|电")
 _OUTLET_ENDINGS = ("报", "社", "网", "台", "视", "刊")
+
+
+class Lead(NamedTuple):
+    """The part of a text in which names are looked for."""
+
+    text: str
+    hits: list[Hit]  # the spans that spell a listed place
+
+
+def leads(texts: Sequence[str]) -> list[Lead]:
+    """Of many texts at once, as searching the gazetteer is then far quicker."""
+    starts = list(map(_lead, texts))
+    return list(map(Lead, starts, places.listed().hits(starts)))
 
 
 class ElementFinder:
@@ -39,26 +58,24 @@ class ElementFinder:
         self._tokenizer = tokenizer
         self._own_words = tokenizer.user_words | tokenizer.own_stop_words
         self._people = people.PeopleFinder(tokenizer.pieces)
-        self._leads = Memo(self._leads_of)
+        self._searches = Memo(self._searches_of)
+        self._firsts, self._lasts = people.first_characters(), _last_characters()
 
-    def find(self, texts: Sequence[str], lines: Sequence[Line]) -> list[list[Mention]]:
-        """Each text's mentions, in order. A text is a title and a body, a line each.
+    def find(self, text: str, line: Line, lead: Lead) -> list[Mention]:
+        """The mentions of a title and a body, a line each, in order. `line` is that text, cut.
 
         Those that are `LIKELY` do not overlap, but for topics and the places inside a name. The
         others are kept for the rest of the corpus to confirm.
         """
-        reaches = [_lead_end(line) for line in lines]
-        listed = places.listed().find(lines, reaches)
-        return [self._mentions(*each) for each in zip(texts, lines, reaches, listed, strict=True)]
-
-    def _mentions(self, text: str, line: Line, reach: int, listed: list[Mention]) -> list[Mention]:
-        lead = text[:reach]
-        found = [*listed, *self._from_pieces(line, reach, listed), *charges(text)]
-        if _CAPITAL.search(lead):
-            found += _by_line(english_names, lead)
+        listed = places.listed().mentions(line, lead.hits)
+        found = [*listed, *self._from_pieces(line, len(lead.text), listed), *charges(text)]
+        if _CAPITAL.search(lead.text):
+            found += _by_line(english_names, lead.text)
         if self._own_words:
             found += self._listed_by_users(line)
-        kept = [as_credit(line.text, each) for each in _settled(found, len(text))]
+        kept = list(_settled(found, len(text)))
+        if _CREDITING.search(lead.text):
+            kept = [as_credit(line.text, each) for each in kept]
         if "#" in text:
             kept += _by_line(topics, text)
         if ignored := self._tokenizer.own_stop_words:
@@ -67,22 +84,24 @@ class ElementFinder:
 
     def _from_pieces(self, line: Line, reach: int, listed: list[Mention]) -> list[Mention]:
         found: list[Mention] = []
-        leads = list(map(self._leads.__getitem__, line.cuts[: bisect_left(line.starts, reach)]))
+        searches = list(
+            map(self._searches.__getitem__, line.cuts[: bisect_left(line.starts, reach)])
+        )
         starts_by_end = {each.end: each.start for each in listed}
         place_starts = set(starts_by_end.values())
-        for at in compress(count(), leads):
-            lead = leads[at]
-            if lead & _PERSON:
+        for at in compress(count(), searches):
+            wanted = searches[at]
+            if wanted & _PERSON and (wanted & _LONG or people.may_go_on(line, at)):
                 found += self._people.find(line, at)
-            if lead & _PLACE and line.starts[at + 1] not in starts_by_end:
+            if wanted & _PLACE and line.starts[at + 1] not in starts_by_end:
                 for place in places.unlisted_places(line, at, starts_by_end):
                     if place.confidence >= LIKELY:
                         starts_by_end.setdefault(place.end, place.start)
                         place_starts.add(place.start)
                     found.append(place)
-            if lead & _ORGANIZATION:
+            if wanted & _ORGANIZATION:
                 found += organizations.organizations(line, at, place_starts)
-            if lead & _CHARGE:
+            if wanted & _CHARGE:
                 found.append(Mention(*line.starts[at : at + 2], line.cuts[at], CHARGE, 0.9))
         return found
 
@@ -93,17 +112,26 @@ class ElementFinder:
             kind = "" if word in self._tokenizer.own_stop_words else type_of_name(word)
             yield Mention(*line.starts[at : at + 2], word, kind, 1.0, Role.FIXED)
 
-    def _leads_of(self, text: str) -> int:
+    def _searches_of(self, text: str) -> int:
         """Which searches a piece sets off."""
         if not is_han(text):
             return 0
-        piece = self._tokenizer.pieces[text]
-        return (
-            _PERSON * people.may_begin_a_person(piece)
-            | _PLACE * places.may_end_a_place(piece)
-            | _ORGANIZATION * organizations.may_end_an_organization(piece)
-            | _CHARGE * is_charge(text)
-        )
+        piece, wanted = self._tokenizer.pieces[text], 0
+        is_proper = piece.tag.startswith(("nr", "ns", "nt")) or not piece.is_known
+        if (is_proper or text[0] in self._firsts) and people.may_begin_a_person(piece):
+            wanted = _PERSON | _LONG if len(text) > 1 else _PERSON
+        if is_proper or text[-1] in self._lasts or text[0] in places.DIVISIONS:
+            wanted |= _PLACE * places.may_end_a_place(piece) | _CHARGE * is_charge(text)
+            wanted |= _ORGANIZATION * organizations.may_end_an_organization(piece)
+        return wanted
+
+
+def _last_characters() -> set[str]:
+    """Of the ordinary words that can end a name."""
+    lists = "places.division_endings", "places.site_endings", "organizations.endings"
+    return {word[-1] for name in (*lists, "organizations.known") for word in word_list(name)} | {
+        "罪"
+    }
 
 
 def type_of_name(name: str) -> str:
@@ -120,11 +148,11 @@ def type_of_name(name: str) -> str:
     return PERSON if people.has_form_of_a_name(name) else TOPIC
 
 
-def _lead_end(line: Line) -> int:
-    """At a pause, so that no name is cut short. Spaced scripts need more letters to say as much."""
-    length = LEAD_LENGTH * (3 if line.text[:LEAD_LENGTH].isascii() else 1)
-    pause = _PAUSE.search(line.text, line.text.index("\n") + length)
-    return pause.start() if pause else len(line.text)
+def _lead(text: str) -> str:
+    """It ends at a pause, so that no name is cut short. Spaced scripts need more letters."""
+    length = LEAD_LENGTH * (3 if text[:LEAD_LENGTH].isascii() else 1)
+    pause = _PAUSE.search(text, text.index("\n") + length)
+    return text[: pause.start()] if pause else text
 
 
 def _by_line(find: Callable[[str], Iterable[Mention]], text: str) -> Iterator[Mention]:

@@ -28,7 +28,9 @@ def english_names(text: str) -> Iterator[Mention]:
     is_title_case = None
     for run in _CAPITALIZED_RUN.finditer(text):
         if is_title_case is None:
-            is_title_case = not _ORDINARY_WORD.search(text) and len(_HEADLINE_WORD.findall(text)) > 3
+            is_title_case = (
+                not _ORDINARY_WORD.search(text) and len(_HEADLINE_WORD.findall(text)) > 3
+            )
         start, words = run.start(), []
         # Ordinary words cut a run into the phrases that may be names.
         for written in [*run[0].split(), ""]:

@@ -20,7 +20,9 @@ _LINKS = frozenset({"驻", "驻华", "第一", "第二", "第三", "第四", "�
 
 
 def may_end_an_organization(piece: Piece) -> bool:
-    return _is_whole(piece) or (piece.text[-1] in _last_characters() and has_ending(piece.text, piece.tag))
+    return _is_whole(piece) or (
+        piece.text[-1] in _last_characters() and has_ending(piece.text, piece.tag)
+    )
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -70,7 +72,9 @@ def _names_no_body(name: str) -> bool:
     if not (places := gazetteer().places.get(name[:-2])):
         return False
     is_abroad = not places[0].is_in_china
-    return name[-2:] in ("公司", "煤矿", "学校") or (is_abroad and name[-2:] in ("政府", "法院", "医院"))
+    return name[-2:] in ("公司", "煤矿", "学校") or (
+        is_abroad and name[-2:] in ("政府", "法院", "医院")
+    )
 
 
 def _is_in_a_place(line: Line, at: int, place_starts: Container[int]) -> bool:

@@ -77,7 +77,9 @@ class PeopleFinder:
 
     def _weigh(self, window: str) -> list[tuple[int, int, float]]:
         weights = _weights()
-        spans = ((*span[:2], sum(map(weights.__getitem__, span.traits))) for span in self.spans(window))
+        spans = (
+            (*span[:2], sum(map(weights.__getitem__, span.traits))) for span in self.spans(window)
+        )
         return [span for span in spans if span[2] >= _LEAST_ODDS]
 
 
@@ -97,6 +99,16 @@ def may_begin_a_person(piece: Piece) -> bool:
         return True
     # 许国/利 and 法子/英, but not every word that opens with a surname.
     return len(text) == 2 and _GIVEN[text[1]] in _LIKELY_GIVEN and not _is_frequent(text, 5)
+
+
+def first_characters() -> set[str]:
+    """Of the ordinary words that can begin a name."""
+    return {*_surnames(), *_sounds(), *(surname[0] for surname in _long_surnames())}
+
+
+def may_go_on(line: Line, at: int) -> bool:
+    """Whether the piece after a single character can continue a name. Mostly it cannot."""
+    return at + 1 < len(line.cuts) and _CONTINUES[line.cuts[at + 1]]
 
 
 def window(line: Line, at: int) -> str:
@@ -170,7 +182,9 @@ def _masked(line: Line, at: int) -> Iterator[Mention]:
         yield Mention(start, end, line.text[start:end], PERSON, 1.0, Role.WORD)
 
 
-def _with_surname(text: str, pieces: list[Piece], start: int, length: int, kind: str) -> Iterator[Span]:
+def _with_surname(
+    text: str, pieces: list[Piece], start: int, length: int, kind: str
+) -> Iterator[Span]:
     ends = list(accumulate(len(piece.text) for piece in pieces))
     given, first_given = [], start + length
     for end in range(first_given + 1, min(first_given + 2 + (kind == "long"), len(text)) + 1):
@@ -188,7 +202,9 @@ def _with_surname(text: str, pieces: list[Piece], start: int, length: int, kind:
         if len(name) == 2 and rjieba.has_word(name) and _is_frequent(name):  # 高/水平
             traits.append("given_is_word")
         edges = ["starts_inside"] * bool(start) + ["ends_inside"] * is_cut
-        inner = _joints(pieces[0], pieces[last]) if last else [] if edges else [_SHAPES[pieces[0].text]]
+        inner = (
+            _joints(pieces[0], pieces[last]) if last else [] if edges else [_SHAPES[pieces[0].text]]
+        )
         yield Span(start, end, traits + edges + inner)
 
 
@@ -196,11 +212,15 @@ def _joints(head: Piece, tail: Piece) -> list[str]:
     """Of a span that jieba cut in two or three."""
     traits = []
     if len(head.text) > 1:
-        traits.append("opens_with_word" if _SHAPES[head.text] in _WORD_SHAPES else "opens_with_name")
+        traits.append(
+            "opens_with_word" if _SHAPES[head.text] in _WORD_SHAPES else "opens_with_name"
+        )
     elif head.tag.startswith(_PARTICLE_TAGS) or _is_frequent(head.text, 100):
         traits.append("opens_with_particle")
     if len(tail.text) > 1:
-        traits.append("closes_with_word" if _SHAPES[tail.text] in _WORD_SHAPES else "closes_with_name")
+        traits.append(
+            "closes_with_word" if _SHAPES[tail.text] in _WORD_SHAPES else "closes_with_name"
+        )
     elif tail.tag.startswith(("v", *_PARTICLE_TAGS)) and _is_frequent(tail.text, 30):
         traits.append("closes_with_particle")
     return traits
@@ -240,6 +260,14 @@ def _foreign(pieces: list[Piece]) -> Iterator[Span]:
         traits.append("foreign_with_word")
     traits += ["foreign_place"] * any(piece.tag == "ns" for piece in pieces)
     yield Span(start, len(text) - end, traits)
+
+
+def _continues_a_name(text: str) -> bool:
+    if _IS_FOREIGN[text] or text in _DOTS:
+        return True
+    if len(text) == 1 or not rjieba.has_word(text):
+        return may_be_given(text[0])
+    return len(text) == 2 and all(map(may_be_given, text)) and any(map(is_likely_given, text))
 
 
 def _is_name_part(text: str) -> bool:
@@ -311,3 +339,4 @@ def _weights() -> dict[str, float]:
 
 
 _GIVEN, _IS_FOREIGN, _SHAPES = Memo(_given_tier), Memo(_spells_sounds), Memo(_shape_of)
+_CONTINUES = Memo(_continues_a_name)

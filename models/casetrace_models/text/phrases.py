@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from casetrace_models.arrays import Ints
 
 Hashes = NDArray[np.uint64]
+Hit = tuple[int, int, int]  # a start, an end and the phrase's number
 
 _BASE = 0x9E3779B97F4A7C15  # odd, and spreads a code point over all 64 bits
 _MASK = 2**64 - 1
@@ -27,8 +28,7 @@ class Hits(NamedTuple):
     ends: Ints
     numbers: Ints  # places in `Phrases.hashes`
 
-    def by_text(self, n_texts: int) -> list[list[tuple[int, int, int]]]:
-        """The start, end and number of each."""
+    def by_text(self, n_texts: int) -> list[list[Hit]]:
         flat = list(zip(*(each.tolist() for each in self[1:]), strict=True))
         edges = np.searchsorted(self.rows, np.arange(n_texts + 1)).tolist()
         return [flat[edges[row] : edges[row + 1]] for row in range(n_texts)]
@@ -83,7 +83,9 @@ class Phrases:
             starts, values, slots = starts[kept], values[kept], slots[kept]
             places = np.searchsorted(self._sorted, values).clip(max=len(self._sorted) - 1)
             if len(hits := np.flatnonzero(self._sorted[places] == values)):
-                yield np.array([starts[hits], np.full(len(hits), length), self._order[places[hits]]])
+                yield np.array(
+                    [starts[hits], np.full(len(hits), length), self._order[places[hits]]]
+                )
             goes_on = (slots > 1) & (starts + length < len(points))
             starts = starts[goes_on]
             values = (values[goes_on] + points[starts + length]) * base

@@ -9,7 +9,7 @@ import rjieba
 
 from casetrace_models.text.gazetteer import gazetteer, usual_name
 from casetrace_models.text.mentions import PLACE, Mention, Role, cues
-from casetrace_models.text.phrases import Phrases
+from casetrace_models.text.phrases import Hit, Phrases
 from casetrace_models.text.tokenizer import Line, Piece, built_in_stop_words, is_han, short_place
 from casetrace_models.text.word_lists import characters, word_list
 
@@ -17,6 +17,7 @@ from casetrace_models.text.word_lists import characters, word_list
 _AFTER_A_DATELINE = re.compile(r" ?(?:\d+月\d+日 ?(?:[电讯]|消息)|专?电[ (:,]|时间)")
 _PROPER_TAGS = ("ns", "nr", "nz")
 _UNSURE = 0.3
+DIVISIONS = ("市", "县", "镇", "村")  # these also end a place where they open a word: 榆泊/市委
 
 
 class Listed:
@@ -26,13 +27,11 @@ class Listed:
         self._spellings = [each for each in gazetteer().places if is_han(each) and len(each) > 1]
         self._phrases = Phrases.of(self._spellings)
 
-    def find(self, lines: Sequence[Line], reaches: Sequence[int]) -> list[list[Mention]]:
-        """In the first characters of each."""
-        leads = [line.text[:reach] for line, reach in zip(lines, reaches, strict=True)]
-        hits = self._phrases.find(leads).by_text(len(lines))
-        return [self._mentions(*each) for each in zip(lines, hits, strict=True)]
+    def hits(self, texts: Sequence[str]) -> list[list[Hit]]:
+        return self._phrases.find(texts).by_text(len(texts))
 
-    def _mentions(self, line: Line, hits: Iterable[tuple[int, int, int]]) -> list[Mention]:
+    def mentions(self, line: Line, hits: Iterable[Hit]) -> list[Mention]:
+        """The hits that really are places."""
         found: list[Mention] = []
         done, before = 0, ""
         for start, end, number in hits:
@@ -74,7 +73,9 @@ def _role(line: Line, start: int, end: int, spelling: str, is_chained: bool) -> 
     cuts_last = end < starts[last + 1] and tail.is_known
     if first == last and (cuts_first or cuts_last):  # 北京大学, 日本人; not 巴西木 or 小便宜兴
         rest = line.text[end : starts[first + 1]]
-        if (is_chained or not cuts_first) and (rest in ("", "地区", "政府") or _lies_in(rest, spelling)):
+        if (is_chained or not cuts_first) and (
+            rest in ("", "地区", "政府") or _lies_in(rest, spelling)
+        ):
             return Role.WORD
         is_proper = head.tag in ("ns", "nt") or len(head.text) > 3
         is_proper &= _is_official(spelling) or not gazetteer().places[spelling][0].is_county
@@ -106,7 +107,9 @@ def _is_doubtful(spelling: str) -> bool:
 def _lies_in(spelling: str, outer: str) -> bool:
     places = gazetteer().places
     return any(
-        each in place.path[:-1] for each in places.get(outer, ()) for place in places.get(spelling, ())
+        each in place.path[:-1]
+        for each in places.get(outer, ())
+        for place in places.get(spelling, ())
     )
 
 
@@ -117,7 +120,7 @@ def may_end_a_place(piece: Piece) -> bool:
     listed = gazetteer().places
     if text.removesuffix("地区") in listed or (text[:2] in listed and text[2:] in listed):
         return False
-    if text in _endings() or text[:1] in ("市", "县", "镇", "村"):  # 榆泊/市委
+    if text in _endings() or text[0] in DIVISIONS:
         return True
     is_proper = piece.tag == "ns" or not piece.is_known
     return is_proper and len(text) > 1 and (piece.tag == "ns" or text[-1] in _endings())

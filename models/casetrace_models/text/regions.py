@@ -20,10 +20,16 @@ _LEAST_WEIGHT = 0.3
 _LEAST_SHARE = 0.25  # of a place's weight, for a place inside it to narrow the region
 _CAPITAL = ("北京", "beijing")  # whose dateline says nothing: every agency has its desk there
 
-_BEFORE_THE_SCENE = Cues(["在", "位于", "地处", "事发", "发生于", "in ", "near ", "off ", "outside "])
+_BEFORE_THE_SCENE = Cues(
+    ["在", "位于", "地处", "事发", "发生于", "in ", "near ", "off ", "outside "]
+)
 _AFTER_THE_SCENE = Cues(["一", "某", "发生", "突发", "境内", "辖区", "警方", "街头"])
-_BEFORE_PASSING = Cues(["来自", "籍贯", "户籍", "老家", "出生于", "生于", "毕业于", "从", "据", "驻", "from "])
-_AFTER_PASSING = re.compile(r"籍|人(?![民大士])|裔|媒|口音|游客|专家|航空|大学|[男女]?[队足篮排]|[日晚时早晨商]报|青年报|卫视|电视台|-based")
+_BEFORE_PASSING = Cues(
+    ["来自", "籍贯", "户籍", "老家", "出生于", "生于", "毕业于", "从", "据", "驻", "from "]
+)
+_AFTER_PASSING = re.compile(
+    r"籍|人(?![民大士])|裔|媒|口音|游客|专家|航空|大学|[男女]?[队足篮排]|[日晚时早晨商]报|青年报|卫视|电视台|-based"
+)
 
 
 def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region:

@@ -87,12 +87,16 @@ class Tokenizer:
 
     def cut(self, text: str) -> list[str]:
         pieces: list[str] = []
-        done = 0
-        for match in self._whole.finditer(text):
-            start, end = match.span()
-            if match.lastgroup == "given" and _is_word(text, end - 1):  # 王某/安排
+        done = seen = 0
+        while match := self._whole.search(text, seen):
+            start, end = match.span(match.lastindex or 0)
+            seen = end
+            if start < done:  # the surname was the end of a listed word
+                seen = match.end()
+                continue
+            if match["given"] and _is_word(text, end - 1):  # 王某/安排
                 end -= 1
-            elif match.lastgroup == "case" and (_is_word(text, start - 1) or _is_word(text, start)):
+            elif match["case"] and (_is_word(text, start - 1) or _is_word(text, start)):
                 continue  # 方案 and 案件 are words; the 案 of 江歌案 only hides the name
             if start > done:
                 between = text[done:start]
@@ -109,14 +113,13 @@ class Tokenizer:
         surnames = "".join(sorted(word_list("surnames") | word_list("ambiguous_surnames")))
         given_names = "".join(sorted(word_list("given_name_characters")))
         masked = f"[{surnames}](?:某某|某(?P<given>[{given_names}])?)"
-        built_in = [masked, *_NEW_WORDS, "(?P<case>案)", _SPACED_WORD]
-        # Most characters begin none of these, and one look says so.
-        firsts = {word[0] for word in (*phrases, *_NEW_WORDS, "案")}
-        others = "".join(map(re.escape, sorted(firsts)))
-        may_begin = f"(?=[^\u4e00-\u9fff,。 ]|[{others}]|.某)"
-        return re.compile(
-            f"{may_begin}(?:{'|'.join([*map(_phrase_pattern, longest_first), *built_in])})"
-        )
+        others = [*map(_phrase_pattern, longest_first), *_NEW_WORDS, "(?P<case>案)", _SPACED_WORD]
+        # A pattern that opens with one class skips the rest of a text several times as fast. So it
+        # takes a character that can begin a match, and then looks back for the whole of it.
+        firsts = {word[0] for word in (*phrases, *_NEW_WORDS, "案", "某")}
+        listed = "".join(map(re.escape, sorted(firsts)))
+        opening = f"[0-9a-z\u00aa-\u2fff\u3003-\u33ff\ua000-\U0010ffff{listed}]"
+        return re.compile(f"{opening}(?:(?<=(?=({masked})).某)|(?<=(?=({'|'.join(others)})).))")
 
     def _describe(self, text: str) -> Piece:
         if is_han(text):
