@@ -14,6 +14,7 @@ from casetrace.cases.activation import catch_up
 from casetrace.cases.arrivals import place_some_due
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
+from casetrace.cases.rereading import reread_some
 from casetrace.cases.tables import Case, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
@@ -25,6 +26,7 @@ from casetrace.purges.purging import delete_some_expired
 from casetrace.runs.automatic import start_if_due
 from casetrace.runs.pruning import prune_models
 from casetrace.settings import Settings
+from casetrace_models import Features
 
 _REST_SECONDS = 1.0
 _TIDY_EVERY_SECONDS = 300
@@ -71,6 +73,8 @@ class Upkeep:
         lacks_cases = Corpus.active_run_id.is_not(None) & (Corpus.activations == 0)
         self._for_each(lacks_cases, partial(catch_up, database))
         placed = self._for_each(has_due & ~lacks_cases, self._place)
+        is_stale = Corpus.features_version != Features.VERSION
+        reread = self._for_each(is_stale & ~lacks_cases, self._reread)
         expiring = Corpus.retention_days.is_not(None)
         deleted = self._for_each(expiring, partial(delete_some_expired, database))
         has_outdated = select(Case.key).filter_by(outdated=True, corpus_key=Corpus.key).exists()
@@ -78,7 +82,7 @@ class Upkeep:
         automatic = Corpus.auto_run.is_not(None)
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
         feed.prune(settings, database)
-        return placed or deleted or described
+        return placed or reread or deleted or described
 
     def _tidy_files(self) -> None:
         remove_leftovers(self._settings, self._database, self._queue)
@@ -86,6 +90,10 @@ class Upkeep:
 
     def _place(self, corpus: Corpus) -> bool:
         place_some_due(self._indexes, corpus.name)
+        return True
+
+    def _reread(self, corpus: Corpus) -> bool:
+        reread_some(self._database, corpus)
         return True
 
     def _describe(self, corpus: Corpus) -> bool:

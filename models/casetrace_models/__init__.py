@@ -18,7 +18,6 @@ from casetrace_models.methods import METHODS, load
 from casetrace_models.scores import score
 from casetrace_models.summaries import ClusterSummary
 from casetrace_models.text.cleaning import fold
-from casetrace_models.text.gazetteer import spellings
 
 __all__ = [
     "ALONE",
@@ -44,5 +43,4 @@ __all__ = [
     "lay_out",
     "load",
     "score",
-    "spellings",
 ]

@@ -13,13 +13,13 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases import arrivals, feed, rollback
 from casetrace.cases.booking import book
-from casetrace.cases.describing import Describer, sample_of
-from casetrace.cases.indexes import Mirror, outsiders
+from casetrace.cases.describing import Describer
+from casetrace.cases.features import FeatureStore, Reader, reader_for
+from casetrace.cases.indexes import Mirror, outsiders, store_weights
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
 from casetrace.cases.regrouping import Evidence, Regrouping
-from casetrace.cases.signing import Signer, load_signatures, signatures_by_key
-from casetrace.cases.tables import Membership, StoredSignature, StoredWeights
+from casetrace.cases.tables import Membership, StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.documents.service import within
@@ -28,7 +28,7 @@ from casetrace.runs.service import get_run, lock_run, require_success
 from casetrace.runs.tables import Assignment, Run, Verdict
 from casetrace.tables import in_chunks
 from casetrace.times import Window
-from casetrace_models import CaseIndex, Profile, TermWeights
+from casetrace_models import CaseIndex, Profile
 
 
 class _Placed(NamedTuple):
@@ -48,7 +48,8 @@ def activate_run(database: Database, run_id: str, *, only_if_active: bool = Fals
             return
         columns = Assignment.document_version, Assignment.cluster, Assignment.confidence
         rows = select(Assignment.document_key, *columns).filter_by(run_key=run.key)
-        activation = Activation({row[0]: Verdict(*row[1:]) for row in session.execute(rows)})
+        verdicts = {row[0]: Verdict(*row[1:]) for row in session.execute(rows)}
+        activation = Activation(verdicts, run.stamp, run.lexicon)
     activation.rehearse(database, run_id)
     with database.write() as session:
         run = lock_run(session, run_id)
@@ -63,23 +64,27 @@ def catch_up(database: Database, corpus: Corpus) -> None:
 
 
 class Activation:
-    """`verdicts` are by document key."""
+    """`verdicts` are by document key. `stamp` and `lexicon` are the run's."""
 
-    def __init__(self, verdicts: Mapping[int, Verdict]) -> None:
-        self._verdicts = verdicts
+    def __init__(
+        self, verdicts: Mapping[int, Verdict], stamp: str | None, lexicon: bytes | None
+    ) -> None:
+        self._verdicts, self._stamp, self._lexicon = verdicts, stamp, lexicon
+        self._reader: Reader | None = None
+        self._rereadings = 0  # the corpus's, when the reader was made
         self._describer: Describer | None = None
         self._placed: dict[int, _Placed] = {}
 
     def rehearse(self, database: Database, run_id: str) -> None:
         """Without this, `apply` holds the lock for long."""
-        _sign_documents(database, run_id)
+        _store_features(database, run_id)
         with database.read() as session:
             run = get_run(session, run_id)
             ledger = Ledger(session, run.corpus, "run")
             regrouping, versions = self._regroup(ledger, run, itertools.count(-1, -1).__next__)
             unseen = {member.document_key for member in regrouping.unseen}
             groups = ledger.groups(m for m in ledger.held.values() if m.document_key not in unseen)
-            self._describer = _learn(session, groups)
+            self._describer = Describer.learn(session, self._reader_of(ledger), groups)
             self._place(ledger, self._describer, groups, sorted(unseen), versions)
             self._house_unseen(ledger, regrouping.unseen, versions)
             ledger.settle()
@@ -88,19 +93,23 @@ class Activation:
 
     def apply(self, session: Session, run: Run) -> None:
         """The caller has locked the run, which has succeeded."""
-        corpus, signer = run.corpus, Signer(run.corpus)
-        unsigned = session.scalars(signer.unsigned(_concerned(run)))
-        signer.store(session, [key for key in unsigned if key in self._verdicts])
+        corpus, store = run.corpus, FeatureStore(run.corpus)
+        missing = session.scalars(store.missing(_concerned(run)))
+        store.store(session, [key for key in missing if key in self._verdicts])
+        # If so, the rehearsal had older word lists or aliases than the cases have by now.
+        if self._reader and corpus.rereadings != self._rereadings:
+            corpus.features_version = corpus.reread_to = 0
 
         ledger = Ledger(session, corpus, "run")
         regrouping, versions = self._regroup(ledger, run, ledger.open_case)
         self._house_unseen(ledger, regrouping.unseen, versions)
         regrouping.merge_vacated()
-        describer = self._describer or _learn(session, ledger.groups(ledger.held.values()))
+        reader, members = self._reader_of(ledger), ledger.held.values()
+        describer = self._describer or Describer.learn(session, reader, ledger.groups(members))
 
         previous_id, corpus.active_run_id = corpus.active_run_id, run.id
         corpus.activations += 1
-        session.merge(StoredWeights(corpus_key=corpus.key, data=describer.weights.to_bytes()))
+        store_weights(session, corpus, reader.lexicon, describer.weights)
         rollback.remember(ledger, run, regrouping.matched, versions)
         book(ledger, describer)
         details = {
@@ -110,7 +119,14 @@ class Activation:
         feed.record(session, corpus, "run", [feed.Event("run.activated", None, details)])
 
         due = arrivals.due_documents(corpus).limit(arrivals.MOST_AT_ONCE)
-        arrivals.place(session, corpus, Mirror(), signer, session.scalars(due).all())
+        arrivals.place(session, corpus, Mirror(), store, session.scalars(due).all())
+
+    def _reader_of(self, ledger: Ledger) -> Reader:
+        if self._reader is None:
+            session, corpus, keys = ledger.session, ledger.corpus, sorted(self._verdicts)
+            self._reader = reader_for(session, corpus, self._stamp, self._lexicon, keys)
+            self._rereadings = corpus.rereadings
+        return self._reader
 
     def _regroup(
         self, ledger: Ledger, run: Run, open_case: Callable[[], int]
@@ -119,25 +135,25 @@ class Activation:
         session, concerned = ledger.session, _concerned(run)
         ledger.members_where(Membership.corpus_key == run.corpus_key)
         facts = (
-            select(
-                Document.key, Document.version, _in_window(run), StoredSignature.document_version
-            )
-            .add_columns(StoredSignature.copy_key, StoredSignature.silent)
+            select(Document.key, Document.version, _in_window(run), StoredFeatures.document_version)
+            .add_columns(StoredFeatures.key)
             .join(Membership)
-            .outerjoin(StoredSignature, StoredSignature.document_key == Document.key)
+            .outerjoin(StoredFeatures, StoredFeatures.document_key == Document.key)
             .where(concerned)
         )
         versions, verdicts, in_window = {}, {}, set()
-        for key, version, is_inside, signed_version, copy_key, silent in session.execute(facts):
+        rows = session.execute(facts).all()
+        copies = self._reader_of(ledger).copies(session, (row[4] for row in rows if row[4]))
+        for key, version, is_inside, read_version, features_key in rows:
             member, versions[key] = ledger.held[key], version
-            if signed_version == version:
-                member.copy_key, member.silent = copy_key, silent
+            if read_version == version:
+                member.copy_key, member.silent = copies[features_key]
             if is_inside:
                 in_window.add(key)
             verdict = self._verdicts.get(key)
-            if verdict and verdict.version == version and signed_version is not None:
+            if verdict and verdict.version == version and read_version is not None:
                 verdicts[key] = verdict
-                member.due &= signed_version != version
+                member.due &= read_version != version
         evidence = Evidence(verdicts, in_window, *rollback.recall(session, run))
         regrouping = Regrouping(ledger, evidence, open_case)
         regrouping.regroup()
@@ -160,9 +176,9 @@ class Activation:
         for number, members in enumerate(groups.values()):
             index.put_case(number, Profile.from_bytes(describer.describe(session, members).profile))
         outside = list(session.scalars(outsiders(ledger.corpus)))
-        index.put_outsiders(signatures_by_key(session, outside))
+        index.put_outsiders(describer.reader.signatures_by_key(session, outside))
         for keys in in_chunks(document_keys):
-            for key, signature in load_signatures(session, keys).items():
+            for key, signature in describer.reader.signatures(session, keys).items():
                 found, confidence, _ = index.place(signature)
                 if found is not None:
                     anchor = anchors[found]
@@ -186,28 +202,13 @@ class Activation:
                 member.due = True
 
 
-def _learn(session: Session, groups: Mapping[int, Sequence[Member]]) -> Describer:
-    samples = (sample_of(members, TermWeights.SAMPLE) for members in groups.values())
-    cases = (
-        [signature for _, signature in sorted(load_signatures(session, keys).items())]
-        for keys in samples
-    )
-    return Describer(TermWeights.learn(cases))
-
-
-def _sign_documents(database: Database, run_id: str) -> None:
-    """In short transactions. Signatures depend on no run, so nothing is lost if this one fails."""
+def _store_features(database: Database, run_id: str) -> None:
     with database.read() as session:
         run = get_run(session, run_id)
         corpus = run.corpus
-        unsigned = session.scalars(Signer(corpus).unsigned(_concerned(run))).all()
-    for keys in in_chunks(unsigned):
-        signer = Signer(corpus)
-        with database.read() as session:
-            signer.sign_ahead(session, keys)
-        with database.write() as session:
-            session.get(Corpus, corpus.key, with_for_update=True)
-            signer.store(session, session.scalars(signer.unsigned(Document.key.in_(keys))).all())
+        missing = session.scalars(FeatureStore(corpus).missing(_concerned(run))).all()
+    for keys in in_chunks(missing):
+        FeatureStore(corpus).store_missing(database, keys)
 
 
 def _in_window(run: Run) -> ColumnElement[bool]:

@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.booking import book
 from casetrace.cases.describing import Describer
+from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes, Mirror
 from casetrace.cases.ledger import Ledger
-from casetrace.cases.signing import Signer, load_signatures
-from casetrace.cases.tables import Case, Membership, StoredSignature
+from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
@@ -81,15 +81,19 @@ def place_some_due(indexes: Indexes, corpus_name: str) -> None:
     with indexes.database.read() as session:
         corpus = get_corpus(session, corpus_name)
         keys = session.scalars(due_documents(corpus).limit(_WORKER_BATCH)).all()
-        signer = Signer(corpus)
-        signer.sign_ahead(session, keys)
+        store = FeatureStore(corpus)
+        store.extract_ahead(session, keys)
     with indexes.writing(corpus_name) as (session, corpus, mirror):
         still_due = due_documents(corpus).where(Membership.document_key.in_(keys))
-        place(session, corpus, mirror, signer, session.scalars(still_due).all())
+        place(session, corpus, mirror, store, session.scalars(still_due).all())
 
 
 def place(
-    session: Session, corpus: Corpus, mirror: Mirror, signer: Signer, document_keys: Sequence[int]
+    session: Session,
+    corpus: Corpus,
+    mirror: Mirror,
+    store: FeatureStore,
+    document_keys: Sequence[int],
 ) -> None:
     """The documents must be due. Before the first activation, only pinned ones have a case."""
     size = _SMALLEST_STEP
@@ -97,7 +101,7 @@ def place(
         keys, document_keys = document_keys[:size], document_keys[size:]
         mirror.update(session, corpus)
         step = _Step(session, corpus, mirror)
-        loose = step.place_arrivals(signer, keys)
+        loose = step.place_arrivals(store, keys)
         # Learning is most of the cost, and matters little while known cases take nearly all.
         size = size * 3 if len(loose) <= _FEW_LOOSE * len(keys) else _SMALLEST_STEP
         if loose:
@@ -107,18 +111,24 @@ def place(
 class _Step:
     def __init__(self, session: Session, corpus: Corpus, mirror: Mirror) -> None:
         self._session, self._corpus, self._mirror = session, corpus, mirror
-        self._describer = Describer(mirror.weights)
+        self._describer = Describer(mirror.reader, mirror.weights)
 
-    def place_arrivals(self, signer: Signer, keys: Sequence[int]) -> dict[int, Signature]:
+    def place_arrivals(self, store: FeatureStore, keys: Sequence[int]) -> dict[int, Signature]:
         """Returns those that are left loose."""
-        old = load_signatures(self._session, keys)
-        fresh = select(StoredSignature.document_key).join(Document)
-        fresh = fresh.where(
-            Document.key.in_(keys), Document.version == StoredSignature.document_version
+        session, reader = self._session, self._mirror.reader
+        rows = (
+            select(Document.key, Document.version, StoredFeatures.document_version)
+            .outerjoin(StoredFeatures, StoredFeatures.document_key == Document.key)
+            .where(Document.key.in_(keys))
         )
-        new = old | signer.store(
-            self._session, sorted(set(keys) - set(self._session.scalars(fresh)))
-        )
+        versions, earlier = {}, {}
+        for key, version, read_version in session.execute(rows):
+            versions[key] = version
+            if read_version is not None:
+                earlier[key] = read_version
+        old = reader.sign(store.current(session, earlier))  # another stamp's would mislead
+        kept = {key: old[key] for key in old if earlier[key] == versions[key]}
+        new = kept | reader.sign(store.store(session, sorted(versions.keys() - kept.keys())))
 
         ledger, loose = self._ledger(), {}
         for member in ledger.members(keys):
@@ -129,7 +139,8 @@ class _Step:
                 ledger.edited.add(key)
             if not self._corpus.activations or (member.home_key and member.merge_pinned):
                 continue
-            if member.home_key and _is_small_edit(old[key], signature, self._mirror.weights):
+            was = signature if earlier.get(key) == versions[key] else old.get(key)
+            if member.home_key and was and _is_small_edit(was, signature, self._mirror.weights):
                 continue
             if member.is_pinned:  # its own pin would steer the index, so an undo places it
                 member.go_home(None, None, by_arrival=True)
@@ -157,7 +168,7 @@ class _Step:
                 mirror.drop_loose(member.document_key)
             book(ledger, self._describer)
             # At once, or the rest of the same incident would open a second case.
-            self._place_again(case_key, loose | load_signatures(self._session, group))
+            self._place_again(case_key, loose | mirror.reader.signatures(self._session, group))
 
     def _place_again(self, case_key: int, signatures: dict[int, Signature]) -> None:
         mirror, ledger = self._mirror, self._ledger()

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from casetrace.cases.activation import catch_up
+from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes, Reading
 from casetrace.cases.schemas import Assigned
-from casetrace.cases.signing import Signer
 from casetrace.cases.tables import Case, Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.conversion import for_library
@@ -39,8 +39,9 @@ def assign(
     catch_up(indexes.database, corpus)
     answers: list[Assigned] = []
     for some in in_chunks(documents, _PER_TURN):
-        signatures = Signer(corpus).sign(some)
+        features = FeatureStore(corpus).extract(some)
         with indexes.reading(corpus_name) as reading:
+            signatures = Signature.of_features(features, reading.reader.lexicon)
             placements = [
                 _place(reading, signature, document.repost_of)
                 for document, signature in zip(some, signatures, strict=True)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases import feed
 from casetrace.cases.describing import Describer, given_name, make_searchable
 from casetrace.cases.feed import Event
-from casetrace.cases.indexes import load_weights
+from casetrace.cases.indexes import load_describer
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import COLUMNS, values_of
 from casetrace.cases.profiles import describe_anew, update_descriptions
@@ -42,7 +42,7 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
     _recount(ledger, cases)
 
     if touched := [cases[key] for key in joined.keys() | reshaped]:
-        describer = describer or Describer(load_weights(session, corpus))
+        describer = describer or load_describer(session, corpus)
         if ledger.cause == "run":  # which holds every member, oldest first
             describe_anew(session, corpus, describer, touched, ledger.groups(ledger.held.values()))
         else:

@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases import service
 from casetrace.cases.booking import book
+from casetrace.cases.features import FeatureStore, load_reader
 from casetrace.cases.ledger import Ledger, Merge
 from casetrace.cases.members import Member
 from casetrace.cases.schemas import CaseCreate, CaseRead, CorrectionRead, Move
-from casetrace.cases.signing import Signer, load_signatures
 from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -86,21 +86,22 @@ def move(
 def _moving(
     database: Database, corpus_name: str, document_ids: Sequence[str]
 ) -> Iterator[tuple[Ledger, list[Member]]]:
-    """A transaction with these documents signed, which those without a case may not be yet."""
+    """A transaction with these documents' features, which those without a case may lack."""
     with database.read() as session:
         corpus = get_corpus(session, corpus_name)
-        signer = Signer(corpus)
-        signer.sign_ahead(session, _unsigned(session, signer, _keys(session, corpus, document_ids)))
+        store = FeatureStore(corpus)
+        store.extract_ahead(session, _missing(session, store, _keys(session, corpus, document_ids)))
     with database.write() as session:
         corpus = get_corpus(session, corpus_name, lock=True)
         keys = _keys(session, corpus, document_ids)
         ledger = Ledger(session, corpus, "correction")
         members = ledger.members(keys)
-        signed = signer.store(session, _unsigned(session, signer, keys))
+        anew = store.store(session, _missing(session, store, keys))
         uncopied = [member.document_key for member in members if member.copy_key is None]
-        for key, signature in (load_signatures(session, uncopied) | signed).items():
-            ledger.held[key].copy_key = signature.copy_key
-            ledger.held[key].silent = signature.is_silent
+        if unread := anew.keys() | uncopied:
+            for key, signature in load_reader(session, corpus).signatures(session, unread).items():
+                ledger.held[key].copy_key = signature.copy_key
+                ledger.held[key].silent = signature.is_silent
         yield ledger, members
 
 
@@ -152,8 +153,8 @@ def _keys(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> list
     return [key_of[each] for each in document_ids]
 
 
-def _unsigned(session: Session, signer: Signer, document_keys: Sequence[int]) -> list[int]:
-    queries = (signer.unsigned(Document.key.in_(keys)) for keys in in_chunks(document_keys))
+def _missing(session: Session, store: FeatureStore, document_keys: Sequence[int]) -> list[int]:
+    queries = (store.missing(Document.key.in_(keys)) for keys in in_chunks(document_keys))
     return [key for query in queries for key in session.scalars(query)]
 
 

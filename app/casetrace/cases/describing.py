@@ -1,22 +1,22 @@
 """Works out what a case is about and what to call it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.features import Reader
 from casetrace.cases.members import Member
-from casetrace.cases.signing import load_signatures, signatures_by_key
-from casetrace.cases.tables import Case, CaseProfile, Correction, StoredSignature
+from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures
 from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document
 from casetrace_models import Profile, TermWeights, fold, headline
 
 _MOST_PINS = 50
 _NAME_CANDIDATES = 60
-_SIGNATURE_KEYS = select(StoredSignature.document_key, StoredSignature.key).where(
-    StoredSignature.document_key.in_(bindparam("documents"))
+_FEATURES_KEYS = select(StoredFeatures.document_key, StoredFeatures.key).where(
+    StoredFeatures.document_key.in_(bindparam("documents"))
 )
 
 
@@ -26,18 +26,32 @@ class Description(NamedTuple):
     name: str
     keywords: list[str]
     elements: list[dict[str, object]]
+    region: list[str]
+    element_text: str
     profile: bytes
 
 
-NO_DESCRIPTION = Description("", [], [], b"")
+NO_DESCRIPTION = Description("", [], [], [], "", b"")
 
 
 class Describer:
-    """Remembers its descriptions by the signatures that went into them."""
+    """Remembers its descriptions by the features that went into them."""
 
-    def __init__(self, weights: TermWeights) -> None:
-        self.weights = weights
+    def __init__(self, reader: Reader, weights: TermWeights) -> None:
+        self.reader, self.weights = reader, weights
         self._known: dict[tuple[tuple[int, ...], tuple[int, ...]], Description] = {}
+
+    @classmethod
+    def learn(
+        cls, session: Session, reader: Reader, groups: Mapping[int, Sequence[Member]]
+    ) -> Self:
+        """With the weights that tell these cases apart."""
+        samples = (sample_of(members, TermWeights.SAMPLE) for members in groups.values())
+        cases = (
+            [signature for _, signature in sorted(reader.signatures(session, keys).items())]
+            for keys in samples
+        )
+        return cls(reader, TermWeights.learn(cases))
 
     def describe(self, session: Session, members: Sequence[Member]) -> Description:
         """`members` are all of a case's, oldest first."""
@@ -45,11 +59,11 @@ class Describer:
         moved = [member for member in members if member.move_key and not member.silent]
         moved.sort(key=lambda member: member.move_key or 0)
         pinned = [member.document_key for member in moved[-_MOST_PINS:]]
-        found = session.connection().execute(_SIGNATURE_KEYS, {"documents": sample + pinned})
+        found = session.connection().execute(_FEATURES_KEYS, {"documents": sample + pinned})
         key_of: dict[int, int] = dict(found.all())
         keys = tuple(key_of[each] for each in sample), tuple(key_of[each] for each in pinned)
         if keys not in self._known:
-            signatures, pins = (signatures_by_key(session, list(each)) for each in keys)
+            signatures, pins = (self.reader.signatures_by_key(session, list(each)) for each in keys)
             profile = Profile.of(signatures, self.weights, pins)
             stride = len(sample) // _NAME_CANDIDATES + 1
             best = profile.most_typical(signatures[::stride], self.weights)
@@ -59,7 +73,7 @@ class Describer:
 
     def extend(self, session: Session, case: Case, document_keys: Sequence[int]) -> Description:
         stored = session.scalars(select(CaseProfile.data).filter_by(case_key=case.key)).one()
-        signatures = load_signatures(session, document_keys)
+        signatures = self.reader.signatures(session, document_keys)
         arrived = [signatures[key] for key in sorted(signatures)]
         profile = Profile.from_bytes(stored).extended(arrived, self.weights)
         return _description(case.automatic_name, profile)
@@ -83,12 +97,22 @@ def given_name(session: Session, case: Case) -> str | None:
 
 
 def make_searchable(case: Case) -> None:
-    elements = [element["text"] for element in case.elements]
-    lines = [case.given_name or "", case.automatic_name, *case.keywords, *elements]
+    elements = [name for each in case.elements for name in (each["text"], *each.get("aliases", ()))]
+    lines = [case.given_name or "", case.automatic_name, *case.keywords, *elements, *case.region]
     case.search_text = "\n".join(fold(line) for line in lines if line)
-    case.element_text = "".join(f"\n{fold(element)}\n" for element in elements)
+    case.region_text = as_lines(case.region)
+
+
+def as_lines(names: Iterable[str]) -> str:
+    """So that a search for a whole line finds no part of a longer name."""
+    return "".join(f"\n{name}\n" for name in names)
 
 
 def _description(name: str, profile: Profile) -> Description:
-    elements = [element._asdict() for element in profile.elements]
-    return Description(name, profile.keywords, elements, profile.to_bytes())
+    aliases = profile.aliases
+    elements = [
+        element._asdict() | {"aliases": aliases.get(element.text, [])}
+        for element in profile.elements
+    ]
+    names = as_lines(profile.names)
+    return Description(name, profile.keywords, elements, profile.region, names, profile.to_bytes())

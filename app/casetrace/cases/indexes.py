@@ -9,28 +9,35 @@ from cachetools import LRUCache
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.signing import signatures_by_key
-from casetrace.cases.tables import Case, CaseProfile, Membership, StoredSignature, StoredWeights
+from casetrace.cases.describing import Describer
+from casetrace.cases.features import Reader, load_reader
+from casetrace.cases.tables import Case, CaseProfile, Membership, StoredFeatures, StoredWeights
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.settings import Settings
-from casetrace_models import CaseIndex, Profile, TermWeights
+from casetrace_models import CaseIndex, Lexicon, Profile, TermWeights
 
 _MOST_OUTSIDERS = 200
 
 
-def load_weights(session: Session, corpus: Corpus) -> TermWeights:
-    """Before the first activation, all words weigh the same."""
+def load_describer(session: Session, corpus: Corpus) -> Describer:
+    """With the corpus's lexicon and weights. Before the first activation, words weigh the same."""
     data = session.scalar(select(StoredWeights.data).filter_by(corpus_key=corpus.key))
-    return TermWeights.learn([]) if data is None else TermWeights.from_bytes(data)
+    weights = TermWeights.learn([]) if data is None else TermWeights.from_bytes(data)
+    return Describer(load_reader(session, corpus), weights)
+
+
+def store_weights(session: Session, corpus: Corpus, lexicon: Lexicon, weights: TermWeights) -> None:
+    stored = {"data": weights.to_bytes(), "lexicon": lexicon.to_bytes()}
+    session.merge(StoredWeights(corpus_key=corpus.key, **stored))
 
 
 def outsiders(corpus: Corpus) -> Select[int]:
-    """The keys of the latest signatures that users pinned to no case."""
+    """The keys of the latest features that users pinned to no case."""
     return (
-        select(StoredSignature.key)
-        .join(Membership, Membership.document_key == StoredSignature.document_key)
+        select(StoredFeatures.key)
+        .join(Membership, Membership.document_key == StoredFeatures.document_key)
         .where(Membership.corpus_key == corpus.key, Membership.move_key.is_not(None))
         .where(Membership.case_key.is_(None), ~Membership.silent)
         .order_by(Membership.move_key.desc(), Membership.document_key.desc())
@@ -42,6 +49,7 @@ class Mirror:
     """One corpus's index. Each update reads only what has changed since the last."""
 
     index: CaseIndex
+    reader: Reader
     weights: TermWeights
 
     def __init__(self) -> None:
@@ -49,26 +57,27 @@ class Mirror:
         self.forget()
 
     def forget(self) -> None:
-        self._revision = self._activations = -1
+        self._revision, self._epoch = -1, (-1, -1)
         self._cases: set[int] = set()
         self._outsiders: list[int] = []
-        self._loose: dict[int, int] = {}  # a signature's key by its document's
+        self._loose: dict[int, int] = {}  # the features' key by their document's
 
     def update(self, session: Session, corpus: Corpus) -> None:
-        if corpus.activations != self._activations:
+        if corpus.epoch != self._epoch:
             self.forget()
-            self.weights = load_weights(session, corpus)
+            describer = load_describer(session, corpus)
+            self.reader, self.weights = describer.reader, describer.weights
             self.index = CaseIndex(self.weights)
         if corpus.revision != self._revision:
             self._update_cases(session, corpus)
             self._update_outsiders(session, corpus)
-        self._revision, self._activations = corpus.revision, corpus.activations
+        self._revision, self._epoch = corpus.revision, corpus.epoch
 
     def update_loose(self, session: Session, corpus: Corpus) -> None:
         """Apart from `update`, as only `gather` needs these."""
         query = (
-            select(Membership.document_key, StoredSignature.key)
-            .join(StoredSignature, StoredSignature.document_key == Membership.document_key)
+            select(Membership.document_key, StoredFeatures.key)
+            .join(StoredFeatures, StoredFeatures.document_key == Membership.document_key)
             .where(Membership.corpus_key == corpus.key, Membership.assignment == "none")
             .where(~Membership.silent, Membership.copy_key.is_not(None))
             .order_by(Membership.document_key.desc())
@@ -78,7 +87,7 @@ class Mirror:
         for document_key, _ in self._loose.items() - loose.items():
             self.drop_loose(document_key)
         new = sorted(loose.items() - self._loose.items())
-        signatures = signatures_by_key(session, [key for _, key in new])
+        signatures = self.reader.signatures_by_key(session, [key for _, key in new])
         for (document_key, _), signature in zip(new, signatures, strict=True):
             self.index.put_loose(document_key, signature)
         self._loose = loose
@@ -108,7 +117,7 @@ class Mirror:
     def _update_outsiders(self, session: Session, corpus: Corpus) -> None:
         keys = list(session.scalars(outsiders(corpus)))
         if keys != self._outsiders:
-            self.index.put_outsiders(signatures_by_key(session, keys))
+            self.index.put_outsiders(self.reader.signatures_by_key(session, keys))
             self._outsiders = keys
 
 
@@ -118,6 +127,7 @@ class Reading(NamedTuple):
     session: Session
     corpus: Corpus
     index: CaseIndex  # type: ignore[assignment]  # hides tuple.index, which nobody needs
+    reader: Reader
     weights: TermWeights
 
 
@@ -142,7 +152,7 @@ class Indexes:
                 if corpus.key == key:  # or it was deleted and made again just now
                     with _forgotten_on_error(mirror):
                         mirror.update(session, corpus)
-                    yield Reading(session, corpus, mirror.index, mirror.weights)
+                    yield Reading(session, corpus, mirror.index, mirror.reader, mirror.weights)
                     return
 
     @contextmanager

@@ -6,7 +6,7 @@ from sqlalchemy import Select, delete, insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import NO_DESCRIPTION, Describer, Description, make_searchable
-from casetrace.cases.indexes import load_weights
+from casetrace.cases.indexes import load_describer
 from casetrace.cases.members import Member, read_members
 from casetrace.cases.tables import Case, CaseProfile, Membership
 from casetrace.corpora.service import get_corpus
@@ -71,14 +71,14 @@ def describe_outdated(database: Database, corpus_name: str, most: int | None = N
     for keys in in_chunks(case_keys, CASES_AT_ONCE):
         with database.read() as session:
             corpus = get_corpus(session, corpus_name)
-            describer = Describer(load_weights(session, corpus))
-            activations = corpus.activations
+            describer = load_describer(session, corpus)
+            epoch = corpus.epoch
             for key in keys:
                 if members := _members(session, key):
                     describer.describe(session, members)
         with database.write() as session:
             corpus = get_corpus(session, corpus_name, lock=True)
-            if corpus.activations != activations:  # which described every case
+            if corpus.epoch != epoch:  # every case has been described since
                 return
             corpus.revision += 1
             cases = session.scalars(_outdated(corpus).where(Case.key.in_(keys))).all()
@@ -104,7 +104,8 @@ def _describe(
 def _store(session: Session, corpus: Corpus, descriptions: Mapping[Case, Description]) -> None:
     profiles = []
     for case, description in descriptions.items():
-        case.automatic_name, case.keywords, case.elements, profile = description
+        case.automatic_name, case.keywords, case.elements, case.region = description[:4]
+        case.element_text, profile = description.element_text, description.profile
         case.revision = corpus.revision
         make_searchable(case)
         if profile:

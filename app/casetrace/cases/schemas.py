@@ -22,6 +22,10 @@ class CaseRead(Output):
     distinct_size: int = Field(description="Copies, near copies and reposts count once.")
     keywords: list[str] = Field(examples=[["养老", "集资"]])
     elements: list[ElementCount]
+    region: list[str] = Field(
+        description="Where it happened, from the top down. Empty if its reports do not agree.",
+        examples=[["辽宁", "盘锦"]],
+    )
     created_at: datetime
     first_published_at: datetime | None
     last_published_at: datetime | None

@@ -61,11 +61,13 @@ class Case(Table):
     given_name: Mapped[str | None]
     automatic_name: Mapped[str] = mapped_column(default="")  # a member's headline
     keywords: Mapped[list[Any]] = mapped_column(default=list)
-    elements: Mapped[list[Any]] = mapped_column(default=list)  # of {text, type, count}
-    # Both are folded. A line each for the two names, every keyword and every element.
+    elements: Mapped[list[Any]] = mapped_column(default=list)  # of {text, type, count, aliases}
+    region: Mapped[list[Any]] = mapped_column(default=list)
+    # All are folded. A line each for the two names, every keyword, element and place of the region.
     search_text: Mapped[str] = mapped_column(default="")
-    # Every element, with a line break before and after it.
+    # Every name that finds it, also those not shown, with a line break before and after it.
     element_text: Mapped[str] = mapped_column(default="")
+    region_text: Mapped[str] = mapped_column(default="")  # likewise
 
     corpus: Mapped[Corpus] = relationship()
 
@@ -126,30 +128,33 @@ class Membership(Table):
     case: Mapped[Case | None] = relationship(foreign_keys=case_key)
 
 
-class StoredSignature(Table):
-    """A document's `Signature`. Every document in a case has one, stale only while it is due."""
+class StoredFeatures(Table):
+    """A document's `Features`. Every document in a case has a row.
 
-    __tablename__ = "signatures"
+    It is of an older text only while the document is due, and has an older stamp only until a
+    worker has read the corpus again.
+    """
+
+    __tablename__ = "features"
     __table_args__ = NEVER_REUSE_KEYS
 
-    key: Mapped[int] = mapped_column(primary_key=True)  # a new signature gets a new key
+    key: Mapped[int] = mapped_column(primary_key=True)  # new features get a new key
     document_key: Mapped[int] = mapped_column(
         ForeignKey(Document.key, ondelete="CASCADE"), unique=True
     )
     document_version: Mapped[int]
-    lexicon: Mapped[str]  # a digest of the stop words and user words that it was made with
-    copy_key: Mapped[str]
-    silent: Mapped[bool]
+    stamp: Mapped[str]  # the extractor's version, and a digest of the corpus's word lists
     data: Mapped[bytes]
 
 
 class StoredWeights(Table):
-    """The `TermWeights` of the last activation."""
+    """The `TermWeights` and the `Lexicon` that the cases were described with."""
 
     __tablename__ = "term_weights"
 
     corpus_key: Mapped[int] = _corpus_key(primary_key=True)
     data: Mapped[bytes]
+    lexicon: Mapped[bytes | None]  # null as 0.1.0 left it
 
 
 class ClusterCase(Table):

@@ -7,10 +7,10 @@ from sqlalchemy import delete, select
 
 from casetrace.cases import arrivals, service
 from casetrace.cases.booking import book
+from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
-from casetrace.cases.signing import Signer
 from casetrace.cases.tables import Correction, Membership, Pin
 from casetrace.corpora.tables import Corpus
 from casetrace.tables import in_chunks
@@ -41,7 +41,7 @@ def undo(indexes: Indexes, correction_id: str) -> None:
             member.due = True
         book(ledger)
         keys = sorted(member.document_key for member in homeless)[: arrivals.MOST_AT_ONCE]
-        arrivals.place(session, corpus, mirror, Signer(corpus), keys)
+        arrivals.place(session, corpus, mirror, FeatureStore(corpus), keys)
 
 
 def _arrives_again(member: Member) -> bool:

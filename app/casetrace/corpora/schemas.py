@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, StringConstraints, field_validator
 from casetrace.runs.schemas import RunCreate
 from casetrace.schemas import Input, Name, Output, ShortText
 from casetrace.times import DEFAULT_TIMEZONE
+from casetrace_models import Lexicon, ParameterError
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
@@ -40,6 +41,7 @@ class CorpusRead(Output):
     timezone: str
     stop_words: list[str]
     user_words: list[str]
+    aliases: dict[str, list[str]]
     min_case_size: int
     retention_days: int | None
     auto_run: dict[str, Any] | None = Field(description="As it was given.")
@@ -64,6 +66,12 @@ class CorpusUpdate(Input):
         max_length=100_000,
         description="Words to keep whole and treat as case elements.",
     )
+    aliases: dict[Word, Annotated[list[Word], Field(max_length=100)]] = Field(
+        default={},
+        max_length=10_000,
+        description="For a name, the others that mean the same.",
+        examples=[{"刘鑫": ["刘暖曦"]}],
+    )
     min_case_size: int = Field(
         default=3, ge=1, le=100, description="Distinct reports that open a case between runs."
     )
@@ -74,6 +82,15 @@ class CorpusUpdate(Input):
         description="Delete documents this long after they were published, or else received.",
     )
     auto_run: AutoRun | None = None
+
+    @field_validator("aliases")
+    @classmethod
+    def _check_aliases(cls, aliases: dict[str, list[str]]) -> dict[str, list[str]]:
+        try:
+            Lexicon().with_aliases(aliases)
+        except ParameterError as error:
+            raise ValueError(str(error).removeprefix("aliases: ").rstrip(".")) from None
+        return aliases
 
     @field_validator("timezone")
     @classmethod

@@ -10,6 +10,8 @@ from casetrace.corpora.tables import Corpus
 from casetrace.errors import Conflict, NotFound
 from casetrace.pages import Page, PageRequest, page_of_rows
 
+_HOW_IT_IS_READ = ("stop_words", "user_words", "aliases")
+
 
 def create_corpus(session: Session, request: CorpusCreate) -> Corpus:
     corpus = Corpus(**request.model_dump() | _given(request))
@@ -43,6 +45,8 @@ def list_corpora(
 def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:
     corpus = get_corpus(session, name, lock=True)
     for field, value in _given(request).items():
+        if field in _HOW_IT_IS_READ and value != getattr(corpus, field):
+            corpus.features_version = corpus.reread_to = 0
         setattr(corpus, field, value)
     return corpus
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from casetrace.jobs.tables import Job
 from casetrace.tables import NEVER_REUSE_KEYS, Table
 from casetrace.times import now
+from casetrace_models import Features
 
 
 class Corpus(Table):
@@ -31,6 +32,16 @@ class Corpus(Table):
     revision: Mapped[int] = mapped_column(default=0)  # raised at each change to its cases
     last_change: Mapped[int] = mapped_column(default=0)  # a `seq` of the feed
     last_pruned_change: Mapped[int] = mapped_column(default=0)
+    # That of its cases, or 0 after a change to its word lists or aliases. Workers catch up.
+    features_version: Mapped[int] = mapped_column(default=Features.VERSION)
+    reread_to: Mapped[int] = mapped_column(default=0)  # the last document's key that they have done
+    rereadings: Mapped[int] = mapped_column(default=0)  # the times that they have finished
+    aliases: Mapped[dict[str, Any]] = mapped_column(default=dict)
     description: Mapped[str | None]
     stop_words: Mapped[list[Any]]
     user_words: Mapped[list[Any]]
+
+    @property
+    def epoch(self) -> tuple[int, int]:
+        """Changes whenever its lexicon and its term weights do."""
+        return self.activations, self.rereadings

@@ -3,8 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.describing import Describer
+from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
-from casetrace.cases.tables import Case, Correction, Membership, Pin, StoredSignature
+from casetrace.cases.tables import Case, Correction, Membership, Pin
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.nearest import nearest_reports
@@ -12,7 +14,7 @@ from casetrace.dashboard.schemas import ElementRead, Explanation, Reason, Runner
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
-from casetrace_models import CaseIndex, Signature
+from casetrace_models import CaseIndex, Features, Signature
 
 _LONGEST_REPOST_CHAIN = 20
 
@@ -22,10 +24,11 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
     with indexes.database.read() as session:
         corpus = get_corpus(session, corpus_name)
         document = get_document(session, corpus, document_id)
-        speaker, signature = _speaker(session, corpus, document)
+        speaker, features = _speaker(session, corpus, document)
     follows = None if speaker is document else speaker.id
 
-    with indexes.reading(corpus_name) as (session, corpus, index, weights):
+    with indexes.reading(corpus_name) as (session, corpus, index, reader, weights):
+        [signature] = Signature.of_features([features], reader.lexicon)
         member = session.get_one(Membership, get_document(session, corpus, document_id).key)
         case = member.case
         rival_key = _runner_up(index, signature, member.case_key)
@@ -48,32 +51,31 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
 
     if compared := case or rival:
         with indexes.database.read() as session:
-            nearest = nearest_reports(session, compared, member, signature, weights)
+            nearest = nearest_reports(
+                session, compared, member, signature, Describer(reader, weights)
+            )
         explanation.nearest_reports = nearest
     return explanation
 
 
-def _speaker(session: Session, corpus: Corpus, document: Document) -> tuple[Document, Signature]:
+def _speaker(session: Session, corpus: Corpus, document: Document) -> tuple[Document, Features]:
     """The document, or the report that it reposts if it has no words of its own."""
-    own = _signature(session, corpus, document)
-    speaker, signature = document, own
+    store = FeatureStore(corpus)
+    own = _features(session, store, document)
+    speaker, features = document, own
     for _ in range(_LONGEST_REPOST_CHAIN):
-        if not signature.is_silent:
-            return speaker, signature
+        if features.words:
+            return speaker, features
         reposted = select(Document).filter_by(corpus_key=corpus.key, id=speaker.repost_of)
         if (original := session.scalar(reposted)) is None:
             break
-        speaker, signature = original, _signature(session, corpus, original)
+        speaker, features = original, _features(session, store, original)
     return document, own
 
 
-def _signature(session: Session, corpus: Corpus, document: Document) -> Signature:
-    stored = select(StoredSignature.data).filter_by(
-        document_key=document.key, document_version=document.version
-    )
-    if (data := session.scalar(stored)) is not None:
-        return Signature.from_bytes(data)
-    return Signature.of([for_library(document)], corpus.stop_words, corpus.user_words)[0]
+def _features(session: Session, store: FeatureStore, document: Document) -> Features:
+    stored = store.current(session, {document.key: document.version})
+    return stored.get(document.key) or store.extract([for_library(document)])[0]
 
 
 def _runner_up(index: CaseIndex, signature: Signature, own_key: int | None) -> int | None:

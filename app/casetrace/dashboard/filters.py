@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, or_, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.describing import as_lines
 from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.schemas import SearchScope
 from casetrace.documents.service import in_window
 from casetrace.documents.tables import Document
 from casetrace.times import Window
-from casetrace_models import fold
+from casetrace_models import Lexicon, fold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,15 +21,19 @@ class CaseFilter:
     words: str
     scope: SearchScope
     elements: list[str]
+    region: str
     min_size: int
     window: Window
 
     def conditions(self, session: Session, corpus: Corpus) -> list[ColumnElement[bool]]:
         listed = and_(Case.corpus_key == corpus.key, Case.status == self.status)
         conditions = [listed, Case.size >= self.min_size]
-        for element in self.elements:
-            if name := " ".join(fold(element).split()):
-                conditions.append(Case.element_text.contains(f"\n{name}\n", autoescape=True))
+        lexicon = Lexicon().with_aliases(corpus.aliases if self.elements else {})
+        for element in filter(str.strip, self.elements):
+            conditions.append(_has_line(Case.element_text, lexicon.spellings(element)))
+        if self.region.strip():
+            places = lexicon.spellings(self.region, as_region=True)
+            conditions.append(_has_line(Case.region_text, places))
         if dated := in_window(Membership.published_at, self.window):
             conditions.append(exists().where(Membership.case_key == Case.key, *dated))
         if words := sorted(set(fold(self.words).split())):
@@ -55,6 +60,10 @@ class CaseFilter:
 
 def members_of(case: Case, window: Window) -> ColumnElement[bool]:
     return and_(Membership.case_key == case.key, *in_window(Membership.published_at, window))
+
+
+def _has_line(text: SQLColumnExpression[str], names: list[str]) -> ColumnElement[bool]:
+    return or_(false(), *(text.contains(as_lines([name]), autoescape=True) for name in names))
 
 
 def _holds(text: SQLColumnExpression[str], words: list[str]) -> ColumnElement[bool]:

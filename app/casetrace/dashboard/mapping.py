@@ -8,9 +8,8 @@ from cachetools import LRUCache, cached
 from sqlalchemy import BigInteger, cast, func, literal, or_, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.indexes import load_weights
-from casetrace.cases.signing import signatures_by_key
-from casetrace.cases.tables import Case, Membership, StoredSignature
+from casetrace.cases.indexes import load_describer
+from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.briefs import titles_by_key
 from casetrace.dashboard.schemas import CorpusMap, MapCase, MapPoint
@@ -26,7 +25,7 @@ _SHUFFLED = (cast(Membership.document_key, BigInteger) * literal(2_654_435_761, 
 class _Sampled(NamedTuple):
     document_key: int
     case_key: int | None
-    signature_key: int
+    features_key: int
 
 
 def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
@@ -77,25 +76,24 @@ def _sample(
         Membership.document_key.not_in(keys),
     )
     keys += session.scalars(others.order_by(_SHUFFLED).limit(limit - len(keys)))
-    # One with no case may have no signature yet, and so no place.
-    signed = (
-        select(Membership.document_key, Membership.case_key, StoredSignature.key)
-        .join(StoredSignature, StoredSignature.document_key == Membership.document_key)
+    # One with no case may have no features yet, and so no place.
+    read = (
+        select(Membership.document_key, Membership.case_key, StoredFeatures.key)
+        .join(StoredFeatures, StoredFeatures.document_key == Membership.document_key)
         .where(Membership.document_key.in_(keys))
     )
-    return tuple(map(_Sampled._make, session.execute(signed.order_by(Membership.document_key))))
+    return tuple(map(_Sampled._make, session.execute(read.order_by(Membership.document_key))))
 
 
 def _layout_key(_session: Session, corpus: Corpus, sample: Sequence[_Sampled]) -> Hashable:
-    """All that a layout depends on: the weights change with an activation alone."""
-    return corpus.key, corpus.created_at, corpus.activations, sample
+    """All that a layout depends on."""
+    return corpus.key, corpus.created_at, corpus.epoch, sample
 
 
 @cached(LRUCache(16), key=_layout_key, lock=threading.Lock())
 def _positions(session: Session, corpus: Corpus, sample: Sequence[_Sampled]) -> list[list[float]]:
-    signatures = signatures_by_key(session, [each.signature_key for each in sample])
+    describer = load_describer(session, corpus)
+    signatures = describer.reader.signatures_by_key(session, [each.features_key for each in sample])
     cases = [each.case_key for each in sample]
-    positions: list[list[float]] = (
-        lay_out(signatures, cases, load_weights(session, corpus)).round(4).tolist()
-    )
+    positions: list[list[float]] = lay_out(signatures, cases, describer.weights).round(4).tolist()
     return positions

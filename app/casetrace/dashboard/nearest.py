@@ -5,26 +5,25 @@ import heapq
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.tables import Case, Membership, StoredSignature
+from casetrace.cases.describing import Describer
+from casetrace.cases.tables import Case, Membership
 from casetrace.dashboard.briefs import briefs_by_key
 from casetrace.dashboard.schemas import NearReport
-from casetrace_models import Signature, TermWeights
+from casetrace_models import Signature
 
 _SHOWN = 5
 _COMPARED = 300
 
 
 def nearest_reports(
-    session: Session, case: Case, member: Membership, signature: Signature, weights: TermWeights
+    session: Session, case: Case, member: Membership, signature: Signature, describer: Describer
 ) -> list[NearReport]:
     """The nearest first, and only one of each set of copies."""
-    query = select(StoredSignature.document_key, StoredSignature.copy_key, StoredSignature.data)
-    query = query.where(StoredSignature.document_key.in_(_candidates(session, case, member)))
-    rows = session.execute(query.order_by(StoredSignature.document_key.desc()))
-    earliest_copies = {row.copy_key: row for row in rows}
+    others = describer.reader.signatures(session, _candidates(session, case, member))
+    earliest_copies = {others[key].copy_key: key for key in sorted(others, reverse=True)}
     similarities = {
-        row.document_key: round(weights.similarity(signature, Signature.from_bytes(row.data)), 4)
-        for row in earliest_copies.values()
+        key: round(describer.weights.similarity(signature, others[key]), 4)
+        for key in earliest_copies.values()
     }
     nearest = heapq.nlargest(_SHOWN, similarities, key=similarities.__getitem__)
     briefs = briefs_by_key(session, nearest)

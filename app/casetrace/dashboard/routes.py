@@ -39,8 +39,11 @@ def list_cases(
         ),
     ] = "auto",
     element: Annotated[
-        list[str] | None, Query(max_length=20, description="The whole text of an element.")
+        list[str] | None, Query(max_length=20, description="An element, in any of its forms.")
     ] = None,
+    region: Annotated[
+        str, Query(max_length=200, description="A place. Also finds the cases of those inside it.")
+    ] = "",
     min_size: Annotated[int, Query(ge=0, le=10**12)] = 0,
     since: Since = None,
     until: Until = None,
@@ -60,6 +63,7 @@ def list_cases(
             words=q,
             scope=search_in,
             elements=element or [],
+            region=region,
             min_size=min_size,
             window=parse_window(since, until, corpus.timezone),
         )

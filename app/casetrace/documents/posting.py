@@ -10,8 +10,8 @@ from sqlalchemy.orm.attributes import flag_modified
 import casetrace_models
 from casetrace.cases import arrivals
 from casetrace.cases.activation import catch_up
+from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
-from casetrace.cases.signing import Signer
 from casetrace.cases.tables import Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -66,11 +66,11 @@ def _store_and_place(
     indexes: Indexes, corpus: Corpus, documents: Sequence[NewDocument]
 ) -> tuple[int, int, dict[str, str | None]]:
     """Returns the numbers created and updated, and each document's case."""
-    rows, signer = prepare_rows(documents), Signer(corpus)
+    rows, store = prepare_rows(documents), FeatureStore(corpus)
     places_now = len(rows) <= arrivals.MOST_AT_ONCE
     if places_now and corpus.active_run_id is not None:
         catch_up(indexes.database, corpus)
-        signer.sign(_new_texts(indexes.database, corpus, documents))
+        store.extract(_new_texts(indexes.database, corpus, documents))
     with indexes.writing(corpus.name) as (session, corpus, mirror):
         created, updated = store_rows(session, corpus, rows)
         case_ids: dict[str, str | None] = {}
@@ -79,7 +79,7 @@ def _store_and_place(
             if places_now:
                 states = select(Document.key, Membership.due).join(Membership).where(posted)
                 due = sorted(key for key, is_due in session.execute(states) if is_due)
-                arrivals.place(session, corpus, mirror, signer, due)
+                arrivals.place(session, corpus, mirror, store, due)
             case_ids.update(
                 session.execute(select(Document.id, Document.case_id).where(posted)).all()
             )
@@ -89,7 +89,7 @@ def _store_and_place(
 def _new_texts(
     database: Database, corpus: Corpus, documents: Sequence[NewDocument]
 ) -> list[casetrace_models.Document]:
-    """Crawlers send the same documents again and again, and those need no signing."""
+    """Crawlers send the same documents again and again, and those need no reading."""
     with database.read() as session:
         stored = _find_stored(session, corpus, [document.id for document in documents])
         known = {for_library(each) for each in stored if each.assignment != "pending"}

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from sqlalchemy import Select, and_, func, select
 from sqlalchemy.orm import Session
@@ -48,12 +49,14 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
         session.delete(cluster)
         return
     cluster.size, cluster.first_published_at, cluster.last_published_at = size, first, last
-    gone = _unused(session, members, [*cluster.keywords, *(e["text"] for e in cluster.elements)])
+    forms = [[each["text"], *each.get("aliases", [])] for each in cluster.elements]
+    gone = _unused(session, members, [*cluster.keywords, *chain.from_iterable(forms)])
     cluster.keywords = [word for word in cluster.keywords if word not in gone]
+    left = ([name for name in names if name not in gone] for names in forms)
     cluster.elements = [
-        element | {"count": min(element["count"], size)}
-        for element in cluster.elements
-        if element["text"] not in gone
+        element | {"text": names[0], "aliases": names[1:], "count": min(element["count"], size)}
+        for element, names in zip(cluster.elements, left, strict=True)
+        if names
     ]
     if not cluster.representatives:
         originals_first = Document.repost_of.is_not(None)

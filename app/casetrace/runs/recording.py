@@ -21,7 +21,7 @@ def record_result(
 ) -> None:
     """Leaves out documents that were deleted during training. The caller has locked the run."""
     run.params = params_for_users(run, dataclasses.asdict(fitted.params))
-    run.device = fitted.device_
+    run.device, run.lexicon = fitted.device_, fitted.lexicon_.to_bytes()
     run.n_documents, run.n_clusters = metrics.n_documents, metrics.n_clusters
     run.metrics, run.topics = metrics.model_dump(), fitted.topics_
     run.stage_seconds, run.loss_history = fitted.stage_seconds_, fitted.loss_history_
@@ -77,7 +77,10 @@ def _clusters(
             first_published_at=min(dates[summary.cluster], default=None),
             last_published_at=max(dates[summary.cluster], default=None),
             keywords=summary.keywords,
-            elements=[element._asdict() for element in summary.elements],
+            elements=[
+                element._asdict() | {"aliases": summary.aliases.get(element.text, [])}
+                for element in summary.elements
+            ],
             representatives=[
                 Representative(
                     rank=rank,

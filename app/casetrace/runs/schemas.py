@@ -70,6 +70,7 @@ class ElementCount(Output):
     text: str = Field(examples=["王某文"])
     type: str = Field(examples=["person"])
     count: int
+    aliases: list[str] = Field(default=[], description="Its other forms.", examples=[["王某"]])
 
 
 class RepresentativeRead(Output):

@@ -28,6 +28,8 @@ class Run(Training):
     n_documents: Mapped[int | None]  # set when the list of documents is fixed
     n_clusters: Mapped[int | None]
     topics: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+    lexicon: Mapped[bytes | None] = mapped_column(deferred=True)  # null in a run of 0.1.0
+    stamp: Mapped[str | None]  # of the features that it was learned from
 
     @property
     def active(self) -> bool:

@@ -1,9 +1,12 @@
 """The work of a run, as done in its child process."""
 
+import time
 from functools import partial
 from typing import Any
 
 from casetrace.cases.activation import Activation
+from casetrace.cases.features import FeatureStore
+from casetrace.database import Database
 from casetrace.errors import Invalid
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
@@ -14,7 +17,9 @@ from casetrace.runs.methods import build_clusterer, measure
 from casetrace.runs.recording import record_result, verdicts_of
 from casetrace.runs.schemas import Metrics
 from casetrace.runs.snapshot import Snapshot, fix_documents, read_snapshot
-from casetrace_models import Clusterer, ClusteringError
+from casetrace_models import Clusterer, ClusteringError, Features
+
+_READING = 0.2  # its share of a fit's progress
 
 
 def train(attempt: Attempt) -> None:
@@ -37,22 +42,49 @@ def train(attempt: Attempt) -> None:
         params=params_for_library(attempt.settings, run),
         stop_words=corpus.stop_words,
         user_words=corpus.user_words,
+        aliases=corpus.aliases,
     )
+    started, store = time.perf_counter(), FeatureStore(corpus)
+    features = _features(database, store, snapshot, report)
+    reading_seconds = time.perf_counter() - started
     try:
-        clusterer.fit(snapshot.documents, progress=report.fitting)
+        clusterer.fit(
+            snapshot.documents,
+            features=features,
+            progress=lambda stage, done: report.fitting(stage, _READING + (1 - _READING) * done),
+        )
     except ClusteringError as error:
         detail = message_for_users(attempt.settings, run, str(error))
         raise Invalid("clustering_failed", detail) from error
 
+    clusterer.stage_seconds_["text"] += reading_seconds
     report.saving()
     metrics = measure(clusterer, snapshot.labels)
     clusterer.save(attempt.model_folder)
     # Once more from here, and not from the start, if the database is away just now.
-    patiently(partial(_store, attempt, snapshot, clusterer, metrics))
+    patiently(partial(_store, attempt, snapshot, clusterer, metrics, store.stamp))
 
 
-def _store(attempt: Attempt, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics) -> None:
-    database, activation = attempt.database, Activation(verdicts_of(snapshot, fitted))
+def _features(
+    database: Database, store: FeatureStore, snapshot: Snapshot, report: ProgressWriter
+) -> list[Features]:
+    """The stored ones. The others are made now, and stored for whatever needs them next."""
+    report.fitting("text", 0)
+    with database.read() as session:
+        found = store.current(session, dict(zip(snapshot.keys, snapshot.versions, strict=True)))
+    documents = zip(snapshot.keys, snapshot.documents, strict=True)
+    new = {key: document for key, document in documents if key not in found}
+    made = store.extract(list(new.values()), lambda done: report.fitting("text", _READING * done))
+    patiently(partial(store.store_missing, database, list(new)))
+    found.update(zip(new, made, strict=True))
+    return [found[key] for key in snapshot.keys]
+
+
+def _store(
+    attempt: Attempt, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics, stamp: str
+) -> None:
+    database = attempt.database
+    activation = Activation(verdicts_of(snapshot, fitted), stamp, fitted.lexicon_.to_bytes())
     with database.read() as session:
         is_wanted = service.should_activate(session, service.get_run(session, attempt.job_id))
     if is_wanted:
@@ -62,6 +94,7 @@ def _store(attempt: Attempt, snapshot: Snapshot, fitted: Clusterer[Any], metrics
         run = service.lock_run(session, attempt.job_id)
         attempt.update(session, stage="saving")  # a commit whose answer was lost ends it here
         record_result(session, run, snapshot, fitted, metrics)
+        run.stamp = stamp
         succeed(attempt, session)
         if service.should_activate(session, run):
             activation.apply(session, run)

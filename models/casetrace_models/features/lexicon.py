@@ -18,7 +18,7 @@ from casetrace_models.features.names import NO_NAME, Name, is_inside_a_word, lea
 from casetrace_models.features.text import Text, copy_key, one_type_each, words_between
 from casetrace_models.text.cleaning import fold_name
 from casetrace_models.text.elements import LEAD_LENGTH, as_credit, type_of_name
-from casetrace_models.text.gazetteer import gazetteer, usual_name
+from casetrace_models.text.gazetteer import gazetteer, place_spellings, usual_name
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, TOPIC, Mention, Role
 from casetrace_models.text.people import is_likely_given
 from casetrace_models.text.phrases import Hit, Phrases, phrase_hash
@@ -66,9 +66,15 @@ class Lexicon:
         other._boilerplate, other._aliases = self._boilerplate, _folded(aliases)
         return other
 
-    def usual_name(self, name: str) -> str:
-        """The one that users gave this alias to, or else the name itself. Both are folded."""
-        return self._usual_names.get(name, name)
+    def spellings(self, name: str, *, as_region: bool = False) -> list[str]:
+        """The forms that elements and regions may have of a typed name: 北京市, 北京, beijing.
+
+        As a region, China stands for its provinces.
+        """
+        forms = place_spellings(fold_name(name), as_region=as_region)
+        usual = [self._usual_names[form] for form in forms if form in self._usual_names]
+        aliases = [alias for each in usual for alias in (each, *self._aliases[each])]
+        return list(dict.fromkeys([*forms, *aliases]))
 
     def texts(self, features: Sequence[Features]) -> list[Text]:
         texts: list[Text] = []
@@ -124,6 +130,9 @@ class Lexicon:
     def _by_number(self) -> list[Name]:
         return list(self._known.values())
 
+    def _usual_name(self, name: str) -> str:
+        return self._usual_names.get(name, name)
+
     def _text(self, features: Features, lower: str, hits: list[Hit]) -> Text:
         title, body = spans = content_spans(features, self._boilerplate)
         mentions, short_forms = self._mentions(features, lower, hits)
@@ -134,7 +143,7 @@ class Lexicon:
         region = region_of(lower, len(features.title) + 1, mentions)
         given = list(features.given)
         if self._aliases:
-            usual = self.usual_name
+            usual = self._usual_name
             mentions = [each._replace(text=usual(each.text)) for each in mentions]
             given = [each._replace(text=usual(each.text)) for each in given]
         names = [each for each in mentions if each.role == Role.WORD]
@@ -144,7 +153,7 @@ class Lexicon:
         )
         found = dict.fromkeys(each[2:4] for each in mentions if each.role in _ELEMENT_ROLES)
         elements = one_type_each([*given, *map(Element._make, found)])
-        aliases = {}
+        aliases: dict[str, tuple[str, ...]] = {}
         if short_forms or self._aliases:
             elements, aliases = self._with_aliases(elements, short_forms)
         text = features.text
@@ -213,7 +222,7 @@ class Lexicon:
         aliases = {name: self._aliases[name] for name, _ in elements if name in self._aliases}
         present = {name for name, _ in elements}
         for full, short in short_forms.items():
-            if (name := self.usual_name(full)) in present and short not in self._usual_names:
+            if (name := self._usual_name(full)) in present and short not in self._usual_names:
                 aliases[name] = (*aliases.get(name, ()), short)
         covered = {each for others in aliases.values() for each in others}
         return [each for each in elements if each.text not in covered], aliases

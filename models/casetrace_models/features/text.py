@@ -26,7 +26,7 @@ class Text:
 
 
 def copy_key(title: str, body: str) -> str:
-    """The same for texts that differ only in punctuation, a long one's tail or the title over it."""
+    """The same for texts that differ only in punctuation, a long one's tail or its title."""
     enough, most = COPY_CHARACTERS
     letters = _NOT_A_LETTER.sub("", body[: 2 * most])[:most]
     if len(letters) < enough:

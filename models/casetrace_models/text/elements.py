@@ -102,7 +102,7 @@ class ElementFinder:
             if wanted & _ORGANIZATION:
                 found += organizations.organizations(line, at, place_starts)
             if wanted & _CHARGE:
-                found.append(Mention(*line.starts[at : at + 2], line.cuts[at], CHARGE, 0.9))
+                found.append(Mention(line.starts[at], line.starts[at + 1], line.cuts[at], CHARGE))
         return found
 
     def _listed_by_users(self, line: Line) -> Iterator[Mention]:
@@ -110,7 +110,7 @@ class ElementFinder:
         for at in compress(count(), map(self._own_words.__contains__, line.cuts)):
             word = line.cuts[at]
             kind = "" if word in self._tokenizer.own_stop_words else type_of_name(word)
-            yield Mention(*line.starts[at : at + 2], word, kind, 1.0, Role.FIXED)
+            yield Mention(line.starts[at], line.starts[at + 1], word, kind, 1.0, Role.FIXED)
 
     def _searches_of(self, text: str) -> int:
         """Which searches a piece sets off."""

@@ -31,7 +31,8 @@ def english_names(text: str) -> Iterator[Mention]:
             is_title_case = (
                 not _ORDINARY_WORD.search(text) and len(_HEADLINE_WORD.findall(text)) > 3
             )
-        start, words = run.start(), []
+        start = run.start()
+        words: list[str] = []
         # Ordinary words cut a run into the phrases that may be names.
         for written in [*run[0].split(), ""]:
             word = without_accents(written.lower())

@@ -124,12 +124,8 @@ def gazetteer() -> Gazetteer:
     return Gazetteer()
 
 
-def spellings(name: str, *, as_region: bool = False) -> list[str]:
-    """The ways in which elements and regions may spell what a user typed: 北京市, 北京, beijing.
-
-    As a region, China stands for its provinces.
-    """
-    folded = fold_name(name)
+def place_spellings(folded: str, *, as_region: bool) -> list[str]:
+    """The name itself, and its usual forms if it is a place."""
     found = [folded, without_accents(folded), short_place(folded)]
     places = gazetteer().places.get(found[1], [])[:1]
     if as_region and places and places[0].chinese == CHINA:

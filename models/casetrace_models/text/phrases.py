@@ -61,7 +61,7 @@ class Phrases:
         return cls(_hashes(phrases), np.sort(_hashes(openings)))
 
     def find(self, texts: Sequence[str]) -> Hits:
-        found = [np.empty((3, 0), np.int64)]
+        found: list[Ints] = [np.empty((3, 0), np.int64)]
         offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         if len(self.hashes):
             joined = "\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass")

@@ -127,7 +127,7 @@ def may_end_a_place(piece: Piece) -> bool:
 
 
 def unlisted_places(line: Line, at: int, listed_ends: dict[int, int]) -> Iterator[Mention]:
-    """Those that end with the piece `at`. `listed_ends` has each listed place's start by its end."""
+    """Those that end with the piece `at`. `listed_ends` has other places' starts by their ends."""
     piece, start, text = line.piece(at), line.starts[at], line.text
     end = line.starts[at + 1]
     if piece.text in _endings():
@@ -147,7 +147,8 @@ def unlisted_places(line: Line, at: int, listed_ends: dict[int, int]) -> Iterato
     if name_end in listed_ends:  # 桂林/机场
         if len(ending) > 1 and not is_division and ending not in word_list("places.common_sites"):
             yield Mention(listed_ends[name_end], end, text[listed_ends[name_end] : end], PLACE, 0.8)
-    elif (start := _name_start(line, at, name_end, listed_ends)) is not None:
+    elif (found := _name_start(line, at, name_end, listed_ends)) is not None:
+        start = found
         is_sure = is_division or len(ending) > 1 or start in listed_ends
         is_sure |= cues("before_a_place").precede(text, start)
         role = Role.WORD if len(ending) == 1 else Role.NAME

@@ -44,7 +44,7 @@ def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region
         return ()
     sure = {each for _, places in named if len(places) == 1 for each in places[0].path}
     weights: dict[Place, float] = {}
-    for mention, places, weight in _chains(text, body_start, named):
+    for places, weight in _chains(text, body_start, named):
         if place := _meant(places, sure):
             for each in place.path:
                 weights[each] = weights.get(each, 0) + weight
@@ -60,15 +60,15 @@ def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region
 
 def _chains(
     text: str, body_start: int, named: list[tuple[Mention, list[Place]]]
-) -> list[tuple[Mention, list[Place], float]]:
+) -> list[tuple[list[Place], float]]:
     """辽宁省盘锦市 is one mention, of its last place, and has one weight."""
     weighed = []
     start = named[0][0].start
     for (mention, places), following in zip(named, [*named[1:], None], strict=True):
-        if following and following[0].start == mention.end:
-            if any(each in inner.path for each in places for inner in following[1]):
-                continue
-        weighed.append((mention, places, _weight(text, body_start, start, mention)))
+        inner = following[1] if following and following[0].start == mention.end else ()
+        if any(each in place.path for each in places for place in inner):
+            continue
+        weighed.append((places, _weight(text, body_start, start, mention)))
         start = following[0].start if following else start
     return weighed
 

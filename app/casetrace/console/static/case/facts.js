@@ -13,12 +13,15 @@ import { Loaded } from "../ui/states.js";
 
 const ALIKE = 0.05; // below it, cases share no more than common words
 
-export function KeyFacts({ corpus, case: { elements, keywords } }) {
+export function KeyFacts({ corpus, case: { elements, keywords, region } }) {
   // A document's own elements may be of any type.
   const types = new Set([...ELEMENT_TYPES.keys(), ...elements.map((each) => each.type)]);
   const groups = [...types].map((type) => [type, elements.filter((each) => each.type === type)]);
   return html`<${Panel} title=${t("Who, where and what")}>
     <dl class="facts">
+      ${region.length > 0 &&
+      html`<dt>${t("Region")}</dt>
+        <dd>${region.map((text) => elementName({ text, type: "place" })).join(" › ")}</dd>`}
       ${groups
         .filter(([, members]) => members.length)
         .map(

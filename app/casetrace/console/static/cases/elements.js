@@ -18,7 +18,7 @@ export function Elements({ corpus, elements, words = [], terse = false }) {
   return html`<div class="chips ${terse ? "one-line" : ""}">
     ${elements.map(
       (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse ? -1 : 0}
-        title=${ELEMENT_TYPES.get(element.type) ?? element.type}
+        title=${[ELEMENT_TYPES.get(element.type) ?? element.type, ...(element.aliases ?? [])].join(" · ")}
         href=${corpusLink(corpus.name, "cases", { element: element.text })}>
         ${elementName(element)}
         ${!terse && element.count > 0 && html`<small>${count(element.count)}</small>`}

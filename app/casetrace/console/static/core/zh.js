@@ -176,6 +176,7 @@ export default {
   "Activate a finished run": "启用已完成的聚类",
   "People": "人物",
   "Places": "地点",
+  "Region": "地区",
   "Organisations": "机构",
   "Charges": "罪名",
   "Topics": "话题",

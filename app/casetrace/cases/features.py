@@ -1,0 +1,185 @@
+"""Stores each document's features once, and makes signatures of them with a corpus's lexicon."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from sqlalchemy import ColumnElement, Select, delete, insert, or_, select
+from sqlalchemy.orm import Session
+
+import casetrace_models
+from casetrace.cases.tables import Membership, StoredFeatures, StoredWeights
+from casetrace.corpora.tables import Corpus
+from casetrace.database import Database
+from casetrace.documents.conversion import for_library
+from casetrace.documents.tables import Document
+from casetrace.schemas import digest
+from casetrace.tables import in_chunks
+from casetrace_models import Features, Lexicon, Signature
+
+_VERSION = f"{Features.VERSION}:"
+_MOST_LEARNED_FROM = 20_000  # documents, where no run has made the lexicon
+
+
+class FeatureStore:
+    """Remembers what it extracted, so that the slow part can be done before a write transaction."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus_key, self._words = corpus.key, (corpus.stop_words, corpus.user_words)
+        self.stamp = _VERSION + digest(self._words)[:16]
+        """All that a document's features depend on, but for the document."""
+        self._extracted: dict[casetrace_models.Document, Features] = {}
+
+    def extract(
+        self,
+        documents: Sequence[casetrace_models.Document],
+        progress: Callable[[float], None] = lambda fraction: None,
+    ) -> list[Features]:
+        if new := [document for document in documents if document not in self._extracted]:
+            found = Features.of(new, *self._words, progress=progress)
+            self._extracted.update(zip(new, found, strict=True))
+        return [self._extracted[document] for document in documents]
+
+    def extract_ahead(self, session: Session, document_keys: Sequence[int]) -> None:
+        for keys in in_chunks(document_keys):
+            self.extract([for_library(document) for document in _documents(session, keys)])
+
+    def store(self, session: Session, document_keys: Sequence[int]) -> dict[int, Features]:
+        """Replace these documents' features. The caller holds the corpus's lock."""
+        stored: dict[int, Features] = {}
+        for keys in in_chunks(document_keys):
+            documents = _documents(session, keys)
+            found = self.extract([for_library(document) for document in documents])
+            rows = []
+            for document, features in zip(documents, found, strict=True):
+                stored[document.key] = features
+                rows.append(
+                    {
+                        "document_key": document.key,
+                        "document_version": document.version,
+                        "stamp": self.stamp,
+                        "data": features.to_bytes(),
+                    }
+                )
+            if rows:
+                old = delete(StoredFeatures).where(StoredFeatures.document_key.in_(keys))
+                session.connection().execute(old)
+                session.connection().execute(insert(StoredFeatures), rows)
+        return stored
+
+    def store_missing(self, database: Database, document_keys: Sequence[int]) -> None:
+        """In short transactions. Features depend on no run, so nothing is lost if one fails."""
+        for keys in in_chunks(document_keys, 500):
+            missing = self.missing(Document.key.in_(keys))
+            with database.read() as session:
+                self.extract_ahead(session, session.scalars(missing).all())
+            with database.write() as session:
+                corpus = session.get(Corpus, self._corpus_key, with_for_update=True)
+                if corpus is None or (corpus.stop_words, corpus.user_words) != self._words:
+                    return  # or features of older lists would replace newer ones
+                self.store(session, session.scalars(missing).all())
+
+    def missing(self, *conditions: ColumnElement[bool]) -> Select[int]:
+        """Not an edited document that is due: its old features show how much it has changed."""
+        is_edited = StoredFeatures.document_version != Document.version
+        stale = or_(is_edited, StoredFeatures.stamp != self.stamp) & ~(is_edited & Membership.due)
+        return (
+            select(Document.key)
+            .join(Membership)
+            .outerjoin(StoredFeatures, StoredFeatures.document_key == Document.key)
+            .where(*conditions, StoredFeatures.key.is_(None) | stale)
+            .order_by(Document.key)
+        )
+
+    def current(self, session: Session, versions: dict[int, int]) -> dict[int, Features]:
+        """By document key, those that are stored with this stamp for these versions."""
+        found = {}
+        columns = StoredFeatures.document_key, StoredFeatures.document_version, StoredFeatures.data
+        for keys in in_chunks(list(versions)):
+            rows = select(*columns).where(StoredFeatures.document_key.in_(keys))
+            for key, version, data in session.execute(rows.filter_by(stamp=self.stamp)):
+                if version == versions[key]:
+                    found[key] = Features.from_bytes(data)
+        return found
+
+    def load(
+        self, session: Session, column: ColumnElement[int], keys: Iterable[int]
+    ) -> Iterator[dict[int, Features]]:
+        """In batches, by a column of `StoredFeatures`, for those that have a row.
+
+        A row of another version is never read. Its document is, until a worker has replaced it.
+        """
+        for some in in_chunks(list(keys)):
+            query = select(column, StoredFeatures.document_key, StoredFeatures.stamp)
+            rows = session.execute(query.add_columns(StoredFeatures.data).where(column.in_(some)))
+            found, outdated = {}, {}
+            for key, document_key, stamp, data in rows:
+                if stamp.startswith(_VERSION):
+                    found[key] = Features.from_bytes(data)
+                else:
+                    outdated[document_key] = key
+            documents = _documents(session, list(outdated)) if outdated else ()
+            anew = Features.of(map(for_library, documents), *self._words)
+            yield found | {outdated[each.key]: it for each, it in zip(documents, anew, strict=True)}
+
+
+class Reader:
+    """Gives documents' signatures, as one lexicon reads their stored features."""
+
+    def __init__(self, corpus: Corpus, lexicon: Lexicon) -> None:
+        self.lexicon, self._store = lexicon, FeatureStore(corpus)
+        self._copies: dict[int, tuple[str, bool]] = {}
+
+    def sign(self, features: dict[int, Features]) -> dict[int, Signature]:
+        signatures = Signature.of_features(list(features.values()), self.lexicon)
+        return dict(zip(features, signatures, strict=True))
+
+    def signatures(self, session: Session, document_keys: Iterable[int]) -> dict[int, Signature]:
+        """By document key, for those that have features."""
+        return self._signed(session, StoredFeatures.document_key.expression, document_keys)
+
+    def signatures_by_key(self, session: Session, keys: list[int]) -> list[Signature]:
+        """In the order of `keys`, which are the features' own."""
+        found = self._signed(session, StoredFeatures.key.expression, keys)
+        return [found[key] for key in keys]
+
+    def copies(self, session: Session, keys: Iterable[int]) -> dict[int, tuple[str, bool]]:
+        """By the features' own keys, which must include these: a copy key, and whether silent."""
+        new = [key for key in keys if key not in self._copies]
+        for batch in self._store.load(session, StoredFeatures.key.expression, new):
+            for key, features in batch.items():
+                self._copies[key] = self.lexicon.copy_key(features), not features.words
+        return self._copies
+
+    def _signed(
+        self, session: Session, column: ColumnElement[int], keys: Iterable[int]
+    ) -> dict[int, Signature]:
+        batches = map(self.sign, self._store.load(session, column, keys))
+        return {key: signature for batch in batches for key, signature in batch.items()}
+
+
+def load_reader(session: Session, corpus: Corpus) -> Reader:
+    """With the lexicon that the cases were described with. Before any, only the aliases count."""
+    data = session.scalar(select(StoredWeights.lexicon).filter_by(corpus_key=corpus.key))
+    lexicon = Lexicon().with_aliases(corpus.aliases) if data is None else _open_lexicon(data)
+    return Reader(corpus, lexicon)
+
+
+def reader_for(
+    session: Session, corpus: Corpus, stamp: str | None, lexicon: bytes | None, keys: Sequence[int]
+) -> Reader:
+    """With a run's lexicon, or if other features made that, with one learned of these documents."""
+    store = FeatureStore(corpus)
+    if lexicon is not None and stamp == store.stamp:
+        learned = Lexicon.from_bytes(lexicon)
+    else:
+        sample = keys[:: len(keys) // _MOST_LEARNED_FROM + 1]
+        batches = store.load(session, StoredFeatures.document_key.expression, sample)
+        learned = Lexicon.learn(features for batch in batches for features in batch.values())
+    return Reader(corpus, learned.with_aliases(corpus.aliases))
+
+
+_open_lexicon = lru_cache(maxsize=8)(Lexicon.from_bytes)
+
+
+def _documents(session: Session, keys: Sequence[int]) -> Sequence[Document]:
+    return session.scalars(select(Document).where(Document.key.in_(keys))).all()
