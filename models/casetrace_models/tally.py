@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Protocol, Self
 
 from casetrace_models.documents import Element
+from casetrace_models.text.mentions import ORGANIZATION
+from casetrace_models.text.organizations import core_name
 from casetrace_models.text.regions import Region
 
 ELEMENTS = 12
@@ -13,6 +16,7 @@ _ELEMENTS_KEPT = 100
 _REGIONS_KEPT = 30
 _LEAST_FULL_SHARE = 0.3  # of a name's documents must spell it in full, for it to be shown so
 _LEAST_SHOWN_SHARE = 0.1  # of the documents of the commonest element
+_MANY = 5  # documents of the commonest element, beside which a name in only one is a stray
 _LEAST_FOUND_SHARE = 0.02
 _LEAST_REGION_SHARE = 0.25  # of all its documents
 _LEAST_NARROWING_SHARE = 0.4  # of those that give the wider region
@@ -48,7 +52,7 @@ class Tally:
         typed = Counter({Element(text, kind): count for text, kind, count in self.counted})
         links, regions = dict(self.links), Counter(dict(self.regions))
         for document, copies in documents:
-            typed.update(dict.fromkeys(document.elements, copies))
+            typed.update(dict.fromkeys(_one_form_each(document.elements), copies))
             links |= document.aliases
             regions[document.region] += copies
         counts: Counter[str] = Counter()
@@ -66,19 +70,19 @@ class Tally:
     @property
     def elements(self) -> list[ElementCount]:
         """Those worth showing, with each name's forms as one."""
-        return [element for element, _ in self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]]
+        return [element for element, _ in self._shown()]
 
     @property
     def aliases(self) -> dict[str, list[str]]:
         """Of the shown elements that have any."""
-        shown = self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]
-        return {element.text: others for element, others in shown if others}
+        return {element.text: others for element, others in self._shown() if others}
 
     @property
     def names(self) -> list[str]:
         """Every form of every element that is more than a stray mention."""
         merged = self._merged(_LEAST_FOUND_SHARE)
-        return [name for element, others in merged for name in (element.text, *others)]
+        forms = ((each.text, _core(*each[:2]), *others) for each, others in merged)
+        return list(dict.fromkeys(chain.from_iterable(forms)))
 
     @property
     def region(self) -> list[str]:
@@ -95,6 +99,11 @@ class Tally:
                 return list(region)
             region, least = (*region, name), _LEAST_NARROWING_SHARE * count
 
+    def _shown(self) -> list[tuple[ElementCount, list[str]]]:
+        merged = self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]
+        least = 2 if merged and merged[0][0].count >= _MANY else 1
+        return [item for item in merged if item[0].count >= least]
+
     def _merged(self, least_share: float) -> list[tuple[ElementCount, list[str]]]:
         left = {element.text: element for element in self.counted}
         merged = []
@@ -107,5 +116,24 @@ class Tally:
                 rest = [each for each in (text, *others) if each != shown.text]
                 merged.append((shown._replace(count=total), rest))
         merged += [(element, []) for element in left.values()]
-        merged.sort(key=lambda item: -item[0].count)
-        return [item for item in merged if item[0].count >= least_share * merged[0][0].count]
+        bodies: dict[str, tuple[ElementCount, list[str]]] = {}
+        for element, others in sorted(merged, key=lambda item: -item[0].count):
+            core = _core(element.text, element.type)
+            if core in bodies:
+                first, forms = bodies[core]
+                others = list(dict.fromkeys([*forms, element.text, *others]))
+                element = first._replace(count=first.count + element.count)
+            bodies[core] = element, [each for each in others if each != element.text]
+        ranked = sorted(bodies.values(), key=lambda item: -item[0].count)
+        return [item for item in ranked if item[0].count >= least_share * ranked[0][0].count]
+
+
+def _core(name: str, kind: str) -> str:
+    return core_name(name) if kind == ORGANIZATION else name
+
+
+def _one_form_each(elements: Iterable[Element]) -> Iterable[Element]:
+    firsts: dict[str, Element] = {}
+    for element in elements:
+        firsts.setdefault(_core(*element), element)
+    return firsts.values()

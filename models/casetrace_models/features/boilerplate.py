@@ -5,6 +5,7 @@ A title or a body is a row of segments, parted by punctuation. They are peeled f
 
 import hashlib
 import re
+import zlib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -14,9 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casetrace_models.features.extractor import READ_LENGTH, Features
+from casetrace_models.features.extractor import Features
 from casetrace_models.text.boilerplate import is_outlet
-from casetrace_models.text.mentions import LIKELY, TOPIC
+from casetrace_models.text.cleaning import HAN
+from casetrace_models.text.mentions import LIKELY
 from casetrace_models.text.phrases import Phrases
 from casetrace_models.text.word_lists import word_list
 
@@ -24,12 +26,13 @@ Span = tuple[int, int]
 
 # It reads the same backwards, so a tail is found as the head of the reversed text.
 _SEGMENT = re.compile(
-    r"(?=[^\W\d_]|\d[\d \-.:]*+(?<=\d)[^\W_]|\d[\d \-.:]*+[A-Za-z])"  # it has a letter
-    r"(?:[^\W_A-Za-z0-9]++|[A-Za-z0-9]++(?:[ \-'.:][A-Za-z0-9]++)*+|[、#])++"
+    rf"(?:[{HAN}]++|[A-Za-z0-9]++(?:[ \-'.:][A-Za-z0-9]++)*+|[^\W_{HAN}]|[、#《》])++"
 )
+_FIRST_LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"[\d \-.:]+")
 _LONGEST_SEGMENT = 80
 _MOST_PEELED = 200  # segments from one end
+_BARS = ("_", "|", "丨", "-", "–", "—")  # after which sites write their names
 _FEWEST_TEXTS = 3
 _FEWEST_MID_SENTENCE = 6  # where only a comma or a space parts a head from what follows
 _PAIRS_COMPARED = 9
@@ -63,11 +66,10 @@ class _Part:
         return 0 if self.is_title else len(self.features.title) + 1
 
     def ends(self) -> tuple[bool, ...]:
-        """Whether each is a tail. A body's is not its own if it quotes, or if it was cut."""
+        """Whether each is a tail."""
         if self.start == self.end:
             return ()
-        is_own = self.is_title or not (self.features.quotes or self.end == READ_LENGTH)
-        return (False, True) if is_own else (False,)
+        return (False, True) if self.is_title or self.features.has_tail else (False,)
 
     def edge(self, is_tail: bool) -> "_Edge | None":
         """The outermost segment that is more than a number."""
@@ -77,10 +79,12 @@ class _Part:
             text = text[max(start, end - _LONGEST_SEGMENT) : end][::-1]
         else:
             text = text[start : min(end, start + _LONGEST_SEGMENT)]
-        if not (match := _SEGMENT.search(text)):
-            return None
-        (first, last), letters = match.span(), match[0]
-        letters = (letters if letters.isalpha() else _DIGITS.sub("", letters)).lower()
+        letters, last = "", 0
+        while not letters:
+            if not (match := _SEGMENT.search(text, last)):
+                return None
+            (first, last), letters = match.span(), match[0].lower()
+            letters = letters if letters.isalpha() else _DIGITS.sub("", letters)
         span = (end - last, end - first) if is_tail else (start + first, start + last)
         return _Edge(self, _Key(is_tail, self.is_line, letters), span)
 
@@ -102,6 +106,11 @@ class _Edge(NamedTuple):
             part.start, part.end = before
         return following
 
+    def words(self) -> tuple[str, ...]:
+        features = self.part.features
+        first, last = (bisect_left(features.starts, self.part.offset + at) for at in self.span)
+        return features.words[first:last]
+
     def segment(self) -> str:
         features = self.part.features
         return (features.title if self.part.is_title else features.body)[slice(*self.span)]
@@ -110,11 +119,15 @@ class _Edge(NamedTuple):
 def content_spans(features: Features, boilerplate: Container[int]) -> list[Span]:
     """What is left of the title and of the body."""
     parts = _parts(features)
-    for part in parts if boilerplate else ():
+    for part, text in (
+        zip(parts, (features.title, features.body), strict=True) if boilerplate else ()
+    ):
         for is_tail in part.ends():
-            edge = part.edge(is_tail)
-            while edge and _hash(edge.key) in boilerplate:
-                edge = edge.peel()
+            # Most texts are ruled out by their outermost letter.
+            if _hash_of_start(is_tail, text) in boilerplate:
+                edge = part.edge(is_tail)
+                while edge and _hash(edge.key) in boilerplate:
+                    edge = edge.peel()
     return [(part.offset + part.start, part.offset + part.end) for part in parts]
 
 
@@ -132,7 +145,10 @@ def learn_boilerplate(documents: Sequence[Features]) -> set[int]:
         recurring = [carriers[key] for key in touched - found if len(carriers[key]) > 1]
         found |= _at_the_edge(list(filter(_is_boilerplate, recurring)), lines)
         waiting = [edge.peel() for key in sorted(touched & found) for edge in carriers.pop(key)]
-    return set(map(_hash, found))
+    starts = {
+        _hash_of_start(key.is_tail, key.letters[:: -1 if key.is_tail else 1]) for key in found
+    }
+    return {*map(_hash, found), *starts}
 
 
 def _parts(features: Features) -> tuple[_Part, _Part]:
@@ -145,10 +161,15 @@ def _hash(key: _Key) -> int:
     return int.from_bytes(digest)
 
 
+def _hash_of_start(is_tail: bool, text: str) -> int:
+    letter = _FIRST_LETTER.search(text[: -_LONGEST_SEGMENT - 1 : -1] if is_tail else text)
+    return zlib.crc32(f"{is_tail:d}{letter and letter[0].lower()}".encode())
+
+
 def _is_boilerplate(edges: list[_Edge]) -> bool:
     # Two titles that have no word of the body under both are proof enough.
     is_pair, is_line = len(edges) < _FEWEST_TEXTS, edges[0].key.is_line
-    if is_line and (is_pair or _may_name_a_case(edges[0], len(edges))):
+    if is_line and (is_pair or _may_name_a_case(edges)):
         return False
     sample = [edge.part.features for edge in edges[:: max(len(edges) // _PAIRS_COMPARED, 1)]]
     pairs = list(zip(sample, [*sample[1:], sample[0]], strict=True))[: 1 if is_pair else None]
@@ -161,18 +182,29 @@ def _is_boilerplate(edges: list[_Edge]) -> bool:
     return True
 
 
-def _may_name_a_case(edge: _Edge, n_texts: int) -> bool:
+def _may_name_a_case(edges: list[_Edge]) -> bool:
     """In `Ferry sinks: two held` and `Ferry sinks: search goes on`, the head is the story."""
+    edge = edges[0]
     features, segment = edge.part.features, edge.segment()
-    start, stop = (edge.part.offset + at for at in edge.span)
-    names = [each for each in features.mentions if each.start < stop and each.end > start]
-    if any(each.type == TOPIC for each in names) or _incidents().search(segment.lower()):
+    if "#" in segment or "《" in segment or _incidents().search(segment.lower()):
         return True
-    if is_outlet(segment):
+    start, stop = (edge.part.offset + at for at in edge.span)
+    text = features.text
+    if is_outlet(segment) or (edge.key.is_tail and text[:start].rstrip().endswith(_BARS)):
         return False
-    runs_on = not edge.key.is_tail and features.text[stop : stop + 1] in ", "
-    is_named = any(each.confidence >= LIKELY and not each.text.isascii() for each in names)
-    return is_named or (runs_on and n_texts < _FEWEST_MID_SENTENCE)
+    if not edge.key.is_tail and text[stop : stop + 1] in ", " and len(edges) < _FEWEST_MID_SENTENCE:
+        return True
+    names = (each for each in features.mentions if each.confidence >= LIKELY)
+    if any(each.start < stop and each.end > start for each in names):
+        return True
+    sample = edges[:_PAIRS_COMPARED]
+    return 2 * sum(map(_is_repeated, sample)) > len(sample)
+
+
+def _is_repeated(edge: _Edge) -> bool:
+    """Whether the rest of its own document says most of it again."""
+    words, everywhere = edge.words(), edge.part.features.words
+    return 2 * sum(everywhere.count(word) > words.count(word) for word in words) > len(words)
 
 
 def _share_in(one: Features, other: Features) -> float:
@@ -190,16 +222,19 @@ def _share_in(one: Features, other: Features) -> float:
 def _at_the_edge(suspects: list[list[_Edge]], lines: list[str]) -> set[_Key]:
     """All those of bodies, and those of lines that seldom stand anywhere else in one."""
     kept = {edges[0].key for edges in suspects if not edges[0].key.is_line}
-    doubtful = [each for each in suspects if each[0].key.is_line and len(each[0].key.letters) > 1]
-    if doubtful:
-        segments = list({edges[0].segment().lower() for edges in doubtful})
-        hits = Phrases.of(segments).find(lines)
-        counts = dict(
-            zip(segments, np.bincount(hits.numbers, minlength=len(segments)), strict=True)
-        )
-        for edges in doubtful:
-            if len(edges) >= _LEAST_AT_THE_EDGE * counts[edges[0].segment().lower()]:
-                kept.add(edges[0].key)
+    doubtful = [(len(edges), edges[0]) for edges in suspects if edges[0].key.is_line]
+    # A head is more often the story, so one of its very words must be rare elsewhere.
+    marks = [
+        {each for each in (() if edge.key.is_tail else edge.words()) if len(each) > 1}
+        or {edge.segment().lower()}
+        for _, edge in doubtful
+    ]
+    if phrases := [mark for mark in set().union(*marks) if len(mark) > 1]:
+        hits = Phrases.of(phrases).find(lines)
+        counts = dict(zip(phrases, np.bincount(hits.numbers, minlength=len(phrases)), strict=True))
+        for (n_texts, edge), its in zip(doubtful, marks, strict=True):
+            if n_texts >= _LEAST_AT_THE_EDGE * min(counts.get(mark, np.inf) for mark in its):
+                kept.add(edge.key)
     return kept
 
 

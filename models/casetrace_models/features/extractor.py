@@ -22,16 +22,18 @@ from casetrace_models.text.mentions import Mention
 from casetrace_models.text.processes import map_in_processes
 from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Line, Tokenizer
 
-READ_LENGTH = 1200
-"""Characters read of a text. A report has named its case long before; the rest only costs time."""
+READ_LENGTH = 1500
+"""Bytes of UTF-8 read of a text: 500 Chinese characters, or some 250 English words.
 
-_CLEANED_FIRST = READ_LENGTH + 100  # which is enough, unless much of it is markup
+A report has named its case long before; the rest only costs time.
+"""
+
+_SPARE = 150  # bytes cleaned beyond those, which is enough unless much of a text is markup
 _BATCH_SIZE = 256
 # A process takes a second or two to start and learn the common words; this much work repays it.
-_CHARACTERS_PER_PROCESS = 4_000_000
-_OVERHEAD_PER_TEXT = 50  # in characters that take as long
+_CHARACTERS_PER_PROCESS = 2_500_000
+_OVERHEAD_PER_TEXT = 100  # in characters that take as long
 _MOST_PROCESSES = 6  # more would only wait for this one to take in their results
-_QUOTING = ("//@", "RT @")
 
 Source = tuple[str, str]  # a title and a body
 
@@ -51,7 +53,7 @@ class Features:
     words: tuple[str, ...]
     starts: Sequence[int]  # of the words
     mentions: tuple[Mention, ...]
-    quotes: bool = False  # it ends with another's post
+    has_tail: bool  # of its own: its body was not cut, and does not end with another's post
     given: tuple[Element, ...] = ()  # the document's own elements, folded
     digest: str = ""  # of what was written, if that has no word
 
@@ -79,7 +81,7 @@ class Features:
     def to_bytes(self) -> bytes:
         words, starts = "\n".join(self.words), list(self.starts)
         values = [self.VERSION, self.title, self.body, words, starts, self.mentions]
-        values += [self.quotes, self.given, self.digest]
+        values += [self.has_tail, self.given, self.digest]
         written = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
         return zlib.compress(written.encode(), 1)
 
@@ -88,14 +90,14 @@ class Features:
         version, *values = json.loads(zlib.decompress(stored))
         if version != cls.VERSION:
             raise DataError(f"These features have version {version}, not {cls.VERSION}. Read anew.")
-        title, body, words, starts, mentions, quotes, given, digest = values
+        title, body, words, starts, mentions, has_tail, given, digest = values
         return cls(
             title,
             body,
             tuple(words.split("\n")) if words else (),
             array("H", starts),
             tuple(map(Mention._make, mentions)),
-            quotes,
+            has_tail,
             tuple(map(Element._make, given)),
             digest,
         )
@@ -114,8 +116,9 @@ class Extractor:
         for source, parts, text, lead in zip(sources, cleaned, texts, leads(texts), strict=True):
             line = self.tokenizer.line(text.lower())
             mentions = tuple(self._finder.find(text, line, lead))
-            quotes = any(mark in source[1] for mark in _QUOTING)
-            found.append(Features(*parts, *self._words(text, line), mentions, quotes))
+            is_cut = len(parts[1].encode()) > READ_LENGTH - 4
+            has_tail = not (is_cut or "//@" in source[1] or "RT @" in source[1])
+            found.append(Features(*parts, *self._words(text, line), mentions, has_tail))
         return found
 
     def _words(self, text: str, line: Line) -> tuple[tuple[str, ...], Sequence[int]]:
@@ -136,10 +139,10 @@ def extractor(stop_words: tuple[str, ...] = (), user_words: tuple[str, ...] = ()
     return Extractor(stop_words, user_words)
 
 
-def opening(document: Document) -> Source:
+def opening(document: Document, length: int = 2 * READ_LENGTH) -> Source:
     """Markup can be most of a page, so only a text without any is cut before it is cleaned."""
     title, text = (
-        each if "<" in each else each[: 2 * READ_LENGTH] for each in (document.title, document.text)
+        each if "<" in each else each[:length] for each in (document.title, document.text)
     )
     return title, text
 
@@ -156,13 +159,20 @@ def short_digest(text: str) -> str:
 def _content(text: str) -> str:
     if not text:
         return ""
-    for start in (text[:_CLEANED_FIRST], text):
+    for start in (_first_bytes(text, READ_LENGTH + _SPARE), text):
         # İ is the one letter whose lower case is longer, which would shift every spot after it.
         normal = normalize(strip_markup(start)[: 2 * READ_LENGTH]).replace("İ", "I")
-        content = " ".join(without_boilerplate(normal).split())
-        if len(start) == len(text) or (len(content) > READ_LENGTH + 10 and "<" not in start):
+        whole = " ".join(without_boilerplate(normal).split())
+        content = _first_bytes(whole, READ_LENGTH)
+        if len(start) == len(text) or (len(whole) > len(content) + 10 and "<" not in start):
             break
-    return content[:READ_LENGTH]
+    return content
+
+
+def _first_bytes(text: str, count: int) -> str:
+    if 4 * len(text) <= count:
+        return text
+    return text[:count].encode(errors="replace")[:count].decode(errors="ignore")
 
 
 def _of_document(features: Features, document: Document) -> Features:
@@ -176,7 +186,7 @@ def _extract_all(
     lists: tuple[tuple[str, ...], tuple[str, ...]],
     progress: Callable[[float], None],
 ) -> list[Features]:
-    work = sum(len(title) + min(len(body), READ_LENGTH) for title, body in sources)
+    work = sum(len(title) + min(len(body), READ_LENGTH // 3) for title, body in sources)
     work += _OVERHEAD_PER_TEXT * len(sources)
     n_processes = min(work // _CHARACTERS_PER_PROCESS, _MOST_PROCESSES)
     if n_processes > 1:  # counting the cores takes longer than reading a few texts

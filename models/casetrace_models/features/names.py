@@ -30,6 +30,10 @@ _BLOCK = 2000  # texts searched at once
 _MOST_CONTEXTS = 30
 _CONTEXT_LENGTH = 12
 _FEWEST_CONTEXTS = 3
+_MANY_CONTEXTS = 5
+_TELLING = 0.15  # the share of a span's contexts with a cue, at which even a word is a name
+_CUE_WEIGHT = 5.0  # in log-odds, for a cue in every context
+_CONTEXT_WEIGHT = 0.85  # likewise, for the logarithm of the number of contexts
 _ALWAYS = 0.8  # of a span's contexts have the same character beside it, so that it is a fragment
 _DOMINANT = 0.7  # of the full names that end or start with a short one, for it to mean that name
 _LONGEST_ORGANIZATION = 6  # a longer one is rightly read wherever it stands
@@ -44,10 +48,18 @@ class Name(NamedTuple):
 
 @dataclass(slots=True)
 class _Evidence:
-    beliefs: Counter[str] = field(default_factory=Counter)  # summed confidences, by type
+    beliefs: dict[str, float] = field(default_factory=dict)  # summed confidences, by type
     count: int = 0  # of its occurrences, whether or not they were taken for a name
     contexts: dict[str, tuple[str, str]] = field(default_factory=dict)  # by the closest characters
     capitals: int = 0  # the contexts in which it has one
+
+    @property
+    def likeliest_type(self) -> str:
+        return max(self.beliefs, key=self.beliefs.__getitem__)
+
+    def belief(self, kind: str) -> float:
+        """The mean confidence over its occurrences."""
+        return self.beliefs.get(kind, 0) / self.count
 
 
 def learn_names(documents: Sequence[Features]) -> dict[str, Name]:
@@ -79,8 +91,10 @@ def learn_names(documents: Sequence[Features]) -> dict[str, Name]:
             types[name] = kind
     for name in [name for name in types if _is_overrun(name, types, recurring)]:
         del types[name]
+    for name in _fragments(types, recurring):
+        del types[name]
     names = {name: Name(kind) for name, kind in types.items()}
-    return names | _link_short_forms(full_names, types, recurring)
+    return dict(sorted((names | _link_short_forms(full_names, types, recurring)).items()))
 
 
 def _proposals(documents: Sequence[Features]) -> dict[str, _Evidence]:
@@ -90,7 +104,7 @@ def _proposals(documents: Sequence[Features]) -> dict[str, _Evidence]:
         for _, _, name, kind, confidence, role in features.mentions:
             if name not in listed and kind in (PERSON, PLACE, ORGANIZATION) and role != Role.FIXED:
                 about = evidence[name]
-                about.beliefs[kind] += confidence
+                about.beliefs[kind] = about.beliefs.get(kind, 0) + confidence
                 about.count += 1
     return {name: each for name, each in evidence.items() if len(name) > 1 and not is_masked(name)}
 
@@ -150,43 +164,45 @@ def _whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:
 
 
 def _moved(about: _Evidence, contexts: list[tuple[str, str]]) -> _Evidence:
-    beliefs = Counter({PERSON: about.beliefs.total()})
+    beliefs = {PERSON: sum(about.beliefs.values())}
     return _Evidence(beliefs, about.count, dict(zip(map(str, contexts), contexts, strict=True)))
 
 
 def _type_of(name: str, about: _Evidence) -> str | None:
     """None if the corpus knows no better than each text."""
-    kind, total = max(about.beliefs.items(), key=lambda item: item[1])
-    belief, n = min(max(total / about.count, 0.01), 0.99), len(about.contexts)
+    kind = about.likeliest_type
+    belief, n = min(max(about.belief(kind), 0.01), 0.99), len(about.contexts)
     if name in word_list("organizations.known"):
         return None
     if not is_han(name):
         return _english_type(kind, belief, about)
-    shares = _cue_shares(about)
-    is_word = bool(rjieba.has_word(name))
     if kind == ORGANIZATION:
         return None
-    if shares[ORGANIZATION] > max(0.2, 2 * shares[PERSON], shares[PLACE]) and n >= 5:
-        return ORGANIZATION if not is_word or belief >= 0.3 else NO_NAME
-    if kind == PERSON and shares[PLACE] > max(0.4, 3 * shares[PERSON]) and n >= 5:
-        return PLACE if not is_word or belief >= 0.3 else NO_NAME
-    if kind == PLACE and shares[PERSON] > max(0.3, 2 * shares[PLACE]):
+    shares, is_word = _cue_shares(about), bool(rjieba.has_word(name))
+    if n >= _MANY_CONTEXTS:
+        if shares[ORGANIZATION] > max(0.2, 2 * shares[PERSON], shares[PLACE]):
+            return ORGANIZATION if not is_word or belief >= 0.2 else NO_NAME
+        if kind == PERSON and shares[PLACE] > max(0.4, 3 * shares[PERSON]):
+            return PLACE if not is_word or belief >= 0.2 else NO_NAME
+    if shares[PERSON] > max(0.3, 2 * shares[PLACE]) and has_form_of_a_name(name):
         kind = PERSON
-    odds = math.log(belief / (1 - belief)) + 5 * (shares[kind] - 0.15)
-    if not is_word:  # what no dictionary has, and yet stands free again and again, is a name
-        odds += 0.6 * math.log(n)
-    if odds > 0.5:
+    odds = math.log(belief / (1 - belief)) + _CUE_WEIGHT * shares[kind] - 0.85
+    # What no dictionary has, and yet stands free again and again, is a name. Not so 向/全国.
+    has_word_inside = kind == PERSON and len(name) > 2 and rjieba.has_word(name[-2:])
+    if not (is_word or has_word_inside) or shares[kind] >= _TELLING:
+        odds += _CONTEXT_WEIGHT * math.log(n)
+    if odds > 0:
         return kind
-    return NO_NAME if odds < -1 and n >= 5 and belief > 0.05 else None
+    return NO_NAME if shares[kind] == 0 and n >= _MANY_CONTEXTS and odds < -1.5 else None
 
 
 def _english_type(kind: str, belief: float, about: _Evidence) -> str | None:
     if about.capitals < _ALWAYS * len(about.contexts):
-        return NO_NAME if " " not in kind and belief > 0.05 else None
+        return NO_NAME if belief > 0.05 else None
     before = [(before.split() or [""])[-1] for before, _ in about.contexts.values()]
     if kind == PERSON and sum(word in ("the", "a") for word in before) >= 0.2 * len(before):
         return NO_NAME
-    if 3 * about.beliefs[PLACE] >= about.beliefs.total() and about.beliefs[PLACE] > 1:
+    if about.beliefs.get(PLACE, 0) > max(1, sum(about.beliefs.values()) / 6):
         return PLACE
     return kind if belief >= 0.4 else None
 
@@ -206,17 +222,27 @@ def _cue_shares(about: _Evidence) -> dict[str, float]:
 def _is_overrun(name: str, types: dict[str, str], evidence: dict[str, _Evidence]) -> bool:
     """李玟因 beside a far commoner 李玟, unless it is surely a name of its own."""
     about = evidence.get(name)
-    for part in (name[:-1], name[1:]):
+    for part in (name[:-1], name[1:], name[:-2]):
         if about and types.get(part) and part in evidence and is_han(name):
-            is_sure = about.beliefs[PERSON] >= 0.85 * about.count and is_likely_given(name[-1])
+            is_sure = about.belief(PERSON) >= 0.85 and is_likely_given(name[-1])
             if evidence[part].count >= 3 * about.count and not is_sure:
                 return True
     return False
 
 
+def _fragments(types: dict[str, str], evidence: dict[str, _Evidence]) -> list[str]:
+    """Those that hardly occur but inside names one character longer: 董海 of 董海锋 and 董海峰."""
+    inside: Counter[str] = Counter()
+    for name in types.keys() & evidence.keys():
+        if types[name] == PERSON:
+            inside.update(dict.fromkeys((name[:-1], name[1:]), evidence[name].count))
+    parts = inside.keys() & types.keys() & evidence.keys()
+    return [name for name in parts if inside[name] >= _ALWAYS * evidence[name].count]
+
+
 def _short_forms(name: str, about: _Evidence) -> Iterator[str]:
-    kind, total = max(about.beliefs.items(), key=lambda item: item[1])
-    if total < LIKELY * about.count:
+    kind = about.likeliest_type
+    if about.belief(kind) < LIKELY:
         return
     forms = []
     if kind == PERSON and not is_han(name):
@@ -229,9 +255,10 @@ def _short_forms(name: str, about: _Evidence) -> Iterator[str]:
         brand = _BRAND.fullmatch(name)
         forms = [brand[1]] if brand else []
     for form in dict.fromkeys(forms):
-        if form != name and len(form) > 1 and form not in gazetteer().places:
-            if not rjieba.has_word(form) or rjieba.tag(form)[0][1].startswith(("nr", "nz", "ns")):
-                yield form
+        if form == name or len(form) < 2 or form in gazetteer().places:
+            continue
+        if not rjieba.has_word(form) or rjieba.tag(form)[0][1].startswith(("nr", "nz", "ns")):
+            yield form
 
 
 def _link_short_forms(
@@ -247,9 +274,10 @@ def _link_short_forms(
     for short, fulls in sorted(holders.items(), key=lambda item: evidence[item[0]].count):
         full, about = max(fulls, key=lambda each: evidence[each].count), evidence[short]
         in_full = sum(evidence[each].count for each in fulls if full not in each or each == full)
-        kind = types.get(full) or evidence[full].beliefs.most_common(1)[0][0]
+        kind = types.get(full) or evidence[full].likeliest_type
         is_proper = is_han(short) or about.capitals >= _ALWAYS * len(about.contexts)
-        is_proper &= types.get(short) in (None, kind) or kind == PERSON
+        if kind == ORGANIZATION and types.get(short) != kind:  # one 网传公司 makes 网传 no firm
+            is_proper = short not in types and in_full >= max(2, about.count / 5)
         if is_proper and about.count > in_full and evidence[full].count >= _DOMINANT * in_full:
             start = full.rindex(short)
             linked[full] = Name(kind, (start, start + len(short)))

@@ -11,7 +11,7 @@ import rjieba
 
 from casetrace_models.corpus import Corpus, fold_copies
 from casetrace_models.documents import Document, Element
-from casetrace_models.features.extractor import READ_LENGTH, opening, own_elements
+from casetrace_models.features.extractor import opening, own_elements
 from casetrace_models.features.text import Text, one_type_each
 from casetrace_models.text.cleaning import clean, without_accents
 from casetrace_models.text.patterns import charges, is_charge, topics
@@ -27,6 +27,7 @@ from casetrace_models.text.tokenizer import (
 )
 from casetrace_models.text.word_lists import word_list
 
+_LENGTH = 1200
 _AFTER_A_NAME = frozenset(
     "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
 )
@@ -51,7 +52,7 @@ def read_corpus(
 ) -> Corpus:
     read, texts = OldReader(stop_words, user_words), []
     for document in documents:
-        title, body = (clean(part)[:READ_LENGTH] for part in opening(document))
+        title, body = (clean(part)[:_LENGTH] for part in opening(document, 2 * _LENGTH))
         (title_words, in_title), (words, in_body) = read(title), read(body)
         elements = one_type_each([*sorted(own_elements(document)), *in_title, *in_body])
         texts.append(Text(title, body, title_words + words, len(title_words), elements))

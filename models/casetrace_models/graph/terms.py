@@ -16,6 +16,7 @@ from casetrace_models.features.terms import (
     character_pairs,
     leading_words,
     saturate,
+    telling_names,
     word_weights,
 )
 from casetrace_models.features.text import Text
@@ -67,7 +68,7 @@ class TermSpace:
         counts = np.r_[[holders[word] for word in words.terms], pair_counts[pair_counts > 1]]
         # The root of IDF: the names of a large case are common words in its corpus.
         rarity = np.sqrt(np.log((len(texts) + BACKGROUND_TEXTS) / (counts + 0.5)))
-        elements = [list({element.text for text in texts for element in text.elements})]
+        elements = [list(set(chain.from_iterable(map(telling_names, texts))))]
         rarity[words.counts(elements).indices] *= ELEMENT_WEIGHT
         return cls(words, pairs[pair_counts > 1], rarity.astype(np.float32))
 

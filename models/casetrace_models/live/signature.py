@@ -89,7 +89,7 @@ def _word_vectors(texts: Sequence[Text]) -> Iterator[dict[str, float]]:
     vocabulary = Vocabulary.learn(words)
     numbers, rows = vocabulary.encode(words)
     cells, weights = _summed(rows, numbers, terms.word_weights(texts, rows))
-    named, named_rows = vocabulary.encode([[name for name, _ in text.elements] for text in texts])
+    named, named_rows = vocabulary.encode(list(map(terms.telling_names, texts)))
     weights[np.isin(cells, _cells(named_rows, named))] *= terms.ELEMENT_WEIGHT
     for kept, values in _heaviest(cells, weights, len(texts), MOST_WORDS, 1 - terms.PAIR_SHARE):
         yield dict(zip(map(vocabulary.terms.__getitem__, kept), values, strict=True))

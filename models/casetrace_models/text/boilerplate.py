@@ -15,7 +15,8 @@ _ENGLISH_OUTLET = (
 )
 # A hyphen and 网 alone could be a headline's own: 三地收网, 嫌犯落网.
 _SITE_SUFFIX = re.compile(
-    rf"[-–—_|｜丨](?:—? ?{_OUTLET}(?<![落收漏联上入断撒]网)|(?:(?<= .) |(?<=\|) ?){_ENGLISH_OUTLET})$"
+    rf"[-–—_|｜丨](?:—? ?{_OUTLET}(?<![落收漏联上入断撒]网)"
+    rf"|(?:(?<= .) |(?<=\|) ?){_ENGLISH_OUTLET})$"
 )
 _IS_OUTLET = re.compile(f"{_OUTLET}|{_ENGLISH_OUTLET}|.{{2,8}}(?:发布|播报|快讯|观察|视频)")
 _MOST_SUFFIXES = 3  # _国内频道_新浪新闻_新浪网
@@ -70,9 +71,9 @@ def _without(text: str, mark: str, pattern: re.Pattern[str]) -> str:
     at = text.find(mark)
     while at >= 0:
         # An end that is cut here could pass for the text's own, so no stamp is as long.
-        if match := pattern.search(text, max(at - _BEFORE_A_MARK, 0), at + 3 * _BEFORE_A_MARK):
-            if match.start() <= at:
-                text, at = f"{text[: match.start()]} {text[match.end() :]}", match.start()
+        match = pattern.search(text, max(at - _BEFORE_A_MARK, 0), at + 3 * _BEFORE_A_MARK)
+        if match and match.start() <= at:
+            text, at = f"{text[: match.start()]} {text[match.end() :]}", match.start()
         at = text.find(mark, at + 1)
     return text
 

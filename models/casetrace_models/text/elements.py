@@ -26,10 +26,10 @@ from casetrace_models.text.phrases import Hit
 from casetrace_models.text.tokenizer import Line, Memo, Tokenizer, is_han
 from casetrace_models.text.word_lists import word_list
 
-LEAD_LENGTH = 250
+LEAD_LENGTH = 160
 """Characters of a body in which new names are looked for. Known ones are found after them too."""
 
-_PERSON, _PLACE, _ORGANIZATION, _CHARGE, _LONG = 1, 2, 4, 8, 16
+_PERSON, _PLACE, _ORGANIZATION, _CHARGE, _WHOLE = 1, 2, 4, 8, 16
 _PAUSE = re.compile("[,。!?;]|\\. ")
 _CAPITAL = re.compile("[A-ZÀ-Þ]")
 _BEFORE_A_REPORTER = ("记者", "记者 ", "通讯员", "通讯员 ", "实习生", "实习生 ", "编辑 ")
@@ -91,7 +91,7 @@ class ElementFinder:
         place_starts = set(starts_by_end.values())
         for at in compress(count(), searches):
             wanted = searches[at]
-            if wanted & _PERSON and (wanted & _LONG or people.may_go_on(line, at)):
+            if wanted & _PERSON and (wanted & _WHOLE or people.may_go_on(line, at)):
                 found += self._people.find(line, at)
             if wanted & _PLACE and line.starts[at + 1] not in starts_by_end:
                 for place in places.unlisted_places(line, at, starts_by_end):
@@ -116,22 +116,24 @@ class ElementFinder:
         """Which searches a piece sets off."""
         if not is_han(text):
             return 0
+        may_begin = text[0] in self._firsts or text[1:2] in word_list("surnames")
+        may_end = text[-1] in self._lasts or text[0] in places.DIVISIONS
+        if not (may_begin or may_end):  # as most do not, which spares looking up their tags
+            return 0
         piece, wanted = self._tokenizer.pieces[text], 0
-        is_proper = piece.tag.startswith(("nr", "ns", "nt")) or not piece.is_known
-        if (is_proper or text[0] in self._firsts) and people.may_begin_a_person(piece):
-            wanted = _PERSON | _LONG if len(text) > 1 else _PERSON
-        if is_proper or text[-1] in self._lasts or text[0] in places.DIVISIONS:
+        if may_begin and people.may_begin_a_person(piece):
+            wanted = _PERSON if people.needs_more(piece) else _PERSON | _WHOLE
+        if may_end or piece.tag in ("ns", "nt"):
             wanted |= _PLACE * places.may_end_a_place(piece) | _CHARGE * is_charge(text)
             wanted |= _ORGANIZATION * organizations.may_end_an_organization(piece)
         return wanted
 
 
 def _last_characters() -> set[str]:
-    """Of the ordinary words that can end a name."""
+    """Of the pieces that can end a place, an organization or a charge."""
     lists = "places.division_endings", "places.site_endings", "organizations.endings"
-    return {word[-1] for name in (*lists, "organizations.known") for word in word_list(name)} | {
-        "罪"
-    }
+    words = (word for name in (*lists, "organizations.known") for word in word_list(name))
+    return {*(word[-1] for word in words), *organizations.LAST_CHARACTERS, "罪"}
 
 
 def type_of_name(name: str) -> str:
@@ -149,9 +151,10 @@ def type_of_name(name: str) -> str:
 
 
 def _lead(text: str) -> str:
-    """It ends at a pause, so that no name is cut short. Spaced scripts need more letters."""
-    length = LEAD_LENGTH * (3 if text[:LEAD_LENGTH].isascii() else 1)
-    pause = _PAUSE.search(text, text.index("\n") + length)
+    """It ends at a pause. It is longer with no title, and in a script that spends more letters."""
+    body = text.index("\n")
+    length = LEAD_LENGTH * (4 if text[body : body + 40].isascii() else 1 if body else 2)
+    pause = _PAUSE.search(text, body + length)
     return text[: pause.start()] if pause else text
 
 

@@ -55,6 +55,11 @@ class Gazetteer:
         self._add_cities(self._add_countries())
         for places in self.places.values():
             places.sort(key=lambda place: (place.is_county, len(place.path)))
+        self.broad = {  # the spellings of countries, continents and seas
+            spelling
+            for spelling, (place, *_) in self.places.items()
+            if not (place.parent or place.is_in_china)
+        }
 
     def _add_china(self) -> Iterator[Place]:
         added: dict[str, Place] = {}

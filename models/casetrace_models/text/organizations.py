@@ -1,5 +1,6 @@
 """Finds the organizations of a Chinese text: a proper name, some nouns, and an ending."""
 
+import re
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 
@@ -12,9 +13,15 @@ _MOST_PIECES = 8
 _REMEMBERED = 30_000  # pieces
 _LONGEST_ENDING = 4
 _NOUN_TAGS = ("n", "j", "b", "vn", "eng", "l", "an", "s")
-_LAST_CHARACTERS = "局部院会社校学行司团委厅队府署所处站台报网党军协联盟馆厂心央视"
+LAST_CHARACTERS = "局部院会社校学行司团委厅队府署所处站台报网党军协联盟馆厂心央视"
 _PARTICLES = frozenset("的地得了在向对把被将使让从到与和及或是有就也都还又该各某称说由给为等并于已")
 _STAND_ALONE = ("联合国", "欧盟", "北约", "新华社", "安理会")  # a place before them is no part
+_FIRM = re.compile("(.{2,}?)(?:股份|有限|责任|控股|集团)*(?:公司|集团|厂)|.{2,}(?:医院|幼儿园)")
+_NUMBERED = ("第", "人民", "中心", "中医", "儿童", "妇幼", "实验", "分公司")  # as in every city
+_ABBREVIATIONS = (
+    ("人民", ""), ("中级法院", "中院"), ("高级法院", "高院"), ("足球协会", "足协"),
+    ("篮球协会", "篮协"), ("大使馆", "使馆"), ("公安分局", "分局"),
+)  # fmt: skip
 # They may stand inside a name, though they are no nouns.
 _LINKS = frozenset({"驻", "驻华", "第一", "第二", "第三", "第四", "第五", "附属", "联合", "有限"})
 
@@ -67,6 +74,22 @@ def organizations(line: Line, at: int, place_starts: Container[int]) -> Iterator
             yield Mention(start, end, name, ORGANIZATION, confidence)
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def core_name(name: str) -> str:
+    """The same for the forms of one body's name: 江西省南昌市中级人民法院 and 南昌中院.
+
+    A company's is its own name, without its seat.
+    """
+    listed, seat = gazetteer().places, ""
+    while length := next((n for n in range(len(name) - 2, 1, -1) if name[:n] in listed), 0):
+        seat, name = listed[name[:length]][0].chinese.removesuffix("区"), name[length:]
+    if (firm := _FIRM.fullmatch(name)) and not name.startswith(_NUMBERED):
+        return firm[1] or name
+    for long, short in _ABBREVIATIONS:
+        name = name.replace(long, short)
+    return seat + name
+
+
 def _names_no_body(name: str) -> bool:
     """日本政府 and 内蒙古煤矿 name no one body, and their place says more."""
     if not (places := gazetteer().places.get(name[:-2])):
@@ -93,7 +116,7 @@ def _is_whole(piece: Piece) -> bool:
     if text in word_list("organizations.known"):
         return True
     is_generic = text in word_list("organizations.endings") or text in word_list("not_names")
-    is_tagged = piece.tag == "nt" and piece.is_known and text[-1] in _LAST_CHARACTERS
+    is_tagged = piece.tag == "nt" and piece.is_known and text[-1] in LAST_CHARACTERS
     return is_tagged and not is_generic and text not in word_list("organizations.generic")
 
 
@@ -102,7 +125,7 @@ def _fits_inside(piece: Piece) -> bool:
     text = piece.text
     if text in _LINKS or text in word_list("organizations.inside"):
         return True
-    if not piece.word and len(text) > 1 or is_masked(text):
+    if (not piece.word and len(text) > 1) or is_masked(text):
         return False
     if text in word_list("cues.before_a_person") or text in word_list("organizations.outside"):
         return False

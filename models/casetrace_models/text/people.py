@@ -20,7 +20,7 @@ from casetrace_models.text.mentions import PERSON, Mention, Role, cues
 from casetrace_models.text.tokenizer import Line, Memo, Piece, is_han, is_masked
 from casetrace_models.text.word_lists import characters, table, word_list
 
-_LEAST_CHANCE = 0.08  # below it, not even the rest of a corpus could make a span a name
+_LEAST_CHANCE = 0.03  # below it, not even the rest of a corpus could make a span a name
 _LEAST_ODDS = -4.5  # in logs, of a span's own traits, for its neighbours to be worth a look
 # Counts in jieba's dictionary.
 _FREQUENT = 150  # few names are, and many words that it takes for names
@@ -85,7 +85,7 @@ class PeopleFinder:
 
 def may_begin_a_person(piece: Piece) -> bool:
     text = piece.text
-    if not is_han(text) or text in word_list("people.not_people") or text in word_list("not_names"):
+    if not is_han(text) or text in _not_people():
         return False
     if len(text) > 2 and text in gazetteer().places:
         return False
@@ -97,8 +97,15 @@ def may_begin_a_person(piece: Piece) -> bool:
         return False
     if len(text) == 1 or not piece.is_known or piece.tag in _NAME_TAGS:
         return True
-    # 许国/利 and 法子/英, but not every word that opens with a surname.
-    return len(text) == 2 and _GIVEN[text[1]] in _LIKELY_GIVEN and not _is_frequent(text, 5)
+    is_rare = len(text) == 2 or (len(text) == 3 and not _is_frequent(text))
+    return is_rare and all(map(may_be_given, text[1:]))
+
+
+def needs_more(piece: Piece) -> bool:
+    """Whether it is a name only with the next piece: 孙/海洋, 许国/利 and 法子/英."""
+    if len(piece.text) == 2 and piece.is_known and piece.tag not in _NAME_TAGS:
+        return not (_IS_FOREIGN[piece.text] or piece.text in _long_surnames())
+    return len(piece.text) == 1
 
 
 def first_characters() -> set[str]:
@@ -107,8 +114,11 @@ def first_characters() -> set[str]:
 
 
 def may_go_on(line: Line, at: int) -> bool:
-    """Whether the piece after a single character can continue a name. Mostly it cannot."""
-    return at + 1 < len(line.cuts) and _CONTINUES[line.cuts[at + 1]]
+    """Whether the next piece can finish a name that `needs_more`. Mostly it cannot."""
+    following = line.cuts[at + 1] if at + 1 < len(line.cuts) else " "
+    if len(line.cuts[at]) == 1:
+        return _CONTINUES[following]
+    return _GIVEN[following[0]] in _LIKELY_GIVEN and (len(following) == 1 or _CONTINUES[following])
 
 
 def window(line: Line, at: int) -> str:
@@ -189,9 +199,11 @@ def _with_surname(
     given, first_given = [], start + length
     for end in range(first_given + 1, min(first_given + 2 + (kind == "long"), len(text)) + 1):
         name = text[first_given:end]
-        if not (tier := _GIVEN[name[-1]]) or name in word_list("people.forms_of_address"):
+        if not (tier := _GIVEN[name[-1]]):
             return
         given.append(f"given_{tier}")
+        if name in word_list("people.forms_of_address") or text[start:end] in _not_people():
+            continue
         last = bisect_left(ends, end)
         is_cut = end < ends[last]
         if is_cut and pieces[last].is_known and (last or pieces[0].tag not in _NAME_TAGS):
@@ -248,7 +260,7 @@ def _foreign(pieces: list[Piece]) -> Iterator[Span]:
         for piece, character in ((pieces[0], text[0]), (pieces[-1], text[-1]))
     )
     name = text[start : len(text) - end]
-    if len(name) < 2:
+    if len(name) < 2 or name in _not_people():
         return
     traits = ["foreign", f"foreign_{min(len(name), 4)}"]
     if any(dot in name for dot in _DOTS):
@@ -275,7 +287,7 @@ def _is_name_part(text: str) -> bool:
 
 
 def _spells_sounds(text: str) -> bool:
-    others = sum(each not in _sounds() for each in text)
+    others = len(set(text) - _sounds())
     if others > (len(text) > 2):
         return False
     if not rjieba.has_word(text):
@@ -327,6 +339,11 @@ def _surnames() -> dict[str, str]:
 @cache
 def _long_surnames() -> frozenset[str]:
     return word_list("people.compound_surnames") | word_list("people.japanese_surnames")
+
+
+@cache
+def _not_people() -> frozenset[str]:
+    return word_list("people.not_people") | word_list("not_names")
 
 
 def _sounds() -> frozenset[str]:

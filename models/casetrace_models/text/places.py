@@ -39,6 +39,7 @@ class Listed:
                 continue
             spelling = self._spellings[number]
             is_chained = start == done and _lies_in(spelling, before)  # 山西/临猗
+            is_chained = is_chained or _lies_in(line.text[end : end + 2], spelling)
             if role := _role(line, start, end, spelling, is_chained):
                 if _AFTER_A_DATELINE.match(line.text, end):
                     role = Role.CREDIT
