@@ -35,7 +35,8 @@ def fit() -> dict[str, float]:
                     labels.append(Element(line.text[start:end], "person") in sentence.elements)
     table = DictVectorizer().fit(traits)
     # Every span has one trait for its kind, which stands in for an intercept.
-    model = LogisticRegression(C=2, fit_intercept=False, max_iter=1000)
+    # Names weigh more, as a case's count of a name forgives a wrong one sooner than a missed one.
+    model = LogisticRegression(C=2, fit_intercept=False, class_weight={True: 1.5}, max_iter=1000)
     model.fit(table.transform(traits).toarray(), labels)
     return dict(zip(table.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
 

@@ -51,7 +51,7 @@ def test_a_cluster_is_named_by_a_real_headline(api, run):
     assert fraud["size"] == 5
     assert fraud["name"] in titles.values()
     assert "养老" in fraud["keywords"]
-    assert {"text": "王某文", "type": "person", "count": 5} in fraud["elements"]
+    assert {"text": "王某文", "type": "person", "count": 5, "aliases": []} in fraud["elements"]
     assert fraud["representatives"][0]["title"] == titles[fraud["representatives"][0]["id"]]
     assert fraud["first_published_at"] == "2025-03-01T12:00:00Z"
     assert fraud["last_published_at"] == "2025-03-05T12:00:00Z"

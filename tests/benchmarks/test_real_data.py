@@ -1,16 +1,32 @@
-"""One quick check of quality on real news, wherever the benchmark sets are at hand."""
+"""Quick checks of quality on real news, wherever the benchmark sets are at hand."""
 
 import os
+from operator import ge
 
 import pytest
 
+from benchmarks import names
 from benchmarks.corpora import read_set
 from benchmarks.folders import DATA_VARIABLE
 from casetrace_models import METHODS, score
 
+needs_data = pytest.mark.skipif(DATA_VARIABLE not in os.environ, reason=f"needs {DATA_VARIABLE}")
 
-@pytest.mark.skipif(DATA_VARIABLE not in os.environ, reason=f"needs {DATA_VARIABLE}")
+
+@needs_data
 def test_fusion_finds_the_cases_of_feed136():
     documents, labels = read_set("feed136")
     model = METHODS["fusion"](device="cpu").fit(documents)
     assert score(labels, model.labels_)["bcubed"] > 0.92
+
+
+@needs_data
+def test_names_are_read_as_people_labelled_them():
+    scores = names.sentence_scores()["alone, all"]
+    assert all(map(ge, scores.values(), (0.76, 0.8, 0.6))), scores
+
+
+@needs_data
+def test_the_cases_of_feed136_show_the_names_that_they_are_known_by():
+    missed, total = names.missed_key_names("feed136")
+    assert len(missed) <= total / 10

@@ -6,13 +6,14 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from casetrace_models import ALONE, Document, Element, corpus
-from casetrace_models.corpus import READ_LENGTH, read_corpus
-from casetrace_models.text.tokenizer import Tokenizer
+from casetrace_models import ALONE, Document, Element, Features
+from casetrace_models.features import extractor
+from casetrace_models.features.extractor import READ_LENGTH
+from tests.reading import corpus_of
 
 
 def read(*documents):
-    return read_corpus(documents, Tokenizer())
+    return corpus_of(documents)
 
 
 def test_a_text_holds_the_titles_words_then_the_bodys():
@@ -96,22 +97,21 @@ def test_the_order_of_documents_changes_nothing(demo_documents):
 def test_helper_processes_read_as_this_one_does(demo_documents, monkeypatch, caplog):
     documents = [*demo_documents, *(replace(each, title="") for each in demo_documents)]
     lists = {"stop_words": ["火灾"], "user_words": ["物流仓库"]}
-    expected = read_corpus(documents, Tokenizer(**lists))
-    monkeypatch.setattr(corpus, "_CHARACTERS_PER_PROCESS", 1)
-    monkeypatch.setattr(corpus, "_BATCH_SIZE", 16)
-    monkeypatch.setattr(corpus, "usable_cores", lambda: 2)
+    expected = Features.of(documents, **lists)
+    monkeypatch.setattr(extractor, "_CHARACTERS_PER_PROCESS", 1)
+    monkeypatch.setattr(extractor, "_BATCH_SIZE", 16)
+    monkeypatch.setattr(extractor, "usable_cores", lambda: 2)
     before, shares, helpers = set(psutil.Process().children()), [], set()
 
     def report(share):
         shares.append(share)
         helpers.update(set(psutil.Process().children()) - before)
 
-    result = read_corpus(documents, Tokenizer(**lists), report)
-    assert result.texts == expected.texts
-    assert result.text_of.tolist() == expected.text_of.tolist()
+    result = Features.of(documents, **lists, progress=report)
+    assert result == expected
     assert (len(helpers), caplog.text) == (2, "")
     assert not any(helper.is_running() for helper in helpers)
     assert shares == sorted(shares)
     assert shares[-1] == 1
-    words = [word for text in result.texts for word in text.words]
+    words = [word for features in result for word in features.words]
     assert len(set(map(id, words))) == len(set(words))

@@ -5,16 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from casetrace_models import ALONE, Document, Element
-from casetrace_models.corpus import read_corpus
 from casetrace_models.summaries import WordWeights, summarize
-from casetrace_models.text.tokenizer import Tokenizer
+from tests.reading import corpus_of
 
 
 def describe(*clusters, alone=()):
     """The documents end to end, and the summary of each of these ready-made clusters."""
     documents = [document for cluster in (*clusters, alone) for document in cluster]
     labels = [number for number, cluster in enumerate(clusters) for _ in cluster]
-    corpus = read_corpus(documents, Tokenizer((), ()))
+    corpus = corpus_of(documents)
     text_labels = np.full(len(corpus.texts), ALONE)
     text_labels[corpus.text_of[: len(labels)]] = labels
     return documents, summarize(documents, corpus, text_labels, WordWeights(corpus.texts))

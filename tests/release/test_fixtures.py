@@ -3,11 +3,16 @@
 import json
 import subprocess
 import tarfile
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
-from casetrace_models import Matcher, load
+from casetrace.cases.tables import StoredFeatures
+from casetrace.corpora.tables import Corpus
+from casetrace_models import Features, Matcher, load
+from tests.service import eventually
 
 RELEASES = sorted(Path(__file__).with_name("fixtures").iterdir())
 
@@ -30,12 +35,21 @@ def fields_known_to(old, new):
     return new
 
 
+def stamps(site):
+    """The versions of features that the corpora have, and that their documents have."""
+    with site.database().read() as session:
+        stored = session.scalars(select(StoredFeatures.stamp))
+        versions = {stamp.partition(":")[0] for stamp in stored}
+        return set(session.scalars(select(Corpus.features_version))), versions
+
+
 def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backend, site):
     expected = unpack(release / f"{backend}.tar.xz", site.data_dir)
     if backend == "postgresql":
         restore = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
         subprocess.run([*restore, site.database_url, site.data_dir / "casetrace.dump"], check=True)
-    api = site.serve(change_retention_days=36_500).api  # or the feed would be pruned by now
+    # With no worker yet, which would describe the cases anew, and prune the feed by now.
+    api = site.serve("--no-worker").api
     corpus = "/v1/corpora/demo"
 
     def status_with(key, method, path):
@@ -54,11 +68,24 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
     assert [item["score"] for item in api.score(scores["matcher"], *scores["pairs"])] == (
         pytest.approx([item["score"] for item in scores["items"]], abs=1e-4)
     )
-    api.finish(expected["queued_run"])
-
     documents = expected["answers"][f"{corpus}/documents"]["items"]
     original = next(each for each in documents if each["assignment"] == "assigned")
     copy = {"id": "copy", "title": original["title"], "text": original["text"]}
+    assigned = api.post(f"{corpus}/assign", json={"documents": [copy]}).json()
+    assert assigned["items"][0]["case_id"] == original["case_id"]
+    assert api.read(f"{corpus}/map")["points"]
+
+    site.work(change_retention_days=36_500)
+    api.finish(expected["queued_run"])
+    eventually(lambda: stamps(site) == ({Features.VERSION}, {str(Features.VERSION)}))
+    for path in (f"{corpus}/{part}" for part in ("documents", "corrections", "changes")):
+        old = expected["answers"][path]
+        assert fields_known_to(old, api.read(path, limit=1000)) == old, path
+    kept = itemgetter("id", "name", "size")
+    cases = expected["answers"][f"{corpus}/cases"]["items"]
+    assert list(map(kept, api.read_all(f"{corpus}/cases"))) == list(map(kept, cases))
+    assert api.read_all(f"{corpus}/cases", element="青荇河")
+
     assert api.add(corpus, [copy])["items"][0]["case_id"] == original["case_id"]
     assert api.post(f"{expected['older_run']}/activate").json()["active"]
     for correction in api.read_all(f"{corpus}/corrections"):
@@ -73,5 +100,16 @@ def test_saved_models_predict_as_they_did(release, tmp_path):
         for method in expected["predictions"]
     }
     assert predictions == expected["predictions"]
+    scores = Matcher.load(tmp_path / "matcher").score(map(tuple, expected["pairs"]))
+    assert scores.tolist() == pytest.approx(expected["scores"], abs=1e-4)
+
+
+def test_a_model_that_is_saved_again_still_reads_as_it_did(release, tmp_path):
+    expected = unpack(release / "models.tar.xz", tmp_path)
+    load(tmp_path / "lda").save(tmp_path / "lda")
+    Matcher.load(tmp_path / "matcher").save(tmp_path / "matcher")
+    assert (
+        load(tmp_path / "lda").predict(expected["texts"]).tolist() == expected["predictions"]["lda"]
+    )
     scores = Matcher.load(tmp_path / "matcher").score(map(tuple, expected["pairs"]))
     assert scores.tolist() == pytest.approx(expected["scores"], abs=1e-4)

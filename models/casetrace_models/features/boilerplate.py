@@ -37,6 +37,7 @@ _FEWEST_TEXTS = 3
 _FEWEST_MID_SENTENCE = 6  # where only a comma or a space parts a head from what follows
 _PAIRS_COMPARED = 9
 _RELATED = 1 / 3  # of one text's own words, found in the other
+_TELLING_TITLE = 3  # words
 _TRACE = 0.01
 _LEAST_AT_THE_EDGE = 0.5  # of a line's segment's occurrences: a topic also stands mid-sentence
 
@@ -173,10 +174,10 @@ def _is_boilerplate(edges: list[_Edge]) -> bool:
         return False
     sample = [edge.part.features for edge in edges[:: max(len(edges) // _PAIRS_COMPARED, 1)]]
     pairs = list(zip(sample, [*sample[1:], sample[0]], strict=True))[: 1 if is_pair else None]
-    related = 0
+    share = _own_share_in if is_line else _title_share_in
+    related, least = 0, _TRACE if is_pair else _RELATED
     for one, other in pairs:
-        least = _TRACE if is_pair else _RELATED
-        related += _share_in(one, other) >= least or _share_in(other, one) >= least
+        related += share(one, other) >= least or share(other, one) >= least
         if 2 * related >= len(pairs):
             return False
     return True
@@ -207,7 +208,13 @@ def _is_repeated(edge: _Edge) -> bool:
     return 2 * sum(everywhere.count(word) > words.count(word) for word in words) > len(words)
 
 
-def _share_in(one: Features, other: Features) -> float:
+def _title_share_in(one: Features, other: Features) -> float:
+    """Of the words of one's title, those that the other has anywhere. `快讯` fits any text."""
+    words = set(one.words[: bisect_left(one.starts, len(one.title))])
+    return len(words.intersection(other.words)) / len(words) if len(words) >= _TELLING_TITLE else 1
+
+
+def _own_share_in(one: Features, other: Features) -> float:
     """Of the words that one's title or post has to itself, those that the other has anywhere."""
     line, theirs = (one.title or one.body).lower(), (other.title or other.body).lower()
     shared, offset = set(_SEGMENT.findall(theirs)), 0 if one.title else 1

@@ -172,7 +172,7 @@ def _type_of(name: str, about: _Evidence) -> str | None:
     """None if the corpus knows no better than each text."""
     kind = about.likeliest_type
     belief, n = min(max(about.belief(kind), 0.01), 0.99), len(about.contexts)
-    if name in word_list("organizations.known"):
+    if name in word_list("organizations.known") or name in word_list("organizations.english_known"):
         return None
     if not is_han(name):
         return _english_type(kind, belief, about)
@@ -184,16 +184,21 @@ def _type_of(name: str, about: _Evidence) -> str | None:
             return ORGANIZATION if not is_word or belief >= 0.2 else NO_NAME
         if kind == PERSON and shares[PLACE] > max(0.4, 3 * shares[PERSON]):
             return PLACE if not is_word or belief >= 0.2 else NO_NAME
-    if shares[PERSON] > max(0.3, 2 * shares[PLACE]) and has_form_of_a_name(name):
+    if shares[PERSON] > max(_TELLING, 2 * shares[PLACE]) and has_form_of_a_name(name):
         kind = PERSON
     odds = math.log(belief / (1 - belief)) + _CUE_WEIGHT * shares[kind] - 0.85
     # What no dictionary has, and yet stands free again and again, is a name. Not so 向/全国.
     has_word_inside = kind == PERSON and len(name) > 2 and rjieba.has_word(name[-2:])
-    if not (is_word or has_word_inside) or shares[kind] >= _TELLING:
+    is_cued = shares[kind] >= _TELLING and (kind != PERSON or has_form_of_a_name(name))
+    if is_cued or not (is_word or has_word_inside):
         odds += _CONTEXT_WEIGHT * math.log(n)
     if odds > 0:
         return kind
-    return NO_NAME if shares[kind] == 0 and n >= _MANY_CONTEXTS and odds < -1.5 else None
+    return (
+        NO_NAME
+        if shares[kind] == shares[PERSON] == 0 and n >= _MANY_CONTEXTS and odds < -1.5
+        else None
+    )
 
 
 def _english_type(kind: str, belief: float, about: _Evidence) -> str | None:

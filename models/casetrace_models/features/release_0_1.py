@@ -15,6 +15,7 @@ from casetrace_models.features.extractor import opening, own_elements
 from casetrace_models.features.text import Text, one_type_each
 from casetrace_models.text.cleaning import clean, without_accents
 from casetrace_models.text.patterns import charges, is_charge, topics
+from casetrace_models.text.people import AFTER_A_NAME
 from casetrace_models.text.tokenizer import (
     CAMEL_TAG,
     HUMP,
@@ -28,9 +29,6 @@ from casetrace_models.text.tokenizer import (
 from casetrace_models.text.word_lists import word_list
 
 _LENGTH = 1200
-_AFTER_A_NAME = frozenset(
-    "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
-)
 _ORGANIZATION_LAST_CHARACTERS = (
     "局部院会社校学行司团委厅队府署所处站台报网党军国协联盟馆厂心央讯信空视"
 )
@@ -100,7 +98,7 @@ class OldReader:
             return _Entry(text, Element(text, kind or "topic"), proper_name=text)
         if not is_han(text):
             return _Entry(piece.word)
-        is_glued = len(text) in (3, 4) and is_surname(text[0]) and text[-1] in _AFTER_A_NAME
+        is_glued = len(text) in (3, 4) and is_surname(text[0]) and text[-1] in AFTER_A_NAME
         if is_masked(text) or (is_glued and not piece.is_known):
             return self._person(text if is_masked(text) else text[:-1])
         if not piece.is_known and (len(text) > 8 or stop_words.issuperset(text)):

@@ -10,6 +10,7 @@ import numpy as np
 from casetrace_models.arrays import Floats, Ints
 from casetrace_models.features.text import Text
 from casetrace_models.text.gazetteer import gazetteer
+from casetrace_models.text.mentions import PERSON
 
 TITLE_WEIGHT = 3.0
 BODY_WORDS = 300
@@ -17,7 +18,8 @@ HALF_WEIGHT_WORD = 30  # a report's tail is often boilerplate, or about other ca
 BODY_CHARACTERS = 100
 HALF_WEIGHT_CHARACTER = 60
 SATURATION = 4.0
-ELEMENT_WEIGHT = 1.25
+ELEMENT_WEIGHT = 1.5
+PERSON_WEIGHT = 1.25  # less, as a public figure is in many cases
 PAIR_SHARE = 0.3  # of a vector's squared length; pairs catch the names that jieba cuts wrongly
 
 
@@ -25,10 +27,14 @@ def leading_words(text: Text) -> list[str]:
     return text.words[: text.title_length + BODY_WORDS]
 
 
-def telling_names(text: Text) -> list[str]:
-    """The elements that get `ELEMENT_WEIGHT`. A country has too many cases to tell one."""
+def name_weights(text: Text) -> dict[str, float]:
+    """How much more its elements weigh than other words. A country has too many cases to tell."""
     broad = gazetteer().broad
-    return [name for name, _ in text.elements if name not in broad]
+    return {
+        name: PERSON_WEIGHT if kind == PERSON else ELEMENT_WEIGHT
+        for name, kind in text.elements
+        if name not in broad
+    }
 
 
 def word_weights(texts: Sequence[Text], rows: Ints) -> Floats:

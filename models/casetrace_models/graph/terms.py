@@ -11,12 +11,11 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from casetrace_models.arrays import Floats, Ints, scale_rows
 from casetrace_models.features.terms import (
-    ELEMENT_WEIGHT,
     PAIR_SHARE,
     character_pairs,
     leading_words,
+    name_weights,
     saturate,
-    telling_names,
     word_weights,
 )
 from casetrace_models.features.text import Text
@@ -68,8 +67,8 @@ class TermSpace:
         counts = np.r_[[holders[word] for word in words.terms], pair_counts[pair_counts > 1]]
         # The root of IDF: the names of a large case are common words in its corpus.
         rarity = np.sqrt(np.log((len(texts) + BACKGROUND_TEXTS) / (counts + 0.5)))
-        elements = [list(set(chain.from_iterable(map(telling_names, texts))))]
-        rarity[words.counts(elements).indices] *= ELEMENT_WEIGHT
+        boosts = {name: weight for text in texts for name, weight in name_weights(text).items()}
+        rarity[: len(words)] *= [boosts.get(word, 1) for word in words.terms]
         return cls(words, pairs[pair_counts > 1], rarity.astype(np.float32))
 
     def bags(self, texts: Sequence[Text]) -> Bags:

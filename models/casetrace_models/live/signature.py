@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -89,8 +89,11 @@ def _word_vectors(texts: Sequence[Text]) -> Iterator[dict[str, float]]:
     vocabulary = Vocabulary.learn(words)
     numbers, rows = vocabulary.encode(words)
     cells, weights = _summed(rows, numbers, terms.word_weights(texts, rows))
-    named, named_rows = vocabulary.encode(list(map(terms.telling_names, texts)))
-    weights[np.isin(cells, _cells(named_rows, named))] *= terms.ELEMENT_WEIGHT
+    boosts = list(map(terms.name_weights, texts))
+    named, named_rows = vocabulary.encode([list(each) for each in boosts])
+    factors = np.fromiter(chain.from_iterable(each.values() for each in boosts), float)
+    _, ours, theirs = np.intersect1d(cells, _cells(named_rows, named), return_indices=True)
+    weights[ours] *= factors[theirs]
     for kept, values in _heaviest(cells, weights, len(texts), MOST_WORDS, 1 - terms.PAIR_SHARE):
         yield dict(zip(map(vocabulary.terms.__getitem__, kept), values, strict=True))
 

@@ -192,7 +192,7 @@ def _precedence(mention: Mention) -> tuple[float, int]:
         return confidence, end - start
     if kind == ORGANIZATION and confidence < 0.7:  # its first word may as well be a person
         return 0.8, end - start
-    if kind in (CHARGE, ORGANIZATION) or (kind == PLACE and role == Role.NAME):
+    if kind in (CHARGE, ORGANIZATION) or (kind == PLACE and role == Role.NAME and confidence < 1):
         return 3, end - start  # the longest holds the others
     # A listed place gives way only to a longer name that is nearly sure: 林芝, but 林芝华.
     if kind == PLACE and confidence == 1:

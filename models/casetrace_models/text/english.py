@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from casetrace_models.text.cleaning import without_accents
 from casetrace_models.text.gazetteer import gazetteer, usual_name
@@ -17,6 +18,7 @@ _AFTER_A_DATELINE = re.compile(r"(?:,[ A-Za-z.\d]{2,30}){0,2} ?(?:\([A-Za-z ]{2,
 _ORDINARY_WORD = re.compile(r" [a-z]{4}")
 _HEADLINE_WORD = re.compile(r" [A-Z][A-Za-z]")
 _BEFORE_A_PLACE = ("in", "near", "across", "outside")
+_MONTHS_AND_NAMES = ("April", "June", "August")
 _STORMS = ("cyclone", "hurricane", "storm", "typhoon")
 _LONGEST_PLACE = 3  # in words
 _UNSURE = 0.2
@@ -34,9 +36,12 @@ def english_names(text: str) -> Iterator[Mention]:
         start = run.start()
         words: list[str] = []
         # Ordinary words cut a run into the phrases that may be names.
-        for written in [*run[0].split(), ""]:
+        for written, following in pairwise([*run[0].split(), "", ""]):
             word = without_accents(written.lower())
-            if word and (written in ("US", "U.S") or not _is_ordinary(word, words)):
+            is_given_name = written in _MONTHS_AND_NAMES and following and start == run.start()
+            if word and (
+                written in ("US", "U.S") or is_given_name or not _is_ordinary(word, words)
+            ):
                 words.append(word)
                 continue
             if words:
@@ -46,7 +51,7 @@ def english_names(text: str) -> Iterator[Mention]:
 
 
 def _is_ordinary(word: str, words_before: list[str]) -> bool:
-    if word in word_list("english.calendar"):  # April Brandowen is found by her surname
+    if word in word_list("english.calendar"):
         return True
     is_place_word = word in ("new", "el", "las", "los", "san") and not words_before
     return not is_place_word and (
@@ -97,7 +102,7 @@ def _names(text: str, start: int, words: list[str], is_title_case: bool) -> Iter
         is_plain = len(words) == 2 and word_before not in ("the", "a", "an", "at")
         is_first = not text[max(start - 2, 0) : start].strip(" \"'“").isalnum()
         confidence = 0.6 if is_plain else _UNSURE
-        if is_titled or (is_cued and (len(words) > 1 or not is_first)):
+        if is_titled or (is_cued and len(words) < 3 and (len(words) > 1 or not is_first)):
             confidence = 0.9
         yield Mention(start, end, name, PERSON, confidence)
 

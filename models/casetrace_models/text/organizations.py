@@ -58,6 +58,8 @@ def organizations(line: Line, at: int, place_starts: Container[int]) -> Iterator
             if first is not None and line.cuts[first] in _STAND_ALONE and first == before + 1:
                 break
             first, confidence = before, 0.9
+        elif line.text[starts[before] : starts[at + 1]] in word_list("organizations.known"):
+            first, confidence = before, 0.9
         elif not _fits_inside(piece):
             if not _is_in_a_place(line, before, place_starts):
                 break

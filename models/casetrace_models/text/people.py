@@ -17,7 +17,14 @@ import rjieba
 
 from casetrace_models.text.gazetteer import gazetteer
 from casetrace_models.text.mentions import PERSON, Mention, Role, cues
-from casetrace_models.text.tokenizer import Line, Memo, Piece, is_han, is_masked
+from casetrace_models.text.tokenizer import (
+    Line,
+    Memo,
+    Piece,
+    built_in_stop_words,
+    is_han,
+    is_masked,
+)
 from casetrace_models.text.word_lists import characters, table, word_list
 
 _LEAST_CHANCE = 0.03  # below it, not even the rest of a corpus could make a span a name
@@ -31,6 +38,7 @@ _NAME_TAGS = ("nr", "nrt", "nrfg")
 _PARTICLE_TAGS = ("p", "c", "d", "u", "r", "m", "q", "f", "y")
 _LIKELY_GIVEN = ("common", "usual", "rare")
 _WORD_SHAPES = ("word", "frequent_name")
+AFTER_A_NAME = "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
 _DOTS = ("·", "•", "・", "‧")
 _DYNASTY = re.compile("[一二三四五六]世")
 
@@ -167,11 +175,19 @@ def surroundings(line: Line, start: int, end: int) -> list[str]:
 
 def has_form_of_a_name(text: str) -> bool:
     """Whatever stands around it."""
-    if len(text) in (2, 3) and text[0] in _surnames() and all(map(may_be_given, text[1:])):
-        return _SHAPES[text] != "word"
-    if text[:2] in _long_surnames():
-        return len(text) < 5 and all(map(may_be_given, text[2:]))
-    return is_masked(text) or _sounds().union(_DOTS).issuperset(text)
+    if is_masked(text):
+        return True
+    is_word = (
+        _SHAPES[text] == "word"
+        and rjieba.tag(text)[0][1] != "ns"
+        and rjieba.suggest_freq(text) > _FAMOUS
+    )
+    if is_word or text in _not_people():
+        return False
+    surname = 2 if text[:2] in _long_surnames() else int(text[0] in _surnames())
+    if surname and 0 < len(text) - surname <= 2 and all(map(may_be_given, text[surname:])):
+        return True
+    return _sounds().union(_DOTS).issuperset(text)
 
 
 def may_be_given(character: str) -> bool:
@@ -199,7 +215,11 @@ def _with_surname(
     given, first_given = [], start + length
     for end in range(first_given + 1, min(first_given + 2 + (kind == "long"), len(text)) + 1):
         name = text[first_given:end]
-        if not (tier := _GIVEN[name[-1]]):
+        # Any character may be given, if jieba already takes it and the surname for one word.
+        is_guessed = end <= ends[0] and not pieces[0].is_known
+        if not (tier := _GIVEN[name[-1]] or ("other" if is_guessed else "")):
+            return
+        if tier == "other" and name[-1] in built_in_stop_words():
             return
         given.append(f"given_{tier}")
         if name in word_list("people.forms_of_address") or text[start:end] in _not_people():
@@ -213,7 +233,10 @@ def _with_surname(
         traits = [f"surname_{kind}", *given[:2], "one_given" if len(name) == 1 else "two_given"]
         if len(name) == 2 and rjieba.has_word(name) and _is_frequent(name):  # 高/水平
             traits.append("given_is_word")
-        edges = ["starts_inside"] * bool(start) + ["ends_inside"] * is_cut
+        edges = ["starts_inside"] * bool(start)
+        if is_cut:  # jieba often glues on what follows a name: 史航涉, 江歌案
+            is_glued = end + 1 == ends[last] and text[end] in AFTER_A_NAME
+            edges.append("sheds_particle" if is_glued else "ends_inside")
         inner = (
             _joints(pieces[0], pieces[last]) if last else [] if edges else [_SHAPES[pieces[0].text]]
         )
@@ -343,7 +366,9 @@ def _long_surnames() -> frozenset[str]:
 
 @cache
 def _not_people() -> frozenset[str]:
-    return word_list("people.not_people") | word_list("not_names")
+    return (
+        word_list("people.not_people") | word_list("not_names") | word_list("cues.before_a_person")
+    )
 
 
 def _sounds() -> frozenset[str]:

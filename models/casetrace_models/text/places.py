@@ -16,6 +16,7 @@ from casetrace_models.text.word_lists import characters, word_list
 # 新华社北京6月1日电, 中新网盘锦消息, 北京时间.
 _AFTER_A_DATELINE = re.compile(r" ?(?:\d+月\d+日 ?(?:[电讯]|消息)|专?电[ (:,]|时间)")
 _PROPER_TAGS = ("ns", "nr", "nz")
+_COMMON = 30  # a count in jieba's dictionary
 _UNSURE = 0.3
 DIVISIONS = ("市", "县", "镇", "村")  # these also end a place where they open a word: 榆泊/市委
 
@@ -40,7 +41,7 @@ class Listed:
             spelling = self._spellings[number]
             is_chained = start == done and _lies_in(spelling, before)  # 山西/临猗
             is_chained = is_chained or _lies_in(line.text[end : end + 2], spelling)
-            if role := _role(line, start, end, spelling, is_chained):
+            if (role := _role(line, start, end, spelling, is_chained)) is not None:
                 if _AFTER_A_DATELINE.match(line.text, end):
                     role = Role.CREDIT
                 found.append(Mention(start, end, _element_name(spelling), PLACE, 1.0, role))
@@ -80,7 +81,7 @@ def _role(line: Line, start: int, end: int, spelling: str, is_chained: bool) -> 
             return Role.WORD
         is_proper = head.tag in ("ns", "nt") or len(head.text) > 3
         is_proper &= _is_official(spelling) or not gazetteer().places[spelling][0].is_county
-        return Role.PART if is_proper and (is_chained or not cuts_first) else None
+        return Role.NAME if is_proper and (is_chained or not cuts_first) else None
     if cuts_first and not is_chained:
         return None
     if cuts_last and not (is_chained or _is_official(spelling)):  # 武义/县委, but not 中/国家
@@ -101,7 +102,8 @@ def _is_doubtful(spelling: str) -> bool:
     if _is_official(spelling) or not gazetteer().places[spelling][0].is_county:
         return False
     tag = rjieba.tag(spelling)[0][1]
-    return bool(rjieba.has_word(spelling)) and not tag.startswith(_PROPER_TAGS)
+    is_common = rjieba.has_word(spelling) and rjieba.suggest_freq(spelling) > _COMMON
+    return is_common and not tag.startswith(_PROPER_TAGS)
 
 
 @lru_cache(maxsize=10_000)
@@ -119,7 +121,7 @@ def may_end_a_place(piece: Piece) -> bool:
     if text in word_list("not_names") or text in word_list("places.not_places"):
         return False
     listed = gazetteer().places
-    if text.removesuffix("地区") in listed or (text[:2] in listed and text[2:] in listed):
+    if text.endswith("地区") or text in listed or (text[:2] in listed and text[2:] in listed):
         return False
     if text in _endings() or text[0] in DIVISIONS:
         return True
@@ -151,7 +153,9 @@ def unlisted_places(line: Line, at: int, listed_ends: dict[int, int]) -> Iterato
     elif (found := _name_start(line, at, name_end, listed_ends)) is not None:
         start = found
         is_sure = is_division or len(ending) > 1 or start in listed_ends
-        is_sure |= cues("before_a_place").precede(text, start)
+        is_sure |= cues("before_a_place").precede(text, start) or (
+            piece.tag == "ns" and end - start > 2
+        )
         role = Role.WORD if len(ending) == 1 else Role.NAME
         name = short_place(text[start:end])
         yield Mention(start, end, name, PLACE, 0.7 if is_sure else _UNSURE, role)
@@ -163,7 +167,9 @@ def _dictionary_place(line: Line, start: int, end: int) -> Iterator[Mention]:
     is_foreign = characters("people.transliterating").issuperset(word)
     has_ending = word[-1] in _endings() or word[-2:] in _endings()
     confidence = 0.6 if len(word) > 2 and (is_foreign or has_ending) else _UNSURE
-    yield Mention(start, end, short_place(word), PLACE, confidence, Role.WORD)
+    holds_a_place = has_ending and word[:2] in gazetteer().places  # 朝鲜半岛
+    role = Role.NAME if holds_a_place else Role.WORD
+    yield Mention(start, end, short_place(word), PLACE, confidence, role)
 
 
 def _name_start(line: Line, at: int, name_end: int, listed_ends: dict[int, int]) -> int | None:
@@ -174,6 +180,10 @@ def _name_start(line: Line, at: int, name_end: int, listed_ends: dict[int, int])
         at -= 1
         piece = line.piece(at)
         is_plain = piece.is_known and len(piece.text) > 1 and not piece.tag.startswith(_PROPER_TAGS)
+        # Villages take their names from any word: 高升镇.
+        is_plain &= line.text[name_end] not in "镇乡村" or not _follows_a_place(
+            line, at, listed_ends
+        )
         if is_plain or piece.tag in ("w", "m", "eng") or piece.text in word_list("not_names"):
             return None
         start = line.starts[at]
@@ -184,6 +194,12 @@ def _name_start(line: Line, at: int, name_end: int, listed_ends: dict[int, int])
     name = line.text[start:name_end]
     is_name = len(name) > 1 and name[-1] not in stop_words and name not in stop_words
     return start if is_name and (name[0] not in stop_words or name[0] in "上下中前后") else None
+
+
+def _follows_a_place(line: Line, at: int, listed_ends: dict[int, int]) -> bool:
+    return line.starts[at] in listed_ends or cues("before_a_place").precede(
+        line.text, line.starts[at]
+    )
 
 
 @cache

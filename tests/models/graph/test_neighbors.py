@@ -7,12 +7,11 @@ from scipy.sparse import csr_array, random_array
 
 from casetrace_models import Document
 from casetrace_models.arrays import unit_rows
-from casetrace_models.corpus import read_corpus
 from casetrace_models.graph import device_search
 from casetrace_models.graph.focus import echo
 from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import BACKGROUND_TEXTS, Focus, TermSpace
-from casetrace_models.text.tokenizer import Tokenizer
+from tests.reading import corpus_of
 
 CUDA = pytest.param(
     "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -30,7 +29,7 @@ def keep_highest(similarities, count):
 
 
 def read(*documents):
-    return read_corpus(documents, Tokenizer([], [])).texts
+    return corpus_of(documents).texts
 
 
 class TestTerms:

@@ -2,12 +2,11 @@
 
 import pytest
 
-from casetrace_models.text.cleaning import clean
-from casetrace_models.text.tokenizer import Tokenizer
+from tests.reading import read
 
 
 def found(text, kind):
-    return [element.text for element in Tokenizer()(clean(text)).elements if element.type == kind]
+    return [element.text for element in read(text).elements if element.type == kind]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +22,16 @@ def found(text, kind):
         ("罗尔说，孩子病了", ["罗尔"]),
         ("陈述意见，杜绝高峰拥堵", []),
         ("被告人劉某某", ["刘某某"]),
+        ("歌手韦玟去世", ["韦玟"]),
+        ("被告人许国栋当庭认罪", ["许国栋"]),
+        ("首席执行官埃里克·托马森表示", ["埃里克·托马森"]),
+        ("前首相森田俊夫遇刺", ["森田俊夫"]),
+        ("教授欧阳澜介绍", ["欧阳澜"]),
+        ("特斯拉回应，彭博社称销量下滑", []),
+        ("张先生说，青少年要讲文明", []),
+        ("记者王晓峰从现场了解到", []),
+        ("Suspect Odell Farrowby, 34, denied it to Corvale Police", ["odell farrowby"]),
+        ("Breaking News from the Harbour Trust on Monday", []),
         ("Police questioned Mara Brandowen about the ferry", ["mara brandowen"]),
         ("A statement from Mayor Tolliver followed", ["tolliver"]),
         ("Ferry Captain Faces Trial After Tanker Smash", []),
@@ -35,7 +44,7 @@ def test_people(text, people):
 
 
 def test_a_mended_name_replaces_its_parts_among_the_words():
-    assert Tokenizer()("孙海洋起诉,刘强东起诉").words == ["孙海洋", "起诉", "刘强东", "起诉"]
+    assert read("孙海洋起诉,刘强东起诉").words == ["孙海洋", "起诉", "刘强东", "起诉"]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +53,16 @@ def test_a_mended_name_replaces_its_parts_among_the_words():
         ("从浙江省杭州市回到杭州", ["浙江", "杭州"]),
         ("唐山烧烤店", ["唐山"]),
         ("哥哥在城市买东西", []),
+        ("下坡时挪车，参加成人高考", []),
+        ("山西临猗一男孩失联，武义一厂房起火", ["山西", "临猗", "武义"]),
+        ("内蒙古自治区阿拉善盟", ["内蒙古", "阿拉善"]),
+        ("湖南岳阳市华容县", ["湖南", "岳阳", "华容"]),
+        ("一架客机在尼泊尔坠毁", ["尼泊尔"]),
+        ("双方合作开发资源，疏通通道", []),
+        ("芷塘县螺埠镇的村民", ["芷塘", "螺埠镇"]),
+        ("新华社北京6月1日电 北京时间1日，盘锦发生爆炸", ["盘锦"]),
+        ("a blast hit Panjin in Liaoning, the U.S. said", ["panjin", "liaoning", "united states"]),
+        ("coach Michael Jordan flew to meet Chad", []),
         ("A ferry sank near Corvale last night", ["corvale"]),
         ("flights leaving Los Angeles or El Salvador", ["los angeles", "el salvador"]),
         ("crews closed Tern Bridge", ["tern bridge"]),
@@ -60,6 +79,10 @@ def test_places(text, places):
         ("国务院派出调查组", ["国务院"]),
         ("唐山市公安局通报", ["唐山市公安局"]),
         ("长峰医院起火", ["长峰医院"]),
+        ("辽宁盘锦浩业化工有限公司发生爆炸", ["辽宁盘锦浩业化工有限公司"]),
+        ("应急管理部派出工作组", ["应急管理部"]),
+        ("特斯拉回应", ["特斯拉"]),
+        ("据新华社报道，日本政府全部否认", []),
         ("这家公司在公共场所被人民法院查封", []),
         ("The Corvale Police opened an inquiry", ["corvale police"]),
     ],

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from casetrace_models import Element
-from casetrace_models.text.cleaning import clean
-from casetrace_models.text.tokenizer import Tokenizer
+from casetrace_models.features.extractor import Extractor
+from tests.reading import read
 
 FRAGMENTS = [
     *"王孙刘某案罪东文的说#@，。 .-'😀",
@@ -17,7 +17,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=2
 
 
 def words(text, **lists):
-    return Tokenizer(**lists)(clean(text)).words
+    return read(text, **lists).words
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ class TestOwnLists:
         "word", ["青浦云仓", "node.js", "covid-19", "c++", "new corvale", "g7峰会", "江歌案"]
     )
     def test_a_user_word_stays_whole_and_is_an_element(self, word):
-        tokens = Tokenizer(user_words=[word.upper()])(f"仓库{word}火灾")
+        tokens = read(f"仓库{word}火灾", user_words=[word.upper()])
         assert tokens.words == ["仓库", word, "火灾"]
         assert word in [element.text for element in tokens.elements]
 
@@ -104,7 +104,7 @@ class TestOwnLists:
         assert words("青浦晨报讯仓库火灾", stop_words=["青浦晨报讯"]) == ["仓库", "火灾"]
 
     def test_a_stop_word_is_no_element(self):
-        tokens = Tokenizer(stop_words=["杭州", "每日快讯"])("#每日快讯# 杭州市和宁波")
+        tokens = read("#每日快讯# 杭州市和宁波", stop_words=["杭州", "每日快讯"])
         assert tokens.elements == [Element("宁波", "place")]
 
     def test_blank_entries_change_nothing(self):
@@ -118,7 +118,7 @@ class TestOwnLists:
 @seeded
 @given(texts)
 def test_no_word_or_element_is_blank_or_a_sentence(text):
-    tokens = Tokenizer()(clean(text))
+    tokens = read(text)
     assert all(word.split() == [word] and len(word) <= 40 for word in tokens.words)
     assert all(element.text.strip() for element in tokens.elements)
     assert len(set(tokens.elements)) == len(tokens.elements)
@@ -127,6 +127,4 @@ def test_no_word_or_element_is_blank_or_a_sentence(text):
 @seeded
 @given(texts, texts)
 def test_what_was_read_before_changes_nothing(earlier, text):
-    used = Tokenizer()
-    used(clean(earlier))
-    assert used(clean(text)) == Tokenizer()(clean(text))
+    assert Extractor()([("", earlier), ("", text)])[1:] == Extractor()([("", text)])
