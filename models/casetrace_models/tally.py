@@ -28,6 +28,9 @@ class ElementCount(NamedTuple):
     count: int  # type: ignore[assignment]  # of documents; hides tuple.count, which nobody needs
 
 
+_Entry = tuple[ElementCount, list[str]]  # with its aliases
+
+
 class Named(Protocol):
     """A text or a signature."""
 
@@ -99,33 +102,40 @@ class Tally:
                 return list(region)
             region, least = (*region, name), _LEAST_NARROWING_SHARE * count
 
-    def _shown(self) -> list[tuple[ElementCount, list[str]]]:
+    def _shown(self) -> list[_Entry]:
         merged = self._merged(_LEAST_SHOWN_SHARE)[:ELEMENTS]
         least = 2 if merged and merged[0][0].count >= _MANY else 1
         return [item for item in merged if item[0].count >= least]
 
-    def _merged(self, least_share: float) -> list[tuple[ElementCount, list[str]]]:
-        left = {element.text: element for element in self.counted}
-        merged = []
-        for text, others in sorted(self.links, key=lambda link: -len(link[0])):
-            if forms := [left.pop(each) for each in (text, *others) if each in left]:
-                total, shown = sum(form.count for form in forms), forms[0]
-                # Chinese calls 埃隆·马斯克 by the surname, unless it introduces him.
-                if shown.count < _LEAST_FULL_SHARE * total or "·" in shown.text:
-                    shown = max(reversed(forms), key=lambda form: form.count)
-                rest = [each for each in (text, *others) if each != shown.text]
-                merged.append((shown._replace(count=total), rest))
-        merged += [(element, []) for element in left.values()]
-        bodies: dict[str, tuple[ElementCount, list[str]]] = {}
-        for element, others in sorted(merged, key=lambda item: -item[0].count):
+    def _merged(self, least_share: float) -> list[_Entry]:
+        """The commonest first, down to this share of the first."""
+        bodies: dict[str, _Entry] = {}
+        for element, others in sorted(self._linked(), key=lambda entry: -entry[0].count):
             core = _core(element.text, element.type)
             if core in bodies:
                 first, forms = bodies[core]
                 others = list(dict.fromkeys([*forms, element.text, *others]))
                 element = first._replace(count=first.count + element.count)
             bodies[core] = element, [each for each in others if each != element.text]
-        ranked = sorted(bodies.values(), key=lambda item: -item[0].count)
-        return [item for item in ranked if item[0].count >= least_share * ranked[0][0].count]
+        ranked = sorted(bodies.values(), key=lambda entry: -entry[0].count)
+        return [entry for entry in ranked if entry[0].count >= least_share * ranked[0][0].count]
+
+    def _linked(self) -> list[_Entry]:
+        """In the order of `counted`, each name joined with its aliases."""
+        entries: dict[str, _Entry] = {element.text: (element, []) for element in self.counted}
+        for text, others in sorted(self.links, key=lambda link: -len(link[0])):
+            if text not in entries:
+                continue
+            forms = [
+                entries[text][0],
+                *(entries.pop(each)[0] for each in others if each in entries),
+            ]
+            total, shown = sum(form.count for form in forms), forms[0]
+            # Chinese calls 埃隆·马斯克 by the surname, unless it introduces him.
+            if shown.count < _LEAST_FULL_SHARE * total or "·" in shown.text:
+                shown = max(reversed(forms), key=lambda form: form.count)
+            entries[text] = shown._replace(count=total), [text, *others]
+        return list(entries.values())
 
 
 def _core(name: str, kind: str) -> str:

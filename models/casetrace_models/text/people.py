@@ -219,7 +219,7 @@ def _with_surname(
         is_guessed = end <= ends[0] and not pieces[0].is_known
         if not (tier := _GIVEN[name[-1]] or ("other" if is_guessed else "")):
             return
-        if tier == "other" and name[-1] in built_in_stop_words():
+        if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in AFTER_A_NAME):
             return
         given.append(f"given_{tier}")
         if name in word_list("people.forms_of_address") or text[start:end] in _not_people():
