@@ -16,7 +16,7 @@ from casetrace_models.text.word_lists import characters, word_list
 # 新华社北京6月1日电, 中新网盘锦消息, 北京时间.
 _AFTER_A_DATELINE = re.compile(r" ?(?:\d+月\d+日 ?(?:[电讯]|消息)|专?电[ (:,]|时间)")
 _PROPER_TAGS = ("ns", "nr", "nz")
-_COMMON = 30  # a count in jieba's dictionary
+_COMMON = 100  # a count in jieba's dictionary
 _UNSURE = 0.3
 DIVISIONS = ("市", "县", "镇", "村")  # these also end a place where they open a word: 榆泊/市委
 
