@@ -7,9 +7,11 @@ from itertools import chain
 from typing import NamedTuple, Protocol, Self
 
 from casetrace_models.documents import Element
-from casetrace_models.text.mentions import ORGANIZATION
+from casetrace_models.text.gazetteer import in_chinese
+from casetrace_models.text.mentions import ORGANIZATION, PLACE
 from casetrace_models.text.organizations import core_name
 from casetrace_models.text.regions import Region
+from casetrace_models.text.tokenizer import is_han
 
 ELEMENTS = 12
 _ELEMENTS_KEPT = 100
@@ -90,11 +92,14 @@ class Tally:
     @property
     def region(self) -> list[str]:
         """The narrowest that enough documents agree on. One that says 辽宁 agrees with 盘锦."""
+        regions = self.regions
+        if any(is_han(each[0]) for each, _ in regions if each):  # then English reports vote in it
+            regions = tuple((tuple(map(in_chinese, each)), count) for each, count in regions)
         region: Region = ()
         least = _LEAST_REGION_SHARE * sum(count for _, count in self.regions)
         while True:
             votes: Counter[str] = Counter()
-            for each, count in self.regions:
+            for each, count in regions:
                 if each[: len(region)] == region and len(each) > len(region):
                     votes[each[len(region)]] += count
             name, count = votes.most_common(1)[0] if votes else ("", 0)
@@ -139,6 +144,10 @@ class Tally:
 
 
 def _core(name: str, kind: str) -> str:
+    """The same for 海淀区, 海淀 and haidian, and for the forms of an organization's name."""
+    if kind == PLACE:
+        name = in_chinese(name)
+        return name.removesuffix("区") if len(name) > 2 else name
     return core_name(name) if kind == ORGANIZATION else name
 
 

@@ -96,7 +96,7 @@ def place(
     document_keys: Sequence[int],
 ) -> None:
     """The documents must be due. Before the first activation, only pinned ones have a case."""
-    size = _SMALLEST_STEP
+    size, store = _SMALLEST_STEP, store if store.fits(corpus) else FeatureStore(corpus)
     while document_keys:
         keys, document_keys = document_keys[:size], document_keys[size:]
         mirror.update(session, corpus)

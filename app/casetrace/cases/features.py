@@ -29,6 +29,10 @@ class FeatureStore:
         """All that a document's features depend on, but for the document."""
         self._extracted: dict[casetrace_models.Document, Features] = {}
 
+    def fits(self, corpus: Corpus) -> bool:
+        """Whether the corpus still has the word lists that this was made for."""
+        return (corpus.stop_words, corpus.user_words) == self._words
+
     def extract(
         self,
         documents: Sequence[casetrace_models.Document],
@@ -74,7 +78,7 @@ class FeatureStore:
                 self.extract_ahead(session, session.scalars(missing).all())
             with database.write() as session:
                 corpus = session.get(Corpus, self._corpus_key, with_for_update=True)
-                if corpus is None or (corpus.stop_words, corpus.user_words) != self._words:
+                if corpus is None or not self.fits(corpus):
                     return  # or features of older lists would replace newer ones
                 self.store(session, session.scalars(missing).all())
 

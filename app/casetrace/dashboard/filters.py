@@ -28,7 +28,7 @@ class CaseFilter:
     def conditions(self, session: Session, corpus: Corpus) -> list[ColumnElement[bool]]:
         listed = and_(Case.corpus_key == corpus.key, Case.status == self.status)
         conditions = [listed, Case.size >= self.min_size]
-        lexicon = Lexicon().with_aliases(corpus.aliases if self.elements else {})
+        lexicon = Lexicon().with_aliases(corpus.aliases if self.elements or self.region else {})
         for element in filter(str.strip, self.elements):
             conditions.append(_has_line(Case.element_text, lexicon.spellings(element)))
         if self.region.strip():

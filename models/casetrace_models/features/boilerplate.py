@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +35,9 @@ _LONGEST_SEGMENT = 80
 _MOST_PEELED = 200  # segments from one end
 _BARS = ("_", "|", "丨", "-", "–", "—")  # after which sites write their names
 _FEWEST_TEXTS = 3
-_FEWEST_MID_SENTENCE = 6  # where only a comma or a space parts a head from what follows
+_FEWEST_FOR_A_STORY = 8  # texts, where the head or the body may as well tell a story
 _PAIRS_COMPARED = 9
 _RELATED = 1 / 3  # of one text's own words, found in the other
-_TELLING_TITLE = 3  # words
 _TRACE = 0.01
 _LEAST_AT_THE_EDGE = 0.5  # of a line's segment's occurrences: a topic also stands mid-sentence
 
@@ -86,6 +86,9 @@ class _Part:
                 return None
             (first, last), letters = match.span(), match[0].lower()
             letters = letters if letters.isalpha() else _DIGITS.sub("", letters)
+        if self.is_line and (length := _promotion_length(text[first:last].lower(), is_tail)):
+            last = first + length
+            letters = _DIGITS.sub("", text[first:last].lower())
         span = (end - last, end - first) if is_tail else (start + first, start + last)
         return _Edge(self, _Key(is_tail, self.is_line, letters), span)
 
@@ -152,6 +155,15 @@ def learn_boilerplate(documents: Sequence[Features]) -> set[int]:
     return {*map(_hash, found), *starts}
 
 
+def _promotion_length(segment: str, is_tail: bool) -> int:
+    """Of the part of a segment that a cue sets off, or 0. A tail is given reversed."""
+    if is_tail:
+        cue = _any_of("opens_a_tail").search(segment[::-1])
+        return len(segment) - cue.start() if cue else 0
+    cue = _any_of("closes_a_head").search(segment)
+    return cue.end() if cue else 0
+
+
 def _parts(features: Features) -> tuple[_Part, _Part]:
     title, body = len(features.title), len(features.body)
     return _Part(features, True, 0, title), _Part(features, False, 0, body)
@@ -172,6 +184,8 @@ def _is_boilerplate(edges: list[_Edge]) -> bool:
     is_pair, is_line = len(edges) < _FEWEST_TEXTS, edges[0].key.is_line
     if is_line and (is_pair or _may_name_a_case(edges)):
         return False
+    if not is_line and len(edges) < _FEWEST_FOR_A_STORY and _tells_of_an_incident(edges[0].part):
+        return False  # more likely one report, under titles that were written to be clicked
     sample = [edge.part.features for edge in edges[:: max(len(edges) // _PAIRS_COMPARED, 1)]]
     pairs = list(zip(sample, [*sample[1:], sample[0]], strict=True))[: 1 if is_pair else None]
     share = _own_share_in if is_line else _title_share_in
@@ -187,19 +201,30 @@ def _may_name_a_case(edges: list[_Edge]) -> bool:
     """In `Ferry sinks: two held` and `Ferry sinks: search goes on`, the head is the story."""
     edge = edges[0]
     features, segment = edge.part.features, edge.segment()
-    if "#" in segment or "《" in segment or _incidents().search(segment.lower()):
-        return True
     start, stop = (edge.part.offset + at for at in edge.span)
     text = features.text
+    if "#" in segment:
+        return True
+    with_rest = text[start : stop + 2 * edge.key.is_tail]  # a cue may have cut its segment in two
+    if _any_of("opens_a_tail", "closes_a_head", "promotes").search(with_rest.lower()):
+        return False
+    if "《" in segment or _any_of("incidents").search(segment.lower()):
+        return True
     if is_outlet(segment) or (edge.key.is_tail and text[:start].rstrip().endswith(_BARS)):
         return False
-    if not edge.key.is_tail and text[stop : stop + 1] in ", " and len(edges) < _FEWEST_MID_SENTENCE:
+    if not edge.key.is_tail and text[stop : stop + 1] != "】" and len(edges) < _FEWEST_FOR_A_STORY:
         return True
     names = (each for each in features.mentions if each.confidence >= LIKELY)
     if any(each.start < stop and each.end > start for each in names):
         return True
     sample = edges[:_PAIRS_COMPARED]
     return 2 * sum(map(_is_repeated, sample)) > len(sample)
+
+
+def _tells_of_an_incident(body: _Part) -> bool:
+    return (
+        _any_of("incidents").search(body.features.body[body.start : body.end].lower()) is not None
+    )
 
 
 def _is_repeated(edge: _Edge) -> bool:
@@ -211,17 +236,20 @@ def _is_repeated(edge: _Edge) -> bool:
 def _title_share_in(one: Features, other: Features) -> float:
     """Of the words of one's title, those that the other has anywhere. `快讯` fits any text."""
     words = set(one.words[: bisect_left(one.starts, len(one.title))])
-    return len(words.intersection(other.words)) / len(words) if len(words) >= _TELLING_TITLE else 1
+    text = other.text.lower()
+    return sum(word in text for word in words) / len(words) if len(words) > 1 else 1
 
 
 def _own_share_in(one: Features, other: Features) -> float:
     """Of the words that one's title or post has to itself, those that the other has anywhere."""
     line, theirs = (one.title or one.body).lower(), (other.title or other.body).lower()
     shared, offset = set(_SEGMENT.findall(theirs)), 0 if one.title else 1
+    head, tail = (len(commonprefix([line[::step], theirs[::step]])) for step in (1, -1))
     own: set[str] = set()
     for match in _SEGMENT.finditer(line):
         if match[0] not in shared:
-            first, last = (bisect_left(one.starts, offset + at) for at in match.span())
+            span = max(match.start(), head), min(match.end(), len(line) - tail)
+            first, last = (bisect_left(one.starts, offset + at) for at in span)
             own.update(one.words[first:last])
     return len(own.intersection(other.words)) / len(own) if own else 1
 
@@ -246,6 +274,6 @@ def _at_the_edge(suspects: list[list[_Edge]], lines: list[str]) -> set[_Key]:
 
 
 @cache
-def _incidents() -> re.Pattern[str]:
-    words = sorted(word_list("cues.incidents"))
+def _any_of(*lists: str) -> re.Pattern[str]:
+    words = sorted(word for name in lists for word in word_list(f"cues.{name}"))
     return re.compile("|".join(rf"\b{word}" if word.isascii() else word for word in words))

@@ -4,7 +4,8 @@ import json
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -23,7 +24,7 @@ from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, TOPIC, 
 from casetrace_models.text.people import is_likely_given
 from casetrace_models.text.phrases import Hit, Phrases, phrase_hash
 from casetrace_models.text.regions import region_of
-from casetrace_models.text.tokenizer import is_han
+from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked
 
 Aliases = Mapping[str, Sequence[str]]
 """A name, and the others that mean the same."""
@@ -36,7 +37,7 @@ _LONGEST_WORD = 4  # of an organization's name that counts as one word
 class Lexicon:
     """A corpus's names, their short forms and its boilerplate, with the aliases that users gave.
 
-    What is learned is held as hashes, so that no word of a deleted document stays behind.
+    What is learned is held as hashes: a case never shows a name that its documents lack.
     `Lexicon()` knows nothing, and leaves each document as it was read alone.
     """
 
@@ -115,7 +116,8 @@ class Lexicon:
         for name, others in self._aliases.items():
             keys = [phrase_hash(each) for each in (name, *others)]
             learned = (known[key].type for key in keys if key in known)
-            kind = next(filter(None, learned), None) or type_of_name(name)
+            by_form = (kind for kind in map(type_of_name, (name, *others)) if kind != TOPIC)
+            kind = next(filter(None, chain(learned, by_form)), TOPIC)
             known |= {key: known.get(key, Name(kind))._replace(type=kind) for key in keys}
         return known
 
@@ -147,7 +149,6 @@ class Lexicon:
             mentions = [each._replace(text=usual(each.text)) for each in mentions]
             given = [each._replace(text=usual(each.text)) for each in given]
         names = [each for each in mentions if each.role == Role.WORD]
-        short_forms |= {name: name[:-1] for _, _, name, *_ in names if name in _districts()}
         title_words, body_words = (
             words_between(features.words, features.starts, span, names) for span in spans
         )
@@ -187,6 +188,8 @@ class Lexicon:
             same = by_span.get((start, end))
             if start > late and number in seen:
                 continue  # so late, a word weighs next to nothing
+            if same and kind == TOPIC:  # an alias of no known type
+                kind = same.type
             if same and (same.role >= Role.PART or (same.type == kind and not self._aliases)):
                 pass
             elif kind == NO_NAME:
@@ -231,13 +234,6 @@ class Lexicon:
 _ELEMENT_ROLES = (Role.NAME, Role.WORD, Role.FIXED)
 
 
-@cache
-def _districts() -> frozenset[str]:
-    """Those that are also written without their 区."""
-    places = gazetteer().places
-    return frozenset(name for name in places if name[-1] == "区" and name[:-1] in places)
-
-
 def _shuffled(source: tuple[str, str]) -> tuple[int, tuple[str, str]]:
     """Where only the first few of something are looked at, they are then a fair sample."""
     return zlib.crc32(f"{source[0]}{source[1][:40]}".encode()), source
@@ -247,7 +243,11 @@ def _stands_free(features: Features, start: int, end: int, is_users: bool) -> bo
     """Whether a known name's characters are that name here: not 张波 in 紧张波动."""
     text = features.text
     if not is_han(text[start]):
-        return (is_users or text[start].isupper()) and not is_inside_a_word(text, start, end)
+        written = text[start:end]
+        is_name = is_users or written[0].isupper()
+        if written.lower() in built_in_stop_words():  # WHO, but not who
+            is_name = written.isupper()
+        return is_name and not is_inside_a_word(text, start, end)
     cuts = []
     for spot in (start, end):
         at = bisect_right(features.starts, spot - 1) - 1
@@ -259,7 +259,7 @@ def _stands_free(features: Features, start: int, end: int, is_users: bool) -> bo
 
 def _outranks(own: Mention, start: int, end: int, kind: str) -> bool:
     """Whether what the text alone says stands against a known name that overlaps it."""
-    if own.role == Role.FIXED:
+    if own.role == Role.FIXED or (is_masked(own.text) and own[:2] != (start, end)):
         return True
     is_covered = start <= own.start and own.end <= end
     if is_covered or own.role == Role.PART:

@@ -20,7 +20,7 @@ from casetrace_models.text.gazetteer import gazetteer
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, PLACE, Role, cues
 from casetrace_models.text.people import has_form_of_a_name, is_likely_given, may_be_given
 from casetrace_models.text.phrases import Phrases
-from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked
+from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked, is_surname
 from casetrace_models.text.word_lists import word_list
 
 NO_NAME = ""
@@ -102,7 +102,9 @@ def _proposals(documents: Sequence[Features]) -> dict[str, _Evidence]:
     listed = gazetteer().places
     for features in documents:
         for _, _, name, kind, confidence, role in features.mentions:
-            if name not in listed and kind in (PERSON, PLACE, ORGANIZATION) and role != Role.FIXED:
+            if name in listed and not (len(name) == 2 and is_surname(name[0])):
+                continue
+            if kind in (PERSON, PLACE, ORGANIZATION) and role != Role.FIXED:
                 about = evidence[name]
                 about.beliefs[kind] = about.beliefs.get(kind, 0) + confidence
                 about.count += 1
@@ -146,7 +148,7 @@ def is_inside_a_word(text: str, start: int, end: int) -> bool:
 
 def _whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:
     """许国利 for 许国, if nearly every context goes on that way."""
-    if not is_han(name):
+    if not is_han(name) or name in gazetteer().places:
         return None
     contexts = list(about.contexts.values())
     after, count = Counter(after[:1] for _, after in contexts).most_common(1)[0]
@@ -179,6 +181,8 @@ def _type_of(name: str, about: _Evidence) -> str | None:
     if kind == ORGANIZATION:
         return None
     shares, is_word = _cue_shares(about), bool(rjieba.has_word(name))
+    if name in gazetteer().places:  # 黄山 is also a man
+        return PERSON if shares[PERSON] > max(0.3, 3 * shares[PLACE]) else None
     if n >= _MANY_CONTEXTS:
         if shares[ORGANIZATION] > max(0.2, 2 * shares[PERSON], shares[PLACE]):
             return ORGANIZATION if not is_word or belief >= 0.2 else NO_NAME

@@ -10,7 +10,12 @@ from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE, TOPIC, M
 from casetrace_models.text.tokenizer import built_in_stop_words
 from casetrace_models.text.word_lists import word_list
 
-_WORD = r"(?:U\.S|[A-ZÀ-Þ][A-Za-zß-ÿ]++(?:['-](?!s\b)[A-Za-zß-ÿ]++)*+)"
+_PARTICLES = ("van", "von", "bin", "der")
+_WORD = (
+    r"(?:U\.S|(?:[A-Z]\.){1,2}(?= [A-Z])"
+    r"|(?:O')?[A-ZÀ-Þ][A-Za-zß-ÿ]++(?:['-](?!s\b)[A-Za-zß-ÿ]++)*+"
+    rf"|(?:{'|'.join(_PARTICLES)})(?= [A-Z]))"
+)
 _CAPITALIZED_RUN = re.compile(rf"(?=[A-ZÀ-Þ])(?<![A-Za-z0-9#À-ÿ]){_WORD}(?: {_WORD}){{0,11}}(?!\d)")
 _WORD_BEFORE = re.compile(r"([a-z]+)\.? $")
 _WORD_AFTER = re.compile(r",? ([a-z]+|\d\d(?=,))")
@@ -53,6 +58,8 @@ def english_names(text: str) -> Iterator[Mention]:
 def _is_ordinary(word: str, words_before: list[str]) -> bool:
     if word in word_list("english.calendar"):
         return True
+    if word in _PARTICLES or word.endswith("."):
+        return False
     is_place_word = word in ("new", "el", "las", "los", "san") and not words_before
     return not is_place_word and (
         word in built_in_stop_words()
@@ -64,6 +71,7 @@ def _is_ordinary(word: str, words_before: list[str]) -> bool:
 def _names(text: str, start: int, words: list[str], is_title_case: bool) -> Iterator[Mention]:
     name = " ".join(words)
     end = start + len(name)
+    words = [word for word in words if word not in _PARTICLES] or words
     before = _WORD_BEFORE.search(text[max(start - 16, 0) : start].lower())
     after = _WORD_AFTER.match(text[end : end + 16].lower())
     word_before, word_after = before[1] if before else "", after[1] if after else ""
@@ -77,7 +85,9 @@ def _names(text: str, start: int, words: list[str], is_title_case: bool) -> Iter
         return
     kind, confidence = _type_by_form(words)
     is_titled = word_before in word_list("cues.before_an_english_person")
-    if inside := _listed_inside(start, words, word_before):
+    is_cued = word_after in word_list("cues.after_an_english_person") or word_after.isdigit()
+    is_person = len(words) == 2 and not kind and (is_titled or is_cued)  # even Paris Hilton
+    if not is_person and (inside := _listed_inside(start, name.split(), word_before)):
         if kind and not is_title_case:
             yield Mention(start, end, name, kind, confidence)
             inside = [each._replace(role=Role.PART) for each in inside]
@@ -96,8 +106,6 @@ def _names(text: str, start: int, words: list[str], is_title_case: bool) -> Iter
     elif word_before in _BEFORE_A_PLACE and len(words) < 3:
         yield Mention(start, end, name, PLACE, 0.6)
     elif len(words) < 4 and word_list("places.directions").isdisjoint(words):
-        is_cued = is_titled or word_after in word_list("cues.after_an_english_person")
-        is_cued |= word_after.isdigit()  # an age
         # People take no article, and a sentence's first word has its capital anyway.
         is_plain = len(words) == 2 and word_before not in ("the", "a", "an", "at")
         is_first = not text[max(start - 2, 0) : start].strip(" \"'“").isalnum()

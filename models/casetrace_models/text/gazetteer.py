@@ -41,8 +41,8 @@ class Place:
         """From the top down, ending with the place itself."""
         return (*self.parent.path, self) if self.parent else (self,)
 
-    def name(self, *, in_chinese: bool) -> str:
-        return self.chinese if in_chinese else self.english or self.chinese
+    def name(self, *, is_chinese: bool) -> str:
+        return self.chinese if is_chinese else self.english or self.chinese
 
 
 class Gazetteer:
@@ -132,16 +132,32 @@ def gazetteer() -> Gazetteer:
 def place_spellings(folded: str, *, as_region: bool) -> list[str]:
     """The name itself, and its usual forms if it is a place."""
     found = [folded, without_accents(folded), short_place(folded)]
-    places = gazetteer().places.get(found[1], [])[:1]
+    seat, rest = split_seat(found[1])  # 北京市朝阳区
+    listed = gazetteer().places
+    places = listed.get(found[1]) or [each for each in listed.get(rest, []) if seat in each.path]
     if as_region and places and places[0].chinese == CHINA:
         places = gazetteer().provinces
     found += [each for place in places for each in (place.chinese, place.english)]
     return list(dict.fromkeys(filter(None, found)))
 
 
+def split_seat(name: str) -> tuple[Place | None, str]:
+    """The last of the places that a name opens with, and the rest of it."""
+    listed, seat = gazetteer().places, None
+    while length := next((n for n in range(len(name) - 2, 1, -1) if name[:n] in listed), 0):
+        seat, name = listed[name[:length]][0], name[length:]
+    return seat, name
+
+
+def in_chinese(name: str) -> str:
+    """A listed place's usual Chinese name. Any other name stays."""
+    places = gazetteer().places.get(name)
+    return places[0].chinese if places and not is_han(name) else name
+
+
 def usual_name(spelling: str) -> str:
     """Of a place in the gazetteer, in the spelling's own language."""
-    return gazetteer().places[spelling][0].name(in_chinese=is_han(spelling))
+    return gazetteer().places[spelling][0].name(is_chinese=is_han(spelling))
 
 
 def _names(entry: str) -> list[str]:

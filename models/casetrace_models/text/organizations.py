@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 
-from casetrace_models.text.gazetteer import gazetteer
+from casetrace_models.text.gazetteer import gazetteer, split_seat
 from casetrace_models.text.mentions import ORGANIZATION, Mention, cues
 from casetrace_models.text.tokenizer import Line, Piece, is_masked
 from casetrace_models.text.word_lists import word_list
@@ -82,14 +82,12 @@ def core_name(name: str) -> str:
 
     A company's is its own name, without its seat.
     """
-    listed, seat = gazetteer().places, ""
-    while length := next((n for n in range(len(name) - 2, 1, -1) if name[:n] in listed), 0):
-        seat, name = listed[name[:length]][0].chinese.removesuffix("区"), name[length:]
+    seat, name = split_seat(name)
     if (firm := _FIRM.fullmatch(name)) and not name.startswith(_NUMBERED):
         return firm[1] or name
     for long, short in _ABBREVIATIONS:
         name = name.replace(long, short)
-    return seat + name
+    return seat.chinese.removesuffix("区") + name if seat else name
 
 
 def _names_no_body(name: str) -> bool:

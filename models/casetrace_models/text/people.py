@@ -185,6 +185,8 @@ def has_form_of_a_name(text: str) -> bool:
     if is_word or text in _not_people():
         return False
     surname = 2 if text[:2] in _long_surnames() else int(text[0] in _surnames())
+    if len(text) == 4 and (_surnames().keys() >= set(text[:2]) or _sounds() >= set(text[:2])):
+        surname = 2  # 林郑/月娥, 扎西/顿珠
     if surname and 0 < len(text) - surname <= 2 and all(map(may_be_given, text[surname:])):
         return True
     return _sounds().union(_DOTS).issuperset(text)
@@ -216,7 +218,7 @@ def _with_surname(
     for end in range(first_given + 1, min(first_given + 2 + (kind == "long"), len(text)) + 1):
         name = text[first_given:end]
         # Any character may be given, if jieba already takes it and the surname for one word.
-        is_guessed = end <= ends[0] and not pieces[0].is_known
+        is_guessed = end <= ends[0] and (not pieces[0].is_known or kind == "long")
         if not (tier := _GIVEN[name[-1]] or ("other" if is_guessed else "")):
             return
         if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in AFTER_A_NAME):

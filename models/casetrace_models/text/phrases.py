@@ -1,7 +1,7 @@
 """Finds thousands of phrases in many texts at once, knowing only their hashes.
 
 An Aho-Corasick library would need the phrases themselves, and what a corpus learns is stored as
-hashes, so that no name of a deleted document stays behind.
+hashes, so that the names of deleted documents do not stay behind as text.
 """
 
 from collections.abc import Collection, Iterable, Sequence

@@ -56,9 +56,10 @@ def listed() -> Listed:
 
 @cache
 def _element_name(spelling: str) -> str:
-    """A district stays as it is written, for 北戴河 is better known than 北戴河区."""
-    usual = usual_name(spelling)
-    return spelling if usual == spelling + "区" else usual
+    """北戴河 stays, being better known than 北戴河区. So does 吉林市, as 吉林 is the province."""
+    usual, places = usual_name(spelling), gazetteer().places
+    is_other = places[usual][0] is not places[spelling][0] and not places[usual][0].is_county
+    return spelling if is_other or usual == spelling + "区" else usual
 
 
 def _role(line: Line, start: int, end: int, spelling: str, is_chained: bool) -> Role | None:

@@ -18,17 +18,17 @@ _PART_WEIGHT = 0.6  # 唐山市公安局 mostly works in 唐山
 _DATELINE_WEIGHT = 0.01
 _LEAST_WEIGHT = 0.3
 _LEAST_SHARE = 0.25  # of a place's weight, for a place inside it to narrow the region
-_CAPITAL = ("北京", "beijing")  # whose dateline says nothing: every agency has its desk there
+# Their datelines say nothing, as every agency has a desk there.
+_PRESS_CENTERS = ("北京", "beijing", "washington", "london", "new york")
 
 _BEFORE_THE_SCENE = Cues(
     ["在", "位于", "地处", "事发", "发生于", "in ", "near ", "off ", "outside "]
 )
 _AFTER_THE_SCENE = Cues(["一", "某", "发生", "突发", "境内", "辖区", "警方", "街头"])
-_BEFORE_PASSING = Cues(
-    ["来自", "籍贯", "户籍", "老家", "出生于", "生于", "毕业于", "从", "据", "驻", "from "]
-)
+_BEFORE_PASSING = Cues(["来自", "籍贯", "户籍", "老家", "生于", "毕业于", "驻", "from "])
 _AFTER_PASSING = re.compile(
-    r"籍|人(?![民大士])|裔|媒|口音|游客|专家|航空|大学|[男女]?[队足篮排]|[日晚时早晨商]报|青年报|卫视|电视台|-based"
+    r"籍|裔|人(?!\w)|人氏|口音|游客|专家|飞往|出发|赶[往来赴到]|航空|大学|[男女]?[队足篮排]"
+    r"|媒|[日晚时早晨商]报|青年报|卫视|电视台|-based"
 )
 
 
@@ -42,9 +42,10 @@ def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region
     ]
     if not named:
         return ()
-    sure = {each for _, places in named if len(places) == 1 for each in places[0].path}
+    chains = _chains(text, body_start, named)
+    sure = {each for places, _ in chains if len(places) == 1 for each in places[0].path}
     weights: dict[Place, float] = {}
-    for places, weight in _chains(text, body_start, named):
+    for places, weight in chains:
         if place := _meant(places, sure):
             for each in place.path:
                 weights[each] = weights.get(each, 0) + weight
@@ -55,27 +56,29 @@ def region_of(text: str, body_start: int, mentions: Sequence[Mention]) -> Region
         parent = max(inside, key=weights.__getitem__)
         path.append(parent)
         least = weights[parent] * _LEAST_SHARE
-    return tuple(place.name(in_chinese=is_han(named[0][0].text)) for place in path)
+    return tuple(place.name(is_chinese=is_han(named[0][0].text)) for place in path)
 
 
 def _chains(
     text: str, body_start: int, named: list[tuple[Mention, list[Place]]]
 ) -> list[tuple[list[Place], float]]:
     """辽宁省盘锦市 is one mention, of its last place, and has one weight."""
-    weighed = []
-    start = named[0][0].start
-    for (mention, places), following in zip(named, [*named[1:], None], strict=True):
-        inner = following[1] if following and following[0].start == mention.end else ()
-        if any(each in place.path for each in places for place in inner):
-            continue
-        weighed.append((places, _weight(text, body_start, start, mention)))
-        start = following[0].start if following else start
+    weighed: list[tuple[list[Place], float]] = []
+    start = end = -1
+    for mention, places in named:
+        outer = weighed[-1][0] if mention.start == end else ()
+        if inside := [each for each in places if not set(each.path[:-1]).isdisjoint(outer)]:
+            weighed.pop()
+        else:
+            start = mention.start
+        weighed.append((inside or places, _weight(text, body_start, start, mention)))
+        end = mention.end
     return weighed
 
 
 def _weight(text: str, body_start: int, start: int, mention: Mention) -> float:
     if mention.role == Role.CREDIT:
-        is_idle = mention.text in _CAPITAL or text.startswith("时间", mention.end)
+        is_idle = mention.text in _PRESS_CENTERS or text.startswith("时间", mention.end)
         return 0 if is_idle else _DATELINE_WEIGHT
     weight = _TITLE_WEIGHT
     if start >= body_start:

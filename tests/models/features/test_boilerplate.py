@@ -42,6 +42,12 @@ def test_the_usual_boilerplate_goes(text, content):
     [
         "追逃十年—嫌犯落网",
         "判决书全文公布",
+        "烧烤店打人的微博视频引发关注",
+        "基因编辑:涉事教授被判三年",
+        "资金来源:非法集资款项",
+        "粉丝已开通超话社区悼念",
+        "警方破获赌博案——斩断黑色利益网",
+        "女孩失联三天|家属求助全网",
         "资金来源不明",
         "Ferry sinks - two held",
         "C-SPAN News",
@@ -64,6 +70,10 @@ def test_a_headline_is_shown_without_its_site():
         "{}（转自青荇融媒体工作室）",
         "{}，关注我们获取每日精选好文",
         "【芷塘每日精选】{}",
+        "{}欢迎关注青荇公众号获取更多资讯",
+        "我在青荇读书发布了笔记{}快来看看吧",
+        "{}。如遇诈骗请拨打反诈热线96110",
+        "{} 详情见《青荇周刊》",
         "叮咚，你订阅的“{}”刚刚有了新的精华帖，速速围观",
     ],
 )
@@ -74,9 +84,18 @@ def test_unrelated_posts_make_no_case_by_it(method, form):
     assert (model.n_clusters_, set(model.labels_[30:])) == (3, {ALONE})
 
 
-@pytest.mark.parametrize("outlet", ["Reuters", "Corvale Courier"])
-def test_unrelated_headlines_make_no_case_by_their_outlet(outlet):
-    lines = [*STRAIT, *(f"{line} - {outlet}" for line in OTHER_NEWS), "Probe lands on icy moon"]
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{} - Reuters",
+        "{} - Corvale Courier",
+        "{} Click here to get our newsletter",
+        "The post {} appeared first on Acme Blog.",
+        "Sponsored by Acme Insurance: {}",
+    ],
+)
+def test_unrelated_headlines_make_no_case_by_their_outlet(form):
+    lines = [*STRAIT, *map(form.format, OTHER_NEWS), "Probe lands on icy moon"]
     assert METHODS["fusion"]().fit(lines).labels_.tolist() == [0] * 5 + [ALONE] * 6
 
 
@@ -118,8 +137,20 @@ def test_reports_that_share_only_filler_are_not_copies(count):
         [Document(title="校门口的煎饼摊搬走了", text=post) for post in CHATTER],
         [Document(title=title, text="。".join(BUS)) for title in BUS],
         [Document(title=title, text=FILLER) for title in ("快讯", "痛心", "最新", "转载")],
+        [f"鼠头鸭脖：{post}" for post in CHATTER[:5]],
+        [Document(title=title, text="。".join(BLAST)) for title in CHATTER[:4]],
     ],
-    ids=["incident", "topic", "name", "repost", "comments", "syndicated", "bare titles"],
+    ids=[
+        "incident",
+        "topic",
+        "name",
+        "repost",
+        "comments",
+        "syndicated",
+        "bare titles",
+        "head",
+        "clickbait",
+    ],
 )
 def test_what_a_story_shares_is_not_boilerplate(documents):
     alone = Lexicon().texts(Features.of(documents))

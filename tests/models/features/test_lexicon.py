@@ -59,7 +59,20 @@ def cluster_of(texts, **settings):
 
 
 @pytest.mark.parametrize(
-    "name", ["许国霖", "法子琴", "蕾娅", "韦玟", "陈戌澜", "森田俊夫", "莫拉维克", "都美筠"]
+    "name",
+    [
+        "许国霖",
+        "法子琴",
+        "蕾娅",
+        "韦玟",
+        "陈戌澜",
+        "森田俊夫",
+        "莫拉维克",
+        "都美筠",
+        "黄山",
+        "林郑月琴",
+        "扎西顿珠",
+    ],
 )
 def test_a_name_has_one_extent_and_type_in_all_its_contexts(name):
     texts = texts_of(ABOUT_A_PERSON, name)
@@ -141,6 +154,18 @@ class TestUsersAliases:
         )
         assert "刘暖晞" not in cluster.keywords
 
+    @pytest.mark.parametrize(
+        ("aliases", "text", "expected"),
+        [
+            ({"Health Body": ["WHO"]}, "the man who fled", []),
+            ({"Health Body": ["WHO"]}, "a warning from WHO", [("health body", "topic")]),
+            ({"Odell Mask": ["马斯科"]}, "马斯科表示", [("odell mask", "person")]),
+            ({"刘芮": ["刘某"]}, "刘某某被捕", [("刘某某", "person")]),
+        ],
+    )
+    def test_they_stand_only_for_the_name_itself(self, aliases, text, expected):
+        assert elements(text, Lexicon().with_aliases(aliases)) == expected
+
     def test_any_of_them_is_a_spelling_of_the_others(self):
         lexicon = Lexicon().with_aliases({"刘芮": ["刘暖晞", "Liu Rui"]})
         assert set(lexicon.spellings("LIU RUI")) == {"刘芮", "刘暖晞", "liu rui"}
@@ -171,6 +196,12 @@ def test_a_cluster_and_a_profile_agree_on_the_narrowest_region():
     profile = Profile.of(Signature.of(texts), TermWeights.learn([]))
     assert cluster_of(texts).region == profile.region == ["辽宁", "盘锦"]
     assert cluster_of(["盘锦化工厂爆炸", "聊城化工厂爆炸"]).region == []
+
+
+def test_chinese_and_english_reports_agree_on_a_place():
+    texts = ["盘锦化工厂爆炸", "盘锦化工厂起火", *["A plant exploded in Panjin"] * 3]
+    profile = Profile.of(Signature.of(texts), TermWeights.learn([]))
+    assert (profile.region, profile.aliases) == (["辽宁", "盘锦"], {"panjin": ["盘锦"]})
 
 
 def test_a_saved_model_keeps_its_lexicon(tmp_path):

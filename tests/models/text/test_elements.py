@@ -31,6 +31,8 @@ def found(text, kind):
         ("张先生说，青少年要讲文明", []),
         ("记者王晓峰从现场了解到", []),
         ("Suspect Odell Farrowby, 34, denied it to Corvale Police", ["odell farrowby"]),
+        ("a goal by Conor O'Brane and Robin van Pers", ["conor o'brane", "robin van pers"]),
+        ("the singer Paris Hallow said so", ["paris hallow"]),
         ("Breaking News from the Harbour Trust on Monday", []),
         ("Police questioned Mara Brandowen about the ferry", ["mara brandowen"]),
         ("A statement from Mayor Tolliver followed", ["tolliver"]),
