@@ -21,7 +21,7 @@ from casetrace_models.text.cleaning import fold_name
 from casetrace_models.text.elements import LEAD_LENGTH, as_credit, type_of_name
 from casetrace_models.text.gazetteer import gazetteer, place_spellings, usual_name
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, TOPIC, Mention, Role
-from casetrace_models.text.people import is_likely_given
+from casetrace_models.text.people import DOTS, is_likely_given
 from casetrace_models.text.phrases import Hit, Phrases, phrase_hash
 from casetrace_models.text.regions import region_of
 from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked
@@ -265,6 +265,8 @@ def _outranks(own: Mention, start: int, end: int, kind: str) -> bool:
     if is_covered or own.role == Role.PART:
         return False
     holds = own.start <= start and end <= own.end
+    if own.type == PERSON and any(dot in own.text for dot in DOTS):
+        return holds
     if own.type == PERSON:
         return (
             holds and own.confidence >= _SURE and (own.end == end or is_likely_given(own.text[-1]))

@@ -16,9 +16,9 @@ import rjieba
 
 from casetrace_models.features.extractor import Features
 from casetrace_models.text.elements import LEAD_LENGTH
-from casetrace_models.text.gazetteer import gazetteer
+from casetrace_models.text.gazetteer import gazetteer, split_seat
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, PLACE, Role, cues
-from casetrace_models.text.people import has_form_of_a_name, is_likely_given, may_be_given
+from casetrace_models.text.people import DOTS, has_form_of_a_name, is_likely_given, may_be_given
 from casetrace_models.text.phrases import Phrases
 from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked, is_surname
 from casetrace_models.text.word_lists import word_list
@@ -37,7 +37,7 @@ _CONTEXT_WEIGHT = 0.85  # likewise, for the logarithm of the number of contexts
 _ALWAYS = 0.8  # of a span's contexts have the same character beside it, so that it is a fragment
 _DOMINANT = 0.7  # of the full names that end or start with a short one, for it to mean that name
 _LONGEST_ORGANIZATION = 6  # a longer one is rightly read wherever it stands
-_BRAND = re.compile("(.{2,4}?)(?:股份|有限|责任|控股|集团)*(?:公司|集团|幼儿园)")
+_BRAND = re.compile("(.{2,4}?)(?:股份|有限|责任|控股|集团)*(?:公司|集团|幼儿园|医院)")
 _DYNASTY = re.compile("[一二三四五六]世$")
 
 
@@ -258,10 +258,10 @@ def _short_forms(name: str, about: _Evidence) -> Iterator[str]:
         forms = [name.rpartition(" ")[2]]
     elif kind == PERSON:
         surnames = word_list("people.japanese_surnames")
-        forms = [re.split("[·•・‧]", name)[-1], _DYNASTY.sub("", name)]
+        forms = [re.split("|".join(DOTS), name)[-1], _DYNASTY.sub("", name)]
         forms += [name[:length] for length in (2, 3) if name[:length] in surnames]
     elif kind == ORGANIZATION and is_han(name):
-        brand = _BRAND.fullmatch(name)
+        brand = _BRAND.fullmatch(split_seat(name)[1])
         forms = [brand[1]] if brand else []
     for form in dict.fromkeys(forms):
         if form == name or len(form) < 2 or form in gazetteer().places:

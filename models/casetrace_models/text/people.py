@@ -39,7 +39,8 @@ _PARTICLE_TAGS = ("p", "c", "d", "u", "r", "m", "q", "f", "y")
 _LIKELY_GIVEN = ("common", "usual", "rare")
 _WORD_SHAPES = ("word", "frequent_name")
 AFTER_A_NAME = "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
-_DOTS = ("·", "•", "・", "‧")
+_NEVER_GIVEN = AFTER_A_NAME + "局部厅委队厂"
+DOTS = ("·", "•", "・", "‧")
 _DYNASTY = re.compile("[一二三四五六]世")
 
 
@@ -155,7 +156,7 @@ def surroundings(line: Line, start: int, end: int) -> list[str]:
         traits.append("after_number")
     elif before in "在于到":
         traits.append("after_preposition")
-    elif before in _DOTS or (_IS_FOREIGN[before] and _IS_FOREIGN[text[start]]):
+    elif before in DOTS or (_IS_FOREIGN[before] and _IS_FOREIGN[text[start]]):
         traits.append("after_sound")
     if cues("after_a_person").follow(text, end):
         traits.append("before_cue")
@@ -189,7 +190,7 @@ def has_form_of_a_name(text: str) -> bool:
         surname = 2  # 林郑/月娥, 扎西/顿珠
     if surname and 0 < len(text) - surname <= 2 and all(map(may_be_given, text[surname:])):
         return True
-    return _sounds().union(_DOTS).issuperset(text)
+    return _sounds().union(DOTS).issuperset(text)
 
 
 def may_be_given(character: str) -> bool:
@@ -221,7 +222,7 @@ def _with_surname(
         is_guessed = end <= ends[0] and (not pieces[0].is_known or kind == "long")
         if not (tier := _GIVEN[name[-1]] or ("other" if is_guessed else "")):
             return
-        if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in AFTER_A_NAME):
+        if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in _NEVER_GIVEN):
             return
         given.append(f"given_{tier}")
         if name in word_list("people.forms_of_address") or text[start:end] in _not_people():
@@ -267,7 +268,7 @@ def _foreign_reach(cuts: Sequence[str]) -> int:
     """How many of these pieces spell one foreign name, with the dots between its parts."""
     count = 1
     while count < len(cuts):
-        if cuts[count] in _DOTS and count + 1 < len(cuts) and _is_name_part(cuts[count + 1]):
+        if cuts[count] in DOTS and count + 1 < len(cuts) and _is_name_part(cuts[count + 1]):
             count += 2
         elif _IS_FOREIGN[cuts[count]] or _DYNASTY.fullmatch(cuts[count]):
             count += 1
@@ -288,7 +289,7 @@ def _foreign(pieces: list[Piece]) -> Iterator[Span]:
     if len(name) < 2 or name in _not_people():
         return
     traits = ["foreign", f"foreign_{min(len(name), 4)}"]
-    if any(dot in name for dot in _DOTS):
+    if any(dot in name for dot in DOTS):
         traits.append("foreign_dotted")
     elif len(pieces) == 1 and pieces[0].is_known:
         traits.append("foreign_name" if pieces[0].tag in _NAME_TAGS else "foreign_word")
@@ -300,7 +301,7 @@ def _foreign(pieces: list[Piece]) -> Iterator[Span]:
 
 
 def _continues_a_name(text: str) -> bool:
-    if _IS_FOREIGN[text] or text in _DOTS:
+    if _IS_FOREIGN[text] or text in DOTS:
         return True
     if len(text) == 1 or not rjieba.has_word(text):
         return may_be_given(text[0])
