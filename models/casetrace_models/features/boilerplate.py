@@ -11,7 +11,8 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -244,7 +245,7 @@ def _own_share_in(one: Features, other: Features) -> float:
     """Of the words that one's title or post has to itself, those that the other has anywhere."""
     line, theirs = (one.title or one.body).lower(), (other.title or other.body).lower()
     shared, offset = set(_SEGMENT.findall(theirs)), 0 if one.title else 1
-    head, tail = (len(commonprefix([line[::step], theirs[::step]])) for step in (1, -1))
+    head, tail = (sum(takewhile(bool, map(eq, line[::step], theirs[::step]))) for step in (1, -1))
     own: set[str] = set()
     for match in _SEGMENT.finditer(line):
         if match[0] not in shared:
