@@ -6,6 +6,7 @@ A run's graph and an arrival's signature are both made of these.
 from collections.abc import Sequence
 
 import numpy as np
+import rjieba
 
 from casetrace_models.arrays import Floats, Ints
 from casetrace_models.features.text import Text
@@ -18,8 +19,6 @@ HALF_WEIGHT_WORD = 30  # a report's tail is often boilerplate, or about other ca
 BODY_CHARACTERS = 100
 HALF_WEIGHT_CHARACTER = 60
 SATURATION = 4.0
-ELEMENT_WEIGHT = 1.5
-PERSON_WEIGHT = 1.25  # less, as a public figure is in many cases
 PAIR_SHARE = 0.3  # of a vector's squared length; pairs catch the names that jieba cuts wrongly
 
 
@@ -27,14 +26,19 @@ def leading_words(text: Text) -> list[str]:
     return text.words[: text.title_length + BODY_WORDS]
 
 
-def name_weights(text: Text) -> dict[str, float]:
-    """How much more its elements weigh than other words. A country has too many cases to tell."""
+def telling_names(text: Text) -> list[str]:
+    """The elements that weigh more than other words.
+
+    Not a country that is only mentioned, nor a person so famous that the dictionary knows the
+    name: they are in too many cases to tell one.
+    """
     broad = gazetteer().broad
-    return {
-        name: PERSON_WEIGHT if kind == PERSON else ELEMENT_WEIGHT
+    return [
+        name
         for name, kind in text.elements
-        if name not in broad
-    }
+        if (name not in broad or name in text.region)
+        and not (kind == PERSON and rjieba.has_word(name))
+    ]
 
 
 def word_weights(texts: Sequence[Text], rows: Ints) -> Floats:

@@ -14,14 +14,15 @@ from casetrace_models.features.terms import (
     PAIR_SHARE,
     character_pairs,
     leading_words,
-    name_weights,
     saturate,
+    telling_names,
     word_weights,
 )
 from casetrace_models.features.text import Text
 from casetrace_models.storage import State
 from casetrace_models.text.vocabulary import PADDING, Vocabulary
 
+NAME_WEIGHT = 1.25
 BACKGROUND_TEXTS = 10  # imagined texts about other things, so that a handful can share its words
 _BLOCK = 10_000  # texts whose characters are held as arrays at once
 
@@ -67,8 +68,8 @@ class TermSpace:
         counts = np.r_[[holders[word] for word in words.terms], pair_counts[pair_counts > 1]]
         # The root of IDF: the names of a large case are common words in its corpus.
         rarity = np.sqrt(np.log((len(texts) + BACKGROUND_TEXTS) / (counts + 0.5)))
-        boosts = {name: weight for text in texts for name, weight in name_weights(text).items()}
-        rarity[: len(words)] *= [boosts.get(word, 1) for word in words.terms]
+        names = [list(set(chain.from_iterable(map(telling_names, texts))))]
+        rarity[words.counts(names).indices] *= NAME_WEIGHT
         return cls(words, pairs[pair_counts > 1], rarity.astype(np.float32))
 
     def bags(self, texts: Sequence[Text]) -> Bags:

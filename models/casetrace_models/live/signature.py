@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,7 @@ PAIR_MARK = "~"
 MOST_WORDS = 100
 MOST_PAIRS = 100
 MOST_ELEMENTS = 30
+NAME_WEIGHT = 1.5  # more than in a run, where a term's neighbours also speak for it
 _BLOCK = 1000
 
 
@@ -89,11 +90,8 @@ def _word_vectors(texts: Sequence[Text]) -> Iterator[dict[str, float]]:
     vocabulary = Vocabulary.learn(words)
     numbers, rows = vocabulary.encode(words)
     cells, weights = _summed(rows, numbers, terms.word_weights(texts, rows))
-    boosts = list(map(terms.name_weights, texts))
-    named, named_rows = vocabulary.encode([list(each) for each in boosts])
-    factors = np.fromiter(chain.from_iterable(each.values() for each in boosts), float)
-    _, ours, theirs = np.intersect1d(cells, _cells(named_rows, named), return_indices=True)
-    weights[ours] *= factors[theirs]
+    named, named_rows = vocabulary.encode(list(map(terms.telling_names, texts)))
+    weights[np.isin(cells, _cells(named_rows, named))] *= NAME_WEIGHT
     for kept, values in _heaviest(cells, weights, len(texts), MOST_WORDS, 1 - terms.PAIR_SHARE):
         yield dict(zip(map(vocabulary.terms.__getitem__, kept), values, strict=True))
 
