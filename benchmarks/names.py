@@ -5,6 +5,7 @@ python -m benchmarks.names --show cases70  the elements of its 30 largest cases,
 """
 
 import argparse
+import gc
 import json
 import lzma
 import subprocess
@@ -19,11 +20,12 @@ from benchmarks.folders import ROOT, label_file
 from casetrace_models import ALONE, METHODS, ClusterSummary, Element, Features, Lexicon, fold
 from casetrace_models.corpus import read_corpus
 from casetrace_models.features import release_0_1
+from casetrace_models.features.extractor import collector_paused
 from casetrace_models.text.tokenizer import short_place
 
 TYPES = ("person", "place", "organization")
 _SHOWN_CASES = 30
-_TIMINGS = 5
+_TIMINGS = 9
 
 
 class Sentence(NamedTuple):
@@ -93,11 +95,15 @@ def _time(reader: str) -> float:
     documents = read_set("cases70").documents
     started = time.perf_counter()
     if reader == "0.1.0":
-        release_0_1.read_corpus(documents)
+        corpus = release_0_1.read_corpus(documents)
     else:
-        features = Features.of(documents)
-        read_corpus(documents, features, Lexicon.learn(features))
-    return time.perf_counter() - started
+        with collector_paused():  # as `fit` reads
+            features = Features.of(documents)
+            corpus = read_corpus(documents, features, Lexicon.learn(features))
+        gc.collect(0)  # the one collection that this puts off
+    seconds = time.perf_counter() - started
+    del corpus  # only now, as freeing it is no part of reading
+    return seconds
 
 
 def _as_shown(text: str, type: str) -> Element:

@@ -16,7 +16,7 @@ from casetrace_models.devices import resolve_device, usable_cores
 from casetrace_models.documents import Document, as_documents
 from casetrace_models.errors import ClusteringError, DataError, ParameterError
 from casetrace_models.features import release_0_1
-from casetrace_models.features.extractor import Features
+from casetrace_models.features.extractor import Features, collector_paused
 from casetrace_models.features.lexicon import Aliases, Lexicon
 from casetrace_models.features.text import Text
 from casetrace_models.numbering import Assignment, final_numbers, reach_count, sure_of_copies
@@ -232,6 +232,7 @@ class Clusterer(ABC, Generic[P]):
             self.silhouette_ = silhouette(weights.vectors, labels)
         self.n_clusters_ = len(self.clusters_)
 
+    @collector_paused()
     def _learn_to_read(
         self, documents: list[Document], features: Sequence[Features] | None, progress: Progress
     ) -> Corpus:

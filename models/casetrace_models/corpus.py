@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from casetrace_models.arrays import ALONE, Ints
 from casetrace_models.documents import Document
-from casetrace_models.features.extractor import Features
+from casetrace_models.features.extractor import Features, collector_paused
 from casetrace_models.features.lexicon import Lexicon
 from casetrace_models.features.text import Text
 
@@ -24,6 +24,7 @@ class Corpus:
     """For each document, whether its text is only that of the document that it reposts."""
 
 
+@collector_paused()
 def read_corpus(
     documents: Sequence[Document], features: Sequence[Features], lexicon: Lexicon
 ) -> Corpus:

@@ -1,7 +1,9 @@
 """From documents to the distinct, tokenised texts that the methods see."""
 
+import gc
 import random
 from dataclasses import replace
+from threading import Event
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from casetrace_models import ALONE, Document, Element, Features
 from casetrace_models.features import extractor
 from casetrace_models.features.extractor import READ_LENGTH
+from casetrace_models.text.processes import _Helper
 from tests.reading import corpus_of
 
 
@@ -94,6 +97,17 @@ def test_the_order_of_documents_changes_nothing(demo_documents):
     assert second.text_of.tolist() == first.text_of[order].tolist()
 
 
+@pytest.mark.parametrize("is_on", [True, False])
+def test_reading_leaves_the_garbage_collector_as_it_was_even_if_it_fails(is_on):
+    (gc.enable if is_on else gc.disable)()
+    try:
+        with pytest.raises(ZeroDivisionError):
+            Features.of(["仓库火灾"], progress=lambda share: 1 / 0)
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
+
+
 def test_helper_processes_read_as_this_one_does(demo_documents, monkeypatch, caplog):
     documents = [*demo_documents, *(replace(each, title="") for each in demo_documents)]
     lists = {"stop_words": ["火灾"], "user_words": ["物流仓库"]}
@@ -102,14 +116,24 @@ def test_helper_processes_read_as_this_one_does(demo_documents, monkeypatch, cap
     monkeypatch.setattr(extractor, "_BATCH_SIZE", 16)
     monkeypatch.setattr(extractor, "usable_cores", lambda: 2)
     before, shares, helpers = set(psutil.Process().children()), [], set()
+    has_helped, ask = Event(), _Helper._ask
+
+    def ask_and_tell(helper, message):
+        answer = ask(helper, message)
+        if isinstance(answer, list):
+            has_helped.set()
+        return answer
+
+    monkeypatch.setattr(_Helper, "_ask", ask_and_tell)
 
     def report(share):
         shares.append(share)
         helpers.update(set(psutil.Process().children()) - before)
+        assert has_helped.wait(60)
 
     result = Features.of(documents, **lists, progress=report)
     assert result == expected
-    assert (len(helpers), caplog.text) == (2, "")
+    assert (len(helpers), caplog.text) == (1, "")
     assert not any(helper.is_running() for helper in helpers)
     assert shares == sorted(shares)
     assert shares[-1] == 1

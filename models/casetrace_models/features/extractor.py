@@ -1,12 +1,13 @@
 """Reads documents into their features. No document's features depend on any other."""
 
+import gc
 import hashlib
 import json
 import zlib
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import compress
@@ -29,13 +30,25 @@ A report has named its case long before; the rest only costs time.
 """
 
 _SPARE = 150  # bytes cleaned beyond those, which is enough unless much of a text is markup
-_BATCH_SIZE = 256
-# A process takes a second or two to start and learn the common words; this much work repays it.
-_CHARACTERS_PER_PROCESS = 2_500_000
+_BATCH_SIZE = 128
+# A process takes a second to start and learn the common words; this much work repays it.
+_CHARACTERS_PER_PROCESS = 1_200_000
 _OVERHEAD_PER_TEXT = 100  # in characters that take as long
 _MOST_PROCESSES = 6  # more would only wait for this one to take in their results
 
 Source = tuple[str, str]  # a title and a body
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes no cycles, yet looking for them again and again took a sixth of its time."""
+    if was_on := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +71,7 @@ class Features:
     digest: str = ""  # of what was written, if that has no word
 
     @classmethod
+    @collector_paused()
     def of(
         cls,
         documents: Iterable[str | Document],
@@ -111,14 +125,15 @@ class Extractor:
     def __call__(self, sources: Sequence[Source]) -> list[Features]:
         cleaned = [(_content(title), _content(body)) for title, body in sources]
         texts = [f"{title}\n{body}" for title, body in cleaned]
+        # A step at a time, while its tables are still in the processor's cache.
+        lines = [self.tokenizer.line(text.lower()) for text in texts]
+        words = list(map(self._words, texts, lines))
+        mentions = list(map(self._finder.find, texts, lines, leads(texts)))
         found = []
-        # A text at a time, while its pieces are still in the processor's cache.
-        for source, parts, text, lead in zip(sources, cleaned, texts, leads(texts), strict=True):
-            line = self.tokenizer.line(text.lower())
-            mentions = tuple(self._finder.find(text, line, lead))
+        for source, parts, cut, names in zip(sources, cleaned, words, mentions, strict=True):
             is_cut = len(parts[1].encode()) > READ_LENGTH - 4
             has_tail = not (is_cut or "//@" in source[1] or "RT @" in source[1])
-            found.append(Features(*parts, *self._words(text, line), mentions, has_tail))
+            found.append(Features(*parts, *cut, tuple(names), has_tail))
         return found
 
     def _words(self, text: str, line: Line) -> tuple[tuple[str, ...], Sequence[int]]:
@@ -196,7 +211,8 @@ def _extract_all(
     shared: dict[Any, Any] = {}
     with closing(map_in_processes(partial(_extract, lists), batches, n_processes)) as results:
         for batch in results:
-            if n_processes > 1:  # each batch came with its own copy of every word
+            # A helper's batch has its own copy of every word, which adds up in a large corpus.
+            if work > _CHARACTERS_PER_PROCESS * _MOST_PROCESSES and n_processes > 1:
                 batch = [
                     replace(each, words=tuple(map(shared.setdefault, each.words, each.words)))
                     for each in batch
@@ -206,5 +222,6 @@ def _extract_all(
     return found
 
 
+@collector_paused()
 def _extract(lists: tuple[tuple[str, ...], ...], sources: list[Source]) -> list[Features]:
     return extractor(*lists)(sources)

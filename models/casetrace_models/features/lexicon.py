@@ -14,8 +14,8 @@ import rjieba
 from casetrace_models.documents import Element
 from casetrace_models.errors import ParameterError
 from casetrace_models.features.boilerplate import content_spans, learn_boilerplate
-from casetrace_models.features.extractor import Features
-from casetrace_models.features.names import NO_NAME, Name, is_inside_a_word, learn_names
+from casetrace_models.features.extractor import Features, collector_paused
+from casetrace_models.features.names import NO_NAME, Name, learn_names
 from casetrace_models.features.text import Text, copy_key, one_type_each, words_between
 from casetrace_models.text.cleaning import fold_name
 from casetrace_models.text.elements import LEAD_LENGTH, as_credit, type_of_name
@@ -48,6 +48,7 @@ class Lexicon:
         self._aliases: dict[str, tuple[str, ...]] = {}
 
     @classmethod
+    @collector_paused()
     def learn(cls, features: Iterable[Features]) -> Self:
         """Neither the order of the documents nor their copies change the result."""
         distinct = {(each.title, each.body): each for each in features if each.words}
@@ -244,10 +245,9 @@ def _stands_free(features: Features, start: int, end: int, is_users: bool) -> bo
     text = features.text
     if not is_han(text[start]):
         written = text[start:end]
-        is_name = is_users or written[0].isupper()
         if written.lower() in built_in_stop_words():  # WHO, but not who
-            is_name = written.isupper()
-        return is_name and not is_inside_a_word(text, start, end)
+            return written.isupper()
+        return is_users or written[0].isupper()
     cuts = []
     for spot in (start, end):
         at = bisect_right(features.starts, spot - 1) - 1

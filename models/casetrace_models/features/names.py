@@ -131,19 +131,11 @@ def _gather_contexts(documents: Sequence[Features], evidence: dict[str, _Evidenc
                 text = texts[row]
                 before = text[max(start - _CONTEXT_LENGTH, 0) : start]
                 after = text[end : end + _CONTEXT_LENGTH]
-                if text[start] < "\u3400" and is_inside_a_word(text, start, end):
-                    counts[number] -= 1
-                elif (key := f"{before[-2:]} {after[:2]}") not in about.contexts:
+                if (key := f"{before[-2:]} {after[:2]}") not in about.contexts:
                     about.contexts[key] = before, after
                     about.capitals += written[row][start].isupper()
     for about, count in zip(abouts, counts.tolist(), strict=True):
         about.count = max(about.count, count)
-
-
-def is_inside_a_word(text: str, start: int, end: int) -> bool:
-    """Of a spaced script, as `musk` is in `musket`."""
-    beside = (text[start - 1 : start], text[end : end + 1])
-    return any(each.isalnum() and not is_han(each) for each in beside)
 
 
 def _whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:

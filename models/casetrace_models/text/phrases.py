@@ -18,10 +18,16 @@ Hit = tuple[int, int, int]  # a start, an end and the phrase's number
 _BASE = 0x9E3779B97F4A7C15  # odd, and spreads a code point over all 64 bits
 _MASK = 2**64 - 1
 _SLOTS_PER_HASH = 32
+_IS_PHRASE, _IS_OPENING = 1, 2
+# By code point, for the scripts that put spaces between words. The last stands for all others.
+_IS_SPACED_LETTER = np.array([*(chr(point).isalnum() for point in range(0x2000)), False])
 
 
 class Hits(NamedTuple):
-    """Every occurrence, also those that overlap: by text, then by start, the longest first."""
+    """Every occurrence, also those that overlap: by text, then by start, the longest first.
+
+    None cuts a word of a spaced script, as `musk` would cut `musket`.
+    """
 
     rows: Ints
     starts: Ints
@@ -52,8 +58,8 @@ class Phrases:
         bits = (_SLOTS_PER_HASH * (len(hashes) + len(openings)) + 1).bit_length()
         self._shift = np.uint64(64 - bits)
         self._slots = np.zeros(2**bits, np.uint8)
-        self._slots[hashes >> self._shift] |= 1
-        self._slots[openings >> self._shift] |= 2
+        self._slots[hashes >> self._shift] |= _IS_PHRASE
+        self._slots[openings >> self._shift] |= _IS_OPENING
 
     @classmethod
     def of(cls, phrases: Collection[str]) -> Self:
@@ -65,31 +71,35 @@ class Phrases:
         offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         if len(self.hashes):
             joined = "\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass")
-            found += self._matches(np.frombuffer(joined, np.uint32).astype(np.uint64))
+            found += self._matches(np.frombuffer(joined, np.uint32))
         starts, lengths, numbers = np.hstack(found)
         order = np.lexsort((-lengths, starts))
         rows = np.searchsorted(offsets, starts[order], "right") - 1
         starts = starts[order] - offsets[rows]
         return Hits(rows, starts, starts + lengths[order], numbers[order])
 
-    def _matches(self, points: Hashes) -> Iterable[Ints]:
+    def _matches(self, points: NDArray[np.uint32]) -> Iterable[Ints]:
         """Grows every spot by a character at a time, while some phrase may still start that way."""
         base = np.uint64(_BASE)
+        is_letter = _IS_SPACED_LETTER.take(points, mode="clip")
+        is_edge = np.r_[True, ~(is_letter[:-1] & is_letter[1:]), True]  # before each spot
         values = (points[:-1] * base + points[1:]) * base
-        starts, length = np.arange(len(values)), 2
+        slots = self._slots_of(values) * is_edge[:-2]
+        starts = np.flatnonzero(slots != 0)
+        values, slots, length = values[starts], slots[starts], 2
         while len(starts):
-            slots = self._slots[(values >> self._shift).view(np.int64)]
-            kept = np.flatnonzero(slots)
-            starts, values, slots = starts[kept], values[kept], slots[kept]
-            places = np.searchsorted(self._sorted, values).clip(max=len(self._sorted) - 1)
-            if len(hits := np.flatnonzero(self._sorted[places] == values)):
-                yield np.array(
-                    [starts[hits], np.full(len(hits), length), self._order[places[hits]]]
-                )
-            goes_on = (slots > 1) & (starts + length < len(points))
+            ends = np.flatnonzero((slots & _IS_PHRASE != 0) & is_edge[starts + length])
+            places = np.searchsorted(self._sorted, values[ends]).clip(max=len(self._sorted) - 1)
+            is_hit = self._sorted[places] == values[ends]
+            hits = starts[ends[is_hit]]
+            yield np.array([hits, np.full(len(hits), length), self._order[places[is_hit]]])
+            goes_on = (slots & _IS_OPENING != 0) & (starts + length < len(points))
             starts = starts[goes_on]
             values = (values[goes_on] + points[starts + length]) * base
-            length += 1
+            slots, length = self._slots_of(values), length + 1
+
+    def _slots_of(self, values: Hashes) -> NDArray[np.uint8]:
+        return self._slots.take((values >> self._shift).view(np.int64))
 
 
 def _hashes(phrases: Collection[str]) -> Hashes:

@@ -9,8 +9,10 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, suppress
+from threading import Thread
 from typing import IO, Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -18,39 +20,48 @@ R = TypeVar("R")
 
 logger = logging.getLogger(__name__)
 
+# Holds a whole task or result, as a thread waits its turn for the GIL after every read and write.
+_BUFFER_SIZE = 2**20
+
 
 def map_in_processes(
     function: Callable[[T], R], tasks: Sequence[T], n_processes: int
 ) -> Generator[R, None, None]:
-    """`map(function, tasks)`. Close the generator, and the processes end at once.
+    """`map(function, tasks)`, in this process and some helpers, which end when it is closed.
 
-    With fewer than two processes, or from the moment that one fails, the work is done here.
+    This one never waits for a helper, so one that is slow to start, or fails, costs nothing.
     """
-    done = 0
-    if n_processes > 1 and sys.executable:
+    waiting = deque(enumerate(tasks))
+    results: dict[int, R] = {}
+    with ExitStack() as stack:
         try:
-            with ExitStack() as stack:
-                helpers = [stack.enter_context(closing(_Helper())) for _ in tasks[:n_processes]]
-                for helper, task in zip(helpers, tasks, strict=False):
-                    helper.send(function)
-                    helper.send(task)
-                while done < len(tasks):
-                    helper = helpers[done % len(helpers)]
-                    result = helper.receive()
-                    # One task at a time, so that the two never wait on each other's full pipe.
-                    if done + len(helpers) < len(tasks):
-                        helper.send(tasks[done + len(helpers)])
-                    done += 1
-                    yield result
-        except (OSError, EOFError, pickle.PickleError) as error:
-            logger.warning("Reading goes on in one process, as another failed: %r", error)
-    yield from map(function, tasks[done:])
+            for _ in range(n_processes - 1 if sys.executable else 0):
+                stack.enter_context(closing(_Helper(function, waiting, results)))
+        except OSError as error:
+            logger.warning("Reading goes on without a process that did not start: %r", error)
+        for wanted in range(len(tasks)):
+            while wanted not in results:
+                at, task = _take(waiting) or (wanted, tasks[wanted])
+                results[at] = function(task)
+            yield results.pop(wanted)
+
+
+def _take(waiting: deque[T]) -> T | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 class _Helper:
-    def __init__(self) -> None:
+    """A process, and a thread that hands it the waiting tasks one at a time."""
+
+    def __init__(
+        self, function: Callable[[T], R], waiting: deque[tuple[int, T]], results: dict[int, R]
+    ) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+            bufsize=_BUFFER_SIZE,
+            pipesize=_BUFFER_SIZE,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # A task that fails there is tried again here, which raises the real error.
@@ -59,28 +70,46 @@ class _Helper:
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
-
-    def send(self, message: object) -> None:
-        _write(message, self._requests)
-
-    def receive(self) -> Any:
-        return pickle.load(self._answers)
+        self._is_closed = False
+        self._thread = Thread(target=self._feed, args=(function, waiting, results), daemon=True)
+        self._thread.start()
 
     def close(self) -> None:
+        self._is_closed = True
         self._process.kill()
         self._process.wait()
+        self._thread.join()
         self._answers.close()
         with suppress(OSError):  # closing flushes what a failed write left behind
             self._requests.close()
+
+    def _feed(
+        self, function: Callable[[T], R], waiting: deque[tuple[int, T]], results: dict[int, R]
+    ) -> None:
+        taken = None
+        try:
+            self._ask(function)
+            while taken := _take(waiting):
+                results[taken[0]] = self._ask(taken[1])
+        except (OSError, EOFError, pickle.PickleError) as error:
+            if taken:
+                waiting.appendleft(taken)
+            if not self._is_closed:
+                logger.warning("Reading goes on without a process that failed: %r", error)
+
+    def _ask(self, message: object) -> Any:
+        _write(message, self._requests)
+        return pickle.load(self._answers)
 
 
 def _serve() -> None:
     with suppress(EOFError):
         function = pickle.load(sys.stdin.buffer)
+        _write("ready", sys.stdout.buffer)
         while True:
             _write(function(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
 
 
 def _write(message: object, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()

@@ -8,6 +8,10 @@ from casetrace_models.text.phrases import Phrases
 letters = st.sampled_from("ab 李玟𠀀")
 
 
+def cuts_a_word(text, spot):
+    return 0 < spot < len(text) and set(text[spot - 1 : spot + 1]) <= set("ab")
+
+
 @settings(derandomize=True, database=None, deadline=None)
 @given(
     st.lists(st.text(letters, min_size=2, max_size=5), unique=True, max_size=12),
@@ -21,6 +25,8 @@ def test_it_finds_every_occurrence_and_no_other(phrases, texts):
                 for number, phrase in enumerate(phrases)
                 for start in range(len(text))
                 if text.startswith(phrase, start)
+                and not cuts_a_word(text, start)
+                and not cuts_a_word(text, start + len(phrase))
             ),
             key=lambda hit: (hit[0], -hit[1]),
         )
