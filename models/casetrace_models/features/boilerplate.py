@@ -40,6 +40,7 @@ _FEWEST_FOR_A_STORY = 8  # texts, where the head or the body may as well tell a 
 _PAIRS_COMPARED = 9
 _RELATED = 1 / 3  # of one text's own words, found in the other
 _TRACE = 0.01
+_FEWEST_WORDS = 3  # of its own, for a line to tell another story: 警方通报 fits any
 _LEAST_AT_THE_EDGE = 0.5  # of a line's segment's occurrences: a topic also stands mid-sentence
 
 
@@ -252,7 +253,7 @@ def _own_share_in(one: Features, other: Features) -> float:
             span = max(match.start(), head), min(match.end(), len(line) - tail)
             first, last = (bisect_left(one.starts, offset + at) for at in span)
             own.update(one.words[first:last])
-    return len(own.intersection(other.words)) / len(own) if own else 1
+    return len(own.intersection(other.words)) / len(own) if len(own) >= _FEWEST_WORDS else 1
 
 
 def _at_the_edge(suspects: list[list[_Edge]], lines: list[str]) -> set[_Key]:

@@ -10,6 +10,16 @@ FILLER = (
     "本站文档均由网友上传分享，平台仅提供信息存储空间。"
     "如需下载完整资料请开通会员，客服工作时间为早九点至晚六点。"
 )
+FOLLOW_UPS = [
+    "警方通报",
+    "最新进展",
+    "现场直击",
+    "原因查明",
+    "记者调查",
+    "官方回应",
+    "学校道歉",
+    "后续",
+]
 
 
 def learned(documents):
@@ -139,6 +149,8 @@ def test_reports_that_share_only_filler_are_not_copies(count):
         [Document(title=title, text=FILLER) for title in ("快讯", "痛心", "最新", "转载")],
         [f"鼠头鸭脖：{post}" for post in CHATTER[:5]],
         [Document(title=title, text="。".join(BLAST)) for title in CHATTER[:4]],
+        [f"鼠头鸭脖 {news}" for news in FOLLOW_UPS],
+        [f"{word} 浓烟 疏散" for word in ("仓库", "消防员", "扑救", "厂房")],
     ],
     ids=[
         "incident",
@@ -150,6 +162,8 @@ def test_reports_that_share_only_filler_are_not_copies(count):
         "bare titles",
         "head",
         "clickbait",
+        "follow-ups",
+        "one word apart",
     ],
 )
 def test_what_a_story_shares_is_not_boilerplate(documents):
