@@ -253,8 +253,8 @@ def _stands_free(features: Features, start: int, end: int, is_users: bool) -> bo
         at = bisect_right(features.starts, spot - 1) - 1
         word = features.words[at] if at >= 0 else ""
         if word and features.starts[at] + len(word) > spot and rjieba.has_word(word):
-            cuts.append(at)
-    return not cuts or (end - start > 2 and len(cuts) == 1)
+            cuts.append(word)
+    return not cuts or (end - start > 2 and len(cuts) == 1 and text[start:end] not in cuts[0])
 
 
 def _outranks(own: Mention, start: int, end: int, kind: str) -> bool:

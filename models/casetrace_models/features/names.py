@@ -18,7 +18,13 @@ from casetrace_models.features.extractor import Features
 from casetrace_models.text.elements import LEAD_LENGTH
 from casetrace_models.text.gazetteer import gazetteer, split_seat
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, PLACE, Role, cues
-from casetrace_models.text.people import DOTS, has_form_of_a_name, is_likely_given, may_be_given
+from casetrace_models.text.people import (
+    DOTS,
+    has_form_of_a_name,
+    is_likely_given,
+    looks_like_a_name,
+    may_be_given,
+)
 from casetrace_models.text.phrases import Phrases
 from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked, is_surname
 from casetrace_models.text.word_lists import word_list
@@ -32,6 +38,7 @@ _CONTEXT_LENGTH = 12
 _FEWEST_CONTEXTS = 3
 _MANY_CONTEXTS = 5
 _TELLING = 0.15  # the share of a span's contexts with a cue, at which even a word is a name
+_BELIEF_BY_FORM = 0.15  # the least in 申聪, though a text alone doubts so rare a surname
 _CUE_WEIGHT = 5.0  # in log-odds, for a cue in every context
 _CONTEXT_WEIGHT = 0.85  # likewise, for the logarithm of the number of contexts
 _ALWAYS = 0.8  # of a span's contexts have the same character beside it, so that it is a fragment
@@ -173,6 +180,8 @@ def _type_of(name: str, about: _Evidence) -> str | None:
     if kind == ORGANIZATION:
         return None
     shares, is_word = _cue_shares(about), bool(rjieba.has_word(name))
+    if kind == PERSON and shares[PERSON] and looks_like_a_name(name):
+        belief, is_word = max(belief, _BELIEF_BY_FORM), False
     if name in gazetteer().places:  # 黄山 is also a man
         return PERSON if shares[PERSON] > max(0.3, 3 * shares[PLACE]) else None
     if n >= _MANY_CONTEXTS:

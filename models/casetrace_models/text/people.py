@@ -28,7 +28,7 @@ from casetrace_models.text.tokenizer import (
 from casetrace_models.text.word_lists import characters, table, word_list
 
 _LEAST_CHANCE = 0.03  # below it, not even the rest of a corpus could make a span a name
-_LEAST_ODDS = -4.5  # in logs, of a span's own traits, for its neighbours to be worth a look
+_LEAST_ODDS = -5.5  # in logs, of a span's own traits, for its neighbours to be worth a look
 # Counts in jieba's dictionary.
 _FREQUENT = 150  # few names are, and many words that it takes for names
 _FAMOUS = 20
@@ -37,6 +37,7 @@ _LONGEST_FOREIGN = 20
 _NAME_TAGS = ("nr", "nrt", "nrfg")
 _PARTICLE_TAGS = ("p", "c", "d", "u", "r", "m", "q", "f", "y")
 _LIKELY_GIVEN = ("common", "usual", "rare")
+_PROMISING = frozenset({"guessed", "guessed_name", "word", "surname_long"})
 _WORD_SHAPES = ("word", "frequent_name")
 AFTER_A_NAME = "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
 _NEVER_GIVEN = AFTER_A_NAME + "局部厅委队厂"
@@ -65,10 +66,10 @@ class PeopleFinder:
         if line.cuts[at][1:2] == "某":
             yield from _masked(line, at)
             return
-        for start, end, odds in self._weighed[window(line, at)]:
+        for start, end, odds, is_kept in self._weighed[window(line, at)]:
             start, end = offset + start, offset + end
             odds += sum(map(_weights().__getitem__, surroundings(line, start, end)))
-            if (chance := 1 / (1 + math.exp(-odds))) >= _LEAST_CHANCE:
+            if (chance := 1 / (1 + math.exp(-odds))) >= _LEAST_CHANCE or is_kept:
                 yield Mention(start, end, line.text[start:end], PERSON, round(chance, 2), Role.WORD)
 
     def spans(self, window: str) -> Iterator[Span]:
@@ -84,12 +85,15 @@ class PeopleFinder:
         if not head.is_known and head.text[1:2] in word_list("surnames"):  # 称李/玟
             yield from _with_surname(text, pieces, 1, 1, "common")
 
-    def _weigh(self, window: str) -> list[tuple[int, int, float]]:
-        weights = _weights()
-        spans = (
-            (*span[:2], sum(map(weights.__getitem__, span.traits))) for span in self.spans(window)
-        )
-        return [span for span in spans if span[2] >= _LEAST_ODDS]
+    def _weigh(self, window: str) -> list[tuple[int, int, float, bool]]:
+        """With each span's log-odds, and whether the corpus is to see it however low they are."""
+        text, weighed = window.replace("\n", ""), []
+        for start, end, traits in self.spans(window):
+            odds = sum(map(_weights().__getitem__, traits))
+            is_kept = not _PROMISING.isdisjoint(traits) and looks_like_a_name(text[start:end])
+            if is_kept or odds >= _LEAST_ODDS:
+                weighed.append((start, end, odds, is_kept))
+        return weighed
 
 
 def may_begin_a_person(piece: Piece) -> bool:
@@ -119,7 +123,8 @@ def needs_more(piece: Piece) -> bool:
 
 def first_characters() -> set[str]:
     """Of the ordinary words that can begin a name."""
-    return {*_surnames(), *_sounds(), *(surname[0] for surname in _long_surnames())}
+    names = _long_surnames() | word_list("people.foreign_names")
+    return {*_surnames(), *_sounds(), *(name[0] for name in names)}
 
 
 def may_go_on(line: Line, at: int) -> bool:
@@ -190,7 +195,16 @@ def has_form_of_a_name(text: str) -> bool:
         surname = 2  # 林郑/月娥, 扎西/顿珠
     if surname and 0 < len(text) - surname <= 2 and all(map(may_be_given, text[surname:])):
         return True
-    return _sounds().union(DOTS).issuperset(text)
+    return _sounds().union(DOTS).issuperset(text) or text in word_list("people.foreign_names")
+
+
+def looks_like_a_name(text: str) -> bool:
+    """Of a surname and characters that are mostly given, or a Japanese one and any that may be."""
+    if rjieba.has_word(text) and (len(text) == 2 or rjieba.suggest_freq(text) > _FAMOUS):
+        return False
+    if text[:2] in _long_surnames():
+        return len(text) == 4 and all(map(may_be_given, text[2:]))
+    return len(text) < 4 and text[0] in _surnames() and is_likely_given(text[-1])
 
 
 def may_be_given(character: str) -> bool:
@@ -207,7 +221,7 @@ def _masked(line: Line, at: int) -> Iterator[Mention]:
         after = line.piece(at + 1)
         if len(after.text) == 1 and _GIVEN[after.text] in ("usual", "rare"):
             end += not after.tag.startswith(("v", "a", *_PARTICLE_TAGS))
-    if is_masked(line.cuts[at]):
+    if _surnames().get(line.cuts[at][0]) in ("common", "ambiguous"):
         yield Mention(start, end, line.text[start:end], PERSON, 1.0, Role.WORD)
 
 
@@ -222,9 +236,11 @@ def _with_surname(
         is_guessed = end <= ends[0] and (not pieces[0].is_known or kind == "long")
         if not (tier := _GIVEN[name[-1]] or ("other" if is_guessed else "")):
             return
-        if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in _NEVER_GIVEN):
-            return
         given.append(f"given_{tier}")
+        if tier == "other" and (name[-1] in built_in_stop_words() or name[-1] in _NEVER_GIVEN):
+            if end + 1 == ends[0] == 3 and is_likely_given(text[end]):  # 文在寅
+                continue
+            return
         if name in word_list("people.forms_of_address") or text[start:end] in _not_people():
             continue
         last = bisect_left(ends, end)
@@ -313,6 +329,8 @@ def _is_name_part(text: str) -> bool:
 
 
 def _spells_sounds(text: str) -> bool:
+    if text in word_list("people.foreign_names"):
+        return True
     others = len(set(text) - _sounds())
     if others > (len(text) > 2):
         return False
@@ -357,6 +375,7 @@ def _is_frequent(word: str, times: int = 1) -> bool:
 def _surnames() -> dict[str, str]:
     return (
         dict.fromkeys(characters("people.rare_surnames"), "rare")
+        | dict.fromkeys(characters("people.further_surnames"), "ambiguous")
         | dict.fromkeys(word_list("ambiguous_surnames"), "ambiguous")
         | dict.fromkeys(word_list("surnames"), "common")
     )

@@ -144,7 +144,8 @@ def unlisted_places(line: Line, at: int, listed_ends: dict[int, int]) -> Iterato
     elif piece.is_known:
         ending, end = piece.text[0], start + 1
     else:
-        yield Mention(start, end, piece.text, PLACE, _UNSURE / 2, Role.WORD)
+        if piece.text[0] not in DIVISIONS:  # 村超
+            yield Mention(start, end, piece.text, PLACE, _UNSURE / 2, Role.WORD)
         return
     is_division = ending in word_list("places.division_endings")
     name_end = end - len(ending)
