@@ -19,11 +19,14 @@ from casetrace_models.text.elements import LEAD_LENGTH
 from casetrace_models.text.gazetteer import gazetteer, split_seat
 from casetrace_models.text.mentions import LIKELY, ORGANIZATION, PERSON, PLACE, Role, cues
 from casetrace_models.text.people import (
+    AFTER_A_NAME,
     DOTS,
     has_form_of_a_name,
+    is_frequent,
     is_likely_given,
     looks_like_a_name,
     may_be_given,
+    spells_sounds,
 )
 from casetrace_models.text.phrases import Phrases
 from casetrace_models.text.tokenizer import built_in_stop_words, is_han, is_masked, is_surname
@@ -42,6 +45,7 @@ _BELIEF_BY_FORM = 0.15  # the least in 申聪, though a text alone doubts so rar
 _CUE_WEIGHT = 5.0  # in log-odds, for a cue in every context
 _CONTEXT_WEIGHT = 0.85  # likewise, for the logarithm of the number of contexts
 _ALWAYS = 0.8  # of a span's contexts have the same character beside it, so that it is a fragment
+_NEARLY_ALL = 0.9
 _DOMINANT = 0.7  # of the full names that end or start with a short one, for it to mean that name
 _LONGEST_ORGANIZATION = 6  # a longer one is rightly read wherever it stands
 _BRAND = re.compile("(.{2,4}?)(?:股份|有限|责任|控股|集团)*(?:公司|集团|幼儿园|医院)")
@@ -90,10 +94,12 @@ def learn_names(documents: Sequence[Features]) -> dict[str, Name]:
     for name, about in list(recurring.items()):
         if len(about.contexts) < _FEWEST_CONTEXTS or not about.beliefs:
             continue
-        if whole := _whole_of(name, about):
+        unusual = _unusual_whole_of(name, about)
+        if whole := unusual or _whole_of(name, about):
             name, about = whole
-            if name in recurring or not has_form_of_a_name(name):
+            if name in recurring or not (unusual or has_form_of_a_name(name)):
                 continue
+            recurring[name] = about
         if (kind := _type_of(name, about)) is not None:
             types[name] = kind
     for name in [name for name in types if _is_overrun(name, types, recurring)]:
@@ -164,6 +170,34 @@ def _whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:
     return None
 
 
+def _unusual_whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:
+    """As `_whole_of`, on more proof, for a name of no usual form: 蔡徐坤, 普里戈任."""
+    may_be_short = is_han(name) and (len(name) == 2 or spells_sounds(name))
+    if not may_be_short or about.likeliest_type != PERSON or name in gazetteer().places:
+        return None
+    contexts = list(about.contexts.values())
+    tail = _shared_opening([after for _, after in contexts])
+    if tail and not cues("after_a_person", "after_a_place").follow(tail, 0):
+        longer = [(before, rest[len(tail) :]) for before, rest in contexts if rest.startswith(tail)]
+        if not (tail[-1] in AFTER_A_NAME or (len(tail) > 1 and is_frequent(tail))):
+            return name + tail, _moved(about, longer)
+    head = _shared_opening([before[::-1] for before, _ in contexts])
+    if len(head) == 1 and is_surname(head) and head not in AFTER_A_NAME:
+        longer = [(rest[:-1], after) for rest, after in contexts if rest.endswith(head)]
+        return head + name, _moved(about, longer)
+    return None
+
+
+def _shared_opening(texts: list[str]) -> str:
+    """The one or two characters that nearly all start with, if they go many ways after those."""
+    for length in (2, 1):
+        opening, count = Counter(text[:length] for text in texts).most_common(1)[0]
+        if count >= _NEARLY_ALL * len(texts) and opening and all(map(is_han, opening)):
+            ways = {text[length : length + 1] for text in texts if text.startswith(opening)}
+            return opening if len(ways) >= _MANY_CONTEXTS else ""
+    return ""
+
+
 def _moved(about: _Evidence, contexts: list[tuple[str, str]]) -> _Evidence:
     beliefs = {PERSON: sum(about.beliefs.values())}
     return _Evidence(beliefs, about.count, dict(zip(map(str, contexts), contexts, strict=True)))
@@ -195,6 +229,7 @@ def _type_of(name: str, about: _Evidence) -> str | None:
     # What no dictionary has, and yet stands free again and again, is a name. Not so 向/全国.
     has_word_inside = kind == PERSON and len(name) > 2 and rjieba.has_word(name[-2:])
     is_cued = shares[kind] >= _TELLING and (kind != PERSON or has_form_of_a_name(name))
+    is_cued &= not (name[0] in AFTER_A_NAME and is_frequent(name[1:], 10))  # 向/公众/道歉
     if is_cued or not (is_word or has_word_inside):
         odds += _CONTEXT_WEIGHT * math.log(n)
     if odds > 0:

@@ -110,7 +110,7 @@ def may_begin_a_person(piece: Piece) -> bool:
         return False
     if len(text) == 1 or not piece.is_known or piece.tag in _NAME_TAGS:
         return True
-    is_rare = len(text) == 2 or (len(text) == 3 and not _is_frequent(text))
+    is_rare = len(text) == 2 or (len(text) == 3 and not is_frequent(text))
     return is_rare and all(map(may_be_given, text[1:]))
 
 
@@ -250,7 +250,7 @@ def _with_surname(
         if (len(name) == 3 and name[-1] not in "郎子") or name in word_list("cues.after_a_person"):
             continue
         traits = [f"surname_{kind}", *given[:2], "one_given" if len(name) == 1 else "two_given"]
-        if len(name) == 2 and rjieba.has_word(name) and _is_frequent(name):  # 高/水平
+        if len(name) == 2 and rjieba.has_word(name) and is_frequent(name):  # 高/水平
             traits.append("given_is_word")
         edges = ["starts_inside"] * bool(start)
         if is_cut:  # jieba often glues on what follows a name: 史航涉, 江歌案
@@ -269,13 +269,13 @@ def _joints(head: Piece, tail: Piece) -> list[str]:
         traits.append(
             "opens_with_word" if _SHAPES[head.text] in _WORD_SHAPES else "opens_with_name"
         )
-    elif head.tag.startswith(_PARTICLE_TAGS) or _is_frequent(head.text, 100):
+    elif head.tag.startswith(_PARTICLE_TAGS) or is_frequent(head.text, 100):
         traits.append("opens_with_particle")
     if len(tail.text) > 1:
         traits.append(
             "closes_with_word" if _SHAPES[tail.text] in _WORD_SHAPES else "closes_with_name"
         )
-    elif tail.tag.startswith(("v", *_PARTICLE_TAGS)) and _is_frequent(tail.text, 30):
+    elif tail.tag.startswith(("v", *_PARTICLE_TAGS)) and is_frequent(tail.text, 30):
         traits.append("closes_with_particle")
     return traits
 
@@ -310,7 +310,7 @@ def _foreign(pieces: list[Piece]) -> Iterator[Span]:
     elif len(pieces) == 1 and pieces[0].is_known:
         traits.append("foreign_name" if pieces[0].tag in _NAME_TAGS else "foreign_word")
         traits += ["famous_name"] * (_SHAPES[name] == "famous_name")
-    elif any(piece.is_known and _is_frequent(piece.text, 10) for piece in pieces):
+    elif any(piece.is_known and is_frequent(piece.text, 10) for piece in pieces):
         traits.append("foreign_with_word")
     traits += ["foreign_place"] * any(piece.tag == "ns" for piece in pieces)
     yield Span(start, len(text) - end, traits)
@@ -328,7 +328,7 @@ def _is_name_part(text: str) -> bool:
     return is_han(text) and (_IS_FOREIGN[text] or _SHAPES[text] != "word")
 
 
-def _spells_sounds(text: str) -> bool:
+def spells_sounds(text: str) -> bool:
     if text in word_list("people.foreign_names"):
         return True
     others = len(set(text) - _sounds())
@@ -337,7 +337,7 @@ def _spells_sounds(text: str) -> bool:
     if not rjieba.has_word(text):
         return True
     if len(text) == 1:
-        return not _is_frequent(text, 100)
+        return not is_frequent(text, 100)
     if text in word_list("not_names") or (len(text) > 2 and text in gazetteer().places):
         return False
     return rjieba.tag(text)[0][1].startswith("nr" if others else ("nr", "ns", "nz"))
@@ -351,7 +351,7 @@ def _shape_of(text: str) -> str:
     if not is_name or text in word_list("not_names"):
         return "word"
     if len(text) == 2:
-        return "frequent_name" if _is_frequent(text) else "short_name"
+        return "frequent_name" if is_frequent(text) else "short_name"
     return "famous_name" if rjieba.suggest_freq(text) > _FAMOUS else "listed_name"
 
 
@@ -367,7 +367,7 @@ def _given_tier(character: str) -> str:
     return "rare" if is_rare else ""
 
 
-def _is_frequent(word: str, times: int = 1) -> bool:
+def is_frequent(word: str, times: int = 1) -> bool:
     return bool(rjieba.suggest_freq(word) > _FREQUENT * times)
 
 
@@ -402,5 +402,5 @@ def _weights() -> dict[str, float]:
     return table("name_weights")
 
 
-_GIVEN, _IS_FOREIGN, _SHAPES = Memo(_given_tier), Memo(_spells_sounds), Memo(_shape_of)
+_GIVEN, _IS_FOREIGN, _SHAPES = Memo(_given_tier), Memo(spells_sounds), Memo(_shape_of)
 _CONTINUES = Memo(_continues_a_name)
