@@ -96,11 +96,10 @@ def learn_names(documents: Sequence[Features]) -> dict[str, Name]:
             continue
         unusual = _unusual_whole_of(name, about)
         if whole := unusual or _whole_of(name, about):
-            name, about = whole
-            if name in recurring or not (unusual or has_form_of_a_name(name)):
-                continue
-            recurring[name] = about
-        if (kind := _type_of(name, about)) is not None:
+            is_new = whole[0] not in recurring and (unusual or has_form_of_a_name(whole[0]))
+            if is_new and (kind := _type_of(*whole)):
+                types[whole[0]], recurring[whole[0]] = kind, whole[1]
+        elif (kind := _type_of(name, about)) is not None:
             types[name] = kind
     for name in [name for name in types if _is_overrun(name, types, recurring)]:
         del types[name]

@@ -325,7 +325,8 @@ def _continues_a_name(text: str) -> bool:
 
 
 def _is_name_part(text: str) -> bool:
-    return is_han(text) and (_IS_FOREIGN[text] or _SHAPES[text] != "word")
+    is_foreign = _IS_FOREIGN[text] or _sounds().issuperset(text)
+    return is_han(text) and (is_foreign or _SHAPES[text] != "word")
 
 
 def spells_sounds(text: str) -> bool:

@@ -72,12 +72,29 @@ def cluster_of(texts, **settings):
         "黄山",
         "林郑月琴",
         "扎西顿珠",
+        "申骞",
+        "洪峤",
+        "文在彬",
+        "山上修也",
+        "蔡徐朗",
+        "普里维任",
     ],
 )
 def test_a_name_has_one_extent_and_type_in_all_its_contexts(name):
     texts = texts_of(ABOUT_A_PERSON, name)
     lexicon = lexicon_of(texts)
     assert [elements(text, lexicon) for text in texts] == [[(name, "person")]] * len(texts)
+
+
+def test_a_name_does_not_take_in_what_always_follows_it():
+    texts = [f"歌手韦玟称{rest}" for rest in ("很累", "要走", "不知情", "会起诉", "已康复", "想家")]
+    assert cluster_of(texts).elements == [("韦玟", "person", 6)]
+
+
+def test_a_known_name_is_not_found_inside_a_word():
+    lexicon = lexicon_of(texts_of(ABOUT_A_PERSON, "阿波利斯"))
+    assert elements("天气" * 200 + "。回到明尼阿波利斯", lexicon) == []
+    assert elements("天气" * 200 + "。想起阿波利斯", lexicon) == [("阿波利斯", "person")]
 
 
 def test_a_foreign_name_that_makes_cars_is_no_person():
