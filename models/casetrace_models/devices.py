@@ -2,8 +2,6 @@
 
 import os
 
-from joblib import cpu_count
-
 from casetrace_models.errors import ParameterError
 
 
@@ -25,6 +23,8 @@ def resolve_device(requested: str) -> str:
 
 def usable_cores() -> int:
     """The cores that this process may use, within a container's CPU limit and `OMP_NUM_THREADS`."""
+    from joblib import cpu_count
+
     cores = int(cpu_count())
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores

@@ -186,8 +186,6 @@ def _is_boilerplate(edges: list[_Edge]) -> bool:
     is_pair, is_line = len(edges) < _FEWEST_TEXTS, edges[0].key.is_line
     if is_line and (is_pair or _may_name_a_case(edges)):
         return False
-    if not is_line and len(edges) < _FEWEST_FOR_A_STORY and _tells_of_an_incident(edges[0].part):
-        return False  # more likely one report, under titles that were written to be clicked
     sample = [edge.part.features for edge in edges[:: max(len(edges) // _PAIRS_COMPARED, 1)]]
     pairs = list(zip(sample, [*sample[1:], sample[0]], strict=True))[: 1 if is_pair else None]
     share = _own_share_in if is_line else _title_share_in
@@ -196,7 +194,8 @@ def _is_boilerplate(edges: list[_Edge]) -> bool:
         related += share(one, other) >= least or share(other, one) >= least
         if 2 * related >= len(pairs):
             return False
-    return True
+    # An incident is more likely one report, under titles that were written to be clicked.
+    return is_line or len(edges) >= _FEWEST_FOR_A_STORY or not _tells_of_an_incident(edges[0].part)
 
 
 def _may_name_a_case(edges: list[_Edge]) -> bool:

@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from casetrace_models.arrays import Ints
-
+Ints = NDArray[np.int64]  # not that of `arrays`, whose scipy would slow a helper's start
 Hashes = NDArray[np.uint64]
 Hit = tuple[int, int, int]  # a start, an end and the phrase's number
 

@@ -22,6 +22,13 @@ logger = logging.getLogger(__name__)
 
 # Holds a whole task or result, as a thread waits its turn for the GIL after every read and write.
 _BUFFER_SIZE = 2**20
+# The package's __init__ is not run, as importing every method would double a helper's start.
+_HELPER_SCRIPT = f"""
+import importlib.util as util, sys
+sys.modules["casetrace_models"] = util.module_from_spec(util.find_spec("casetrace_models"))
+from {__name__} import _serve
+_serve()
+"""
 
 
 def map_in_processes(
@@ -59,7 +66,7 @@ class _Helper:
         self, function: Callable[[T], R], waiting: deque[tuple[int, T]], results: dict[int, R]
     ) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+            [sys.executable, "-P", "-c", _HELPER_SCRIPT],
             bufsize=_BUFFER_SIZE,
             pipesize=_BUFFER_SIZE,
             stdin=subprocess.PIPE,
