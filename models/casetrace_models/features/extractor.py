@@ -23,8 +23,8 @@ from casetrace_models.text.mentions import Mention
 from casetrace_models.text.processes import map_in_processes
 from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Line, Tokenizer
 
-READ_LENGTH = 1500
-"""Bytes of UTF-8 read of a text: 500 Chinese characters, or some 250 English words.
+READ_LENGTH = 1350
+"""Bytes of UTF-8 read of a text: 450 Chinese characters, or some 220 English words.
 
 A report has named its case long before; the rest only costs time.
 """
