@@ -40,7 +40,7 @@ _LIKELY_GIVEN = ("common", "usual", "rare")
 _PROMISING = frozenset({"guessed", "guessed_name", "word", "surname_long"})
 _WORD_SHAPES = ("word", "frequent_name")
 AFTER_A_NAME = "案涉说称用于以及与和在的了是被把将对向给为就也都还又曾已因系遭获死杀判等们妈父母"
-_NEVER_GIVEN = AFTER_A_NAME + "局部厅委队厂"
+_NEVER_GIVEN = AFTER_A_NAME + "局部厅委队厂院苑"
 DOTS = ("·", "•", "・", "‧")
 _DYNASTY = re.compile("[一二三四五六]世")
 
