@@ -23,7 +23,7 @@ def resolve_device(requested: str) -> str:
 
 def usable_cores() -> int:
     """The cores that this process may use, within a container's CPU limit and `OMP_NUM_THREADS`."""
-    from joblib import cpu_count
+    from joblib import cpu_count  # only here, as it would slow a reading helper's start
 
     cores = int(cpu_count())
     asked = os.environ.get("OMP_NUM_THREADS", "")

@@ -208,11 +208,12 @@ def _extract_all(
         n_processes = min(n_processes, usable_cores())
     batches = [sources[at : at + _BATCH_SIZE] for at in range(0, len(sources), _BATCH_SIZE)]
     found: list[Features] = []
+    # A helper's batch has its own copy of every word, which adds up in a large corpus.
+    shares_words = n_processes > 1 and work > _CHARACTERS_PER_PROCESS * _MOST_PROCESSES
     shared: dict[Any, Any] = {}
     with closing(map_in_processes(partial(_extract, lists), batches, n_processes)) as results:
         for batch in results:
-            # A helper's batch has its own copy of every word, which adds up in a large corpus.
-            if work > _CHARACTERS_PER_PROCESS * _MOST_PROCESSES and n_processes > 1:
+            if shares_words:
                 batch = [
                     replace(each, words=tuple(map(shared.setdefault, each.words, each.words)))
                     for each in batch

@@ -45,7 +45,7 @@ _BELIEF_BY_FORM = 0.15  # the least in 申聪, though a text alone doubts so rar
 _CUE_WEIGHT = 5.0  # in log-odds, for a cue in every context
 _CONTEXT_WEIGHT = 0.85  # likewise, for the logarithm of the number of contexts
 _ALWAYS = 0.8  # of a span's contexts have the same character beside it, so that it is a fragment
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # likewise, where the longer name has no usual form
 _DOMINANT = 0.7  # of the full names that end or start with a short one, for it to mean that name
 _LONGEST_ORGANIZATION = 6  # a longer one is rightly read wherever it stands
 _BRAND = re.compile("(.{2,4}?)(?:股份|有限|责任|控股|集团)*(?:公司|集团|幼儿园|医院)")
@@ -95,10 +95,11 @@ def learn_names(documents: Sequence[Features]) -> dict[str, Name]:
         if len(about.contexts) < _FEWEST_CONTEXTS or not about.beliefs:
             continue
         unusual = _unusual_whole_of(name, about)
-        if whole := unusual or _whole_of(name, about):
-            is_new = whole[0] not in recurring and (unusual or has_form_of_a_name(whole[0]))
-            if is_new and (kind := _type_of(*whole)):
-                types[whole[0]], recurring[whole[0]] = kind, whole[1]
+        if longer := unusual or _whole_of(name, about):
+            whole, about = longer
+            is_new = whole not in recurring and (unusual or has_form_of_a_name(whole))
+            if is_new and (kind := _type_of(whole, about)):
+                types[whole], recurring[whole] = kind, about
         elif (kind := _type_of(name, about)) is not None:
             types[name] = kind
     for name in [name for name in types if _is_overrun(name, types, recurring)]:
@@ -157,15 +158,17 @@ def _whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | None:
     contexts = list(about.contexts.values())
     after, count = Counter(after[:1] for _, after in contexts).most_common(1)[0]
     if count >= _ALWAYS * len(contexts) and after and may_be_given(after):
-        longer = [(before, rest[1:]) for before, rest in contexts if rest.startswith(after)]
+        moved = _moved(about, tail=after)
+        rests = (rest for _, rest in moved.contexts.values() if rest)
         # Not if it opens a word, as 夫 of 夫妇 does.
-        if 2 * sum(rjieba.has_word(after + rest[:1]) for _, rest in longer if rest) < count:
-            return name + after, _moved(about, longer)
+        if 2 * sum(rjieba.has_word(after + rest[0]) for rest in rests) < count:
+            return name + after, moved
     before, count = Counter(before[-1:] for before, _ in contexts).most_common(1)[0]
     if count >= _ALWAYS * len(contexts) and is_han(before) and before not in built_in_stop_words():
-        longer = [(rest[:-1], after) for rest, after in contexts if rest.endswith(before)]
-        if 2 * sum(rjieba.has_word(rest[-1:] + before) for rest, _ in longer if rest) < count:
-            return before + name, _moved(about, longer)
+        moved = _moved(about, head=before)
+        rests = (rest for rest, _ in moved.contexts.values() if rest)
+        if 2 * sum(rjieba.has_word(rest[-1] + before) for rest in rests) < count:
+            return before + name, moved
     return None
 
 
@@ -176,15 +179,18 @@ def _unusual_whole_of(name: str, about: _Evidence) -> tuple[str, _Evidence] | No
         return None
     contexts = list(about.contexts.values())
     tail = _shared_opening([after for _, after in contexts])
-    if tail and not cues("after_a_person", "after_a_place").follow(tail, 0):
-        longer = [(before, rest[len(tail) :]) for before, rest in contexts if rest.startswith(tail)]
-        if not (tail[-1] in AFTER_A_NAME or (len(tail) > 1 and is_frequent(tail))):
-            return name + tail, _moved(about, longer)
+    if tail and not _follows_names(tail):
+        return name + tail, _moved(about, tail=tail)
     head = _shared_opening([before[::-1] for before, _ in contexts])
     if len(head) == 1 and is_surname(head) and head not in AFTER_A_NAME:
-        longer = [(rest[:-1], after) for rest, after in contexts if rest.endswith(head)]
-        return head + name, _moved(about, longer)
+        return head + name, _moved(about, head=head)
     return None
+
+
+def _follows_names(tail: str) -> bool:
+    """Whether it is more likely the next word than a name's own end."""
+    is_cue = cues("after_a_person", "after_a_place").follow(tail, 0)
+    return is_cue or tail[-1] in AFTER_A_NAME or (len(tail) > 1 and is_frequent(tail))
 
 
 def _shared_opening(texts: list[str]) -> str:
@@ -197,7 +203,13 @@ def _shared_opening(texts: list[str]) -> str:
     return ""
 
 
-def _moved(about: _Evidence, contexts: list[tuple[str, str]]) -> _Evidence:
+def _moved(about: _Evidence, head: str = "", tail: str = "") -> _Evidence:
+    """A span's evidence, for the person whose name also takes in this head or tail."""
+    contexts = [
+        (before.removesuffix(head), after.removeprefix(tail))
+        for before, after in about.contexts.values()
+        if before.endswith(head) and after.startswith(tail)
+    ]
     beliefs = {PERSON: sum(about.beliefs.values())}
     return _Evidence(beliefs, about.count, dict(zip(map(str, contexts), contexts, strict=True)))
 
