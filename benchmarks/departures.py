@@ -16,19 +16,19 @@ from benchmarks.generated import load_set
 from benchmarks.suites import read_suites
 from benchmarks.tables import markdown, show_score
 from casetrace_models import Features, Lexicon, score
-from casetrace_models.arrays import Ints, largest_per_row, look_up, row_numbers
-from casetrace_models.centers import fit_centers, nearest_centers
-from casetrace_models.corpus import read_corpus
-from casetrace_models.fusion import paper_training
-from casetrace_models.fusion.params import PRESETS
-from casetrace_models.fusion.tuned import TunedNetwork
+from casetrace_models.core.arrays import Ints, largest_per_row, look_up, row_numbers
+from casetrace_models.core.progress import Progress
+from casetrace_models.features.corpus import read_corpus
 from casetrace_models.graph.belonging import follow_if_agreed
 from casetrace_models.graph.cases import CaseFinder
 from casetrace_models.graph.communities import find_communities, strong_links
 from casetrace_models.graph.features import build_graph
-from casetrace_models.progress import Progress
+from casetrace_models.grouping.centers import fit_centers, nearest_centers
+from casetrace_models.networks import paper_training
+from casetrace_models.networks.params import PRESETS
+from casetrace_models.networks.training import seeded_torch
+from casetrace_models.networks.tuned import TunedNetwork
 from casetrace_models.text.vocabulary import Vocabulary
-from casetrace_models.training import seeded_torch
 
 _SEED = 0
 _STAGES = dict.fromkeys(["neighbors", "topics", "embedding", "network"], 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from casetrace_models import ALONE
-from casetrace_models.arrays import Floats, Ints
+from casetrace_models.core.arrays import Floats, Ints
 
 
 def errors_in_least_confident_tenth(

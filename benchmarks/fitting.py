@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from casetrace_models.arrays import Floats, Ints
+from casetrace_models.core.arrays import Floats, Ints
 
 
 class Cost(NamedTuple):

@@ -14,9 +14,9 @@ from benchmarks.generated import load_set
 from benchmarks.pair_sets import PairSet, load_pair_set
 from benchmarks.suites import Cell, Variant
 from casetrace_models import METHODS, Document, Matcher, Pair
-from casetrace_models.arrays import Floats
-from casetrace_models.matching.calibration import best_threshold, pair_metrics
-from casetrace_models.matching.pairs import PairTable, carve_dev, labels_of
+from casetrace_models.core.arrays import Floats
+from casetrace_models.matcher.calibration import best_threshold, pair_metrics
+from casetrace_models.matcher.pairs import PairTable, carve_dev, labels_of
 
 MINED = "mined"
 _Scorer = Callable[[Sequence[Pair]], Floats]

@@ -18,8 +18,8 @@ from typing import NamedTuple
 from benchmarks.corpora import read_set
 from benchmarks.folders import ROOT, label_file
 from casetrace_models import ALONE, METHODS, ClusterSummary, Element, Features, Lexicon, fold
-from casetrace_models.corpus import read_corpus
 from casetrace_models.features import release_0_1
+from casetrace_models.features.corpus import read_corpus
 from casetrace_models.features.extractor import collector_paused
 from casetrace_models.text.tokenizer import short_place
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.fitting import Cost, Fit, Stopwatch
 from benchmarks.folders import CACHE, BenchmarkError
-from casetrace_models.arrays import Floats
-from casetrace_models.devices import usable_cores
+from casetrace_models.core.arrays import Floats
+from casetrace_models.core.devices import usable_cores
 from casetrace_models.text.word_lists import word_list
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -18,7 +18,7 @@ from typing import Any
 from benchmarks.folders import RESULTS, ROOT, BenchmarkError
 from benchmarks.store import Record, is_finished, save_record
 from benchmarks.suites import Cell, Suite, Variant, read_suites
-from casetrace_models.devices import usable_cores
+from casetrace_models.core.devices import usable_cores
 
 AD_HOC = "adhoc"
 _THREAD_LIMITS = (

@@ -1,7 +1,7 @@
 """Reads texts as the methods do."""
 
 from casetrace_models import Document, Features, Lexicon
-from casetrace_models.corpus import read_corpus
+from casetrace_models.features.corpus import read_corpus
 
 
 def read(text, title="", **lists):

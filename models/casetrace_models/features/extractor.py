@@ -13,9 +13,9 @@ from functools import lru_cache, partial
 from itertools import compress
 from typing import Any, ClassVar, Self
 
-from casetrace_models.devices import usable_cores
-from casetrace_models.documents import Document, Element, as_documents
-from casetrace_models.errors import DataError
+from casetrace_models.core.devices import usable_cores
+from casetrace_models.core.documents import Document, Element, as_documents
+from casetrace_models.core.errors import DataError
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import fold_name, normalize, strip_markup
 from casetrace_models.text.elements import ElementFinder, leads

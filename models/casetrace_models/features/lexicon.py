@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 import rjieba
 
-from casetrace_models.documents import Element
-from casetrace_models.errors import ParameterError
+from casetrace_models.core.documents import Element
+from casetrace_models.core.errors import ParameterError
 from casetrace_models.features.boilerplate import content_spans, learn_boilerplate
 from casetrace_models.features.extractor import Features, collector_paused
 from casetrace_models.features.names import NO_NAME, Name, learn_names

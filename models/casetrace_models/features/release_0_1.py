@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import rjieba
 
-from casetrace_models.corpus import Corpus, fold_copies
-from casetrace_models.documents import Document, Element
+from casetrace_models.core.documents import Document, Element
+from casetrace_models.features.corpus import Corpus, fold_copies
 from casetrace_models.features.extractor import opening, own_elements
 from casetrace_models.features.text import Text, one_type_each
 from casetrace_models.text.cleaning import clean, without_accents

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import rjieba
 
-from casetrace_models.arrays import Floats, Ints
+from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.features.text import Text
 from casetrace_models.text.gazetteer import gazetteer
 from casetrace_models.text.mentions import PERSON

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from casetrace_models.documents import Element
+from casetrace_models.core.documents import Element
 from casetrace_models.features.extractor import short_digest
 from casetrace_models.text.mentions import Mention
 from casetrace_models.text.regions import Region

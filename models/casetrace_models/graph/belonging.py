@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Floats, Ints, row_numbers
+from casetrace_models.core.arrays import Floats, Ints, row_numbers
 from casetrace_models.graph.views import Views, paired_products
 
 EVEN_EVIDENCE = 2.0  # the evidence that gives a belonging of one half

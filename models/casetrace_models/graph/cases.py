@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import ALONE, Ints, compact, row_numbers, separate_alone
+from casetrace_models.core.arrays import ALONE, Ints, compact, row_numbers, separate_alone
 from casetrace_models.graph.belonging import belonging
 from casetrace_models.graph.merging import merge, merge_down
-from casetrace_models.graph.neighbors import search
 from casetrace_models.graph.profiles import profile_index
 from casetrace_models.graph.views import Views
-from casetrace_models.numbering import Assignment
+from casetrace_models.grouping.neighbors import search
+from casetrace_models.grouping.numbering import Assignment
 
 LEAST_SCORE = 0.24
 GRANULARITY_RANGE = 0.3

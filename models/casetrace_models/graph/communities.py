@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Ints, compact, row_numbers, separate_alone
+from casetrace_models.core.arrays import Ints, compact, row_numbers, separate_alone
 
 WEAKEST_LINK = 0.28
 WEAKEST_SHARE_OF_BEST = 0.8

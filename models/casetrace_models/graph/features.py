@@ -7,14 +7,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Floats, unit
+from casetrace_models.core.arrays import Floats, unit
+from casetrace_models.core.progress import Progress
+from casetrace_models.core.storage import State
 from casetrace_models.features.text import Text
 from casetrace_models.graph.focus import learn_focus
-from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.terms import Focus, TermSpace
 from casetrace_models.graph.views import Views
-from casetrace_models.progress import Progress
-from casetrace_models.storage import State
+from casetrace_models.grouping.neighbors import nearest_neighbors
 
 FEWEST_CODES = 16  # among fewer texts, any two that share a word get much the same code
 LONG_TEXT = 100  # words; later ones weigh too little to count

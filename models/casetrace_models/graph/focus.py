@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Floats, scale_rows
-from casetrace_models.graph.neighbors import nearest_neighbors
+from casetrace_models.core.arrays import Floats, scale_rows
 from casetrace_models.graph.terms import BACKGROUND_TEXTS, Bags, Focus
+from casetrace_models.grouping.neighbors import nearest_neighbors
 
 LEAST_FOCUS = 0.1
 UNKNOWN_FOCUS = 0.15

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casetrace_models.arrays import (
+from casetrace_models.core.arrays import (
     Floats,
     Ints,
     compact,
@@ -19,8 +19,8 @@ from casetrace_models.arrays import (
     unit,
     unit_rows,
 )
-from casetrace_models.graph.neighbors import nearest_neighbors
 from casetrace_models.graph.views import Views, paired_products
+from casetrace_models.grouping.neighbors import nearest_neighbors
 
 LATENT_SHARE = 0.3
 DOUBT = 2.0

@@ -7,11 +7,18 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import ALONE, Ints, largest_per_row, membership, row_numbers, unit_rows
+from casetrace_models.core.arrays import (
+    ALONE,
+    Ints,
+    largest_per_row,
+    membership,
+    row_numbers,
+    unit_rows,
+)
+from casetrace_models.core.storage import State
 from casetrace_models.features.text import Text
 from casetrace_models.graph.features import Features
-from casetrace_models.graph.neighbors import search
-from casetrace_models.storage import State
+from casetrace_models.grouping.neighbors import search
 
 PROFILE_TERMS = 400
 LEAST_SIMILARITY = 0.25

@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from casetrace_models.arrays import Floats, Ints, scale_rows
+from casetrace_models.core.arrays import Floats, Ints, scale_rows
+from casetrace_models.core.storage import State
 from casetrace_models.features.terms import (
     PAIR_SHARE,
     character_pairs,
@@ -19,7 +20,6 @@ from casetrace_models.features.terms import (
     word_weights,
 )
 from casetrace_models.features.text import Text
-from casetrace_models.storage import State
 from casetrace_models.text.vocabulary import PADDING, Vocabulary
 
 NAME_WEIGHT = 1.25

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Floats, Ints, membership
+from casetrace_models.core.arrays import Floats, Ints, membership
 
 _PAIRS_AT_ONCE = 20_000
 

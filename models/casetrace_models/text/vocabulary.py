@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.arrays import Ints
+from casetrace_models.core.arrays import Ints
 
 PADDING = -1
 

@@ -1,0 +1,166 @@
+"""Describes each cluster to a reader: a name, keywords, elements and representative reports."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from casetrace_models.cases.tally import ElementCount, Tally
+from casetrace_models.core.arrays import (
+    ALONE,
+    Floats,
+    Ints,
+    largest_per_row,
+    membership,
+    row_numbers,
+    unit_rows,
+)
+from casetrace_models.core.documents import Document
+from casetrace_models.features.corpus import Corpus
+from casetrace_models.features.text import Text
+from casetrace_models.text.boilerplate import without_site_name
+from casetrace_models.text.cleaning import strip_markup
+from casetrace_models.text.vocabulary import Vocabulary
+
+HEADLINE_LENGTH = 80
+_SHORTEST_OPENING = 12
+_SENTENCE_END = re.compile(r"[。！？!?】]|\.(?=\s)|(?=\n)")
+KEYWORDS = 10
+_REPRESENTATIVES = 5
+_CANDIDATES = 50
+READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
+# A site's name or a row of tags after a headline makes a poor name for a case.
+_CLUTTER = re.compile(r"[|｜_#]|\s-\s|\.\.\.|…")
+
+
+@dataclass(frozen=True)
+class ClusterSummary:
+    """`representatives` are positions among the fitted documents, the most typical first."""
+
+    cluster: int
+    size: int
+    name: str
+    keywords: list[str]
+    elements: list[ElementCount]
+    representatives: list[int]
+    aliases: dict[str, list[str]] = field(default_factory=dict)  # of the elements that have any
+    region: list[str] = field(default_factory=list)  # where it happened, from the top down
+
+
+def headline(document: Document) -> str:
+    """The title, or the text's first sentence, in its own script and without markup."""
+    line = without_site_name(strip_markup(document.title).strip())
+    if not line:
+        line = strip_markup(document.text).strip() or document.title or document.text
+        if end := _SENTENCE_END.search(line, _SHORTEST_OPENING):
+            line = line[: end.end()]
+    line = " ".join(line.split())
+    return line if len(line) <= HEADLINE_LENGTH else line[: HEADLINE_LENGTH - 1] + "…"
+
+
+class WordWeights:
+    """Plain TF-IDF of each text's opening, the same whatever the method."""
+
+    def __init__(self, texts: Sequence[Text]) -> None:
+        openings = [text.words[: text.title_length + 100] for text in texts]
+        self.vocabulary = Vocabulary.learn(openings)
+        counts = self.vocabulary.counts(openings)
+        self.rarity = np.log1p(len(texts) / np.bincount(counts.indices))
+        counts.data = (1 + np.log(counts.data)) * self.rarity[counts.indices].astype(np.float32)
+        self.vectors = unit_rows(counts)
+
+
+def summarize(
+    documents: Sequence[Document], corpus: Corpus, text_labels: Ints, weights: WordWeights
+) -> list[ClusterSummary]:
+    members = membership(text_labels)
+    centroids = members @ weights.vectors
+    keywords = _keywords(centroids, weights.vocabulary)
+    typicality = _typicality(weights.vectors, centroids, text_labels)
+    copies = np.bincount(corpus.text_of[corpus.text_of != ALONE], minlength=len(corpus.texts))
+    spokesmen = _one_document_per_text(documents, corpus)
+    summaries = []
+    for cluster in range(members.shape[0]):
+        rows = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
+        candidates = rows[np.argsort(-typicality[rows], kind="stable")[:_CANDIDATES]]
+        headlines = {row: headline(documents[spokesmen[row]]) for row in candidates.tolist()}
+        best = _best_headlines(headlines, corpus.texts, keywords[cluster])
+        tally = Tally().extended((corpus.texts[row], int(copies[row])) for row in rows)
+        summaries.append(
+            ClusterSummary(
+                cluster=cluster,
+                size=int(copies[rows].sum()),
+                name=headlines[best[0]],
+                keywords=list(keywords[cluster]),
+                elements=tally.elements,
+                representatives=[spokesmen[row] for row in best],
+                aliases=tally.aliases,
+                region=tally.region,
+            )
+        )
+    return summaries
+
+
+def _typicality(vectors: csr_array, centroids: csr_array, labels: Ints) -> Floats:
+    """Each text's product with its own cluster's centroid, in one pass over the stored words."""
+    rows = row_numbers(vectors)
+    placed = labels[rows] != ALONE
+    rows, words = rows[placed], vectors.indices[placed]
+    if not len(rows):
+        return np.zeros(len(labels))
+    centroids = centroids.sorted_indices()  # a look-up is then a binary search
+    products = vectors.data[placed] * centroids[labels[rows], words]
+    return np.asarray(np.bincount(rows, products, len(labels)), np.float64)
+
+
+def _keywords(centroids: csr_array, vocabulary: Vocabulary) -> list[dict[str, float]]:
+    """Each cluster's heaviest words, discounted by how much of them lies in other clusters."""
+    readable = np.array([bool(READABLE_WORD.match(word)) for word in vocabulary.terms])
+    scores = csr_array(centroids, copy=True)
+    own_share = scores.data / centroids.sum(axis=0)[scores.indices]
+    scores.data = scores.data * np.sqrt(own_share) * readable[scores.indices]
+    scores.eliminate_zeros()
+    top = largest_per_row(scores, KEYWORDS)
+    return [
+        _ranked_words(top.indices[start:end], top.data[start:end], vocabulary)
+        for start, end in zip(top.indptr, top.indptr[1:], strict=False)
+    ]
+
+
+def _ranked_words(numbers: Ints, scores: Floats, vocabulary: Vocabulary) -> dict[str, float]:
+    order = np.argsort(-scores, kind="stable")
+    return {vocabulary.terms[numbers[place]]: float(scores[place]) for place in order}
+
+
+def _best_headlines(
+    headlines: dict[int, str], texts: Sequence[Text], keywords: dict[str, float]
+) -> list[int]:
+    """The texts whose headlines say most of the keywords in few words, none repeated."""
+
+    def merit(row: int) -> float:
+        line, text = headlines[row], texts[row]
+        folded = (text.title or text.body[: len(line)]).lower()
+        covered = sum(weight for word, weight in keywords.items() if word in folded)
+        return covered / (1 + len(line) / HEADLINE_LENGTH) / (2 if _CLUTTER.search(line) else 1)
+
+    distinct: dict[str, int] = {}
+    for row in sorted(headlines, key=merit, reverse=True):
+        distinct.setdefault(headlines[row], row)
+    return list(distinct.values())[:_REPRESENTATIVES]
+
+
+def _one_document_per_text(documents: Sequence[Document], corpus: Corpus) -> dict[int, int]:
+    """The copy that speaks for each text: an original before a repost, whatever their order."""
+
+    def precedence(position: int) -> tuple[bool, str, str, str]:
+        document = documents[position]
+        return document.repost_of is not None, document.title, document.text, document.id or ""
+
+    chosen: dict[int, int] = {}
+    speakers = np.flatnonzero((corpus.text_of != ALONE) & ~corpus.follows)
+    for position, row in zip(speakers.tolist(), corpus.text_of[speakers].tolist(), strict=True):
+        if row not in chosen or precedence(position) < precedence(chosen[row]):
+            chosen[row] = position
+    return chosen

@@ -1,0 +1,1 @@
+"""What every layer uses: documents, errors, parameters, storage, scores, devices and progress."""

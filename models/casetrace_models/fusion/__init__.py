@@ -1,1 +1,0 @@
-"""The fusion network, a file per stage. Only `estimator` and `params` load without torch."""

@@ -1,0 +1,1 @@
+"""From a corpus's texts to its clusters: neighbours, joining and confidence."""

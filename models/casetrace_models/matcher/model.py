@@ -1,0 +1,129 @@
+"""A trained matcher's parts, and how they score texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from scipy.special import expit
+from torch import Tensor
+
+from casetrace_models.core.arrays import Floats, Ints
+from casetrace_models.core.storage import State
+from casetrace_models.matcher.calibration import Calibration
+from casetrace_models.matcher.network import Network
+from casetrace_models.matcher.overlap import (
+    UNIT,
+    WORD,
+    Rarity,
+    Terms,
+    cosines,
+    find_terms,
+    pair_overlap,
+)
+from casetrace_models.matcher.pairs import PairTable
+from casetrace_models.matcher.params import MatcherParams
+from casetrace_models.matcher.reading import Reading, Sequences, read
+from casetrace_models.networks.training import load_weights, put_weights
+from casetrace_models.text.vocabulary import Vocabulary
+
+MOST_NOVELTY = 0.6
+_BLOCK_UNITS = 8192
+_BLOCK_PAIRS = 1024
+
+
+class Encoding(NamedTuple):
+    """All that the distance layer needs of some texts, or of some centres."""
+
+    features: Floats  # (texts, F)
+    terms: Terms | None  # None for the paper's head, which has no use for them
+
+    def take(self, rows: Ints) -> "Encoding":
+        return Encoding(self.features[rows], self.terms and self.terms.take(rows))
+
+
+@dataclass
+class PairModel:
+    params: MatcherParams
+    vocabulary: Vocabulary
+    rarity: Rarity | None
+    network: Network
+    calibration: Calibration
+    threshold: float
+    is_from_0_1: bool = False  # then it reads new texts as it read its own
+
+    def score(self, table: PairTable) -> Floats:
+        if not table.texts:
+            return np.empty(0)
+        readings = [read(text, self.params) for text in table.texts]
+        sequences = Sequences.of(readings, self.vocabulary)
+        encoding = Encoding(self.features(sequences), self.terms(readings))
+        scores = np.asarray(expit(self.calibration.logits(self.opinions(encoding, table.sides))))
+        if self.rarity and (terms := encoding.terms):
+            # The network finds texts alike that are all new to it, so these must share a word.
+            is_unread = ~np.all(sequences.knows_a_unit[table.sides], axis=1)
+            is_new = self.rarity.novelty(terms)[table.sides].mean(axis=1) > MOST_NOVELTY
+            rows = np.flatnonzero(is_unread | is_new)
+            shared = cosines(*map(terms.take, table.sides[rows].T))
+            is_barred = is_unread[rows] | (shared[:, WORD] == 0)
+            scores[rows[is_barred]] = 0.99 * self.threshold * shared[is_barred, UNIT]
+            scores[[readings[a].units == readings[b].units for a, b in table.sides.tolist()]] = 1
+        return scores
+
+    def encode(self, texts: Sequence[str]) -> Encoding:
+        readings = [read(text, self.params) for text in texts]
+        sequences = Sequences.of(readings, self.vocabulary)
+        return Encoding(self.features(sequences), self.terms(readings))
+
+    def terms(self, readings: Sequence[Reading]) -> Terms | None:
+        if not self.rarity:
+            return None
+        return self.rarity.weigh(find_terms(readings, as_in_0_1=self.is_from_0_1))
+
+    @torch.inference_mode()
+    def features(self, sequences: Sequences) -> Floats:
+        features = np.empty((len(sequences), self.network.encoder.n_features), np.float32)
+        cuts = np.flatnonzero(np.diff(sequences.starts[:-1] // _BLOCK_UNITS)) + 1
+        for texts in np.split(np.arange(len(sequences)), cuts):
+            windows, starts = map(self.tensor, sequences.windows(texts, self.params.widest))
+            features[texts] = self.network.encoder(windows, starts).cpu().numpy()
+        return features
+
+    def opinions(self, texts: Encoding, sides: Ints) -> Floats:
+        """The head's logits (pairs, opinions), for pairs of rows of `texts`."""
+        opinions = np.empty((len(sides), self.network.head.n_opinions), np.float32)
+        for start in range(0, len(sides), _BLOCK_PAIRS):
+            rows = slice(start, start + _BLOCK_PAIRS)
+            a, b = map(texts.take, sides[rows].T)
+            overlap = pair_overlap(a.terms, b.terms) if a.terms and b.terms else np.empty(0)
+            opinions[rows] = self.compare(a.features, b.features, overlap)
+        return opinions
+
+    @torch.inference_mode()
+    def compare(self, a: Floats, b: Floats, overlap: Floats) -> Floats:
+        return np.asarray(self.network.head(*map(self.tensor, (a, b, overlap))).cpu())
+
+    def tensor(self, array: Floats | Ints) -> Tensor:
+        return torch.from_numpy(array).to(self.network.encoder.embedding.weight.device)
+
+    def save(self, state: State) -> None:
+        state.values["matcher.units"] = self.vocabulary.terms
+        state.values["matcher.calibration"] = self.calibration._asdict()
+        state.values["matcher.threshold"] = self.threshold
+        state.values["matcher.is_from_0_1"] = self.is_from_0_1
+        put_weights(state, "matcher", self.network)
+        if self.rarity:
+            self.rarity.save(state)
+
+    @classmethod
+    def load(cls, state: State, params: MatcherParams) -> Self:
+        vocabulary = Vocabulary(state.values["matcher.units"])
+        with torch.device("meta"):
+            network = Network(len(vocabulary), params)
+        load_weights(state, "matcher", network)
+        rarity = Rarity.load(state) if params.head == "compare" else None
+        calibration = Calibration(**state.values["matcher.calibration"])
+        threshold = state.values["matcher.threshold"]
+        is_old = state.values.get("matcher.is_from_0_1", True)
+        return cls(params, vocabulary, rarity, network.eval(), calibration, threshold, is_old)

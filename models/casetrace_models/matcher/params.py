@@ -1,0 +1,51 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from casetrace_models.core.parameters import Params, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatcherParams(Params):
+    unit: Literal["character", "word"] = parameter(
+        "character", "What the encoder reads of Chinese. Other scripts are always read by word."
+    )
+    max_length: int = parameter(150, "Units read of a text.", 1, 1000)
+    embedding_size: int = parameter(128, "The width of a unit's vector.", 4, 512)
+    narrowest: int = parameter(1, "The narrowest convolution, in units.", 1, 8)
+    widest: int = parameter(3, "The widest convolution, in units.", 1, 8)
+    filters: int = parameter(128, "Filters of each width.", 4, 512)
+    head: Literal["compare", "concatenate"] = parameter(
+        "compare",
+        "What the dense layers get: the two vectors' difference and product and the texts' "
+        "overlap, or the two vectors end to end.",
+    )
+    hidden_size: int = parameter(256, "The first dense layer; the second has a quarter.", 4, 2048)
+    dropout: float = parameter(0.1, "The share of the encoder's features dropped.", 0, 0.9)
+    unit_dropout: float = parameter(0.1, "The share of units dropped in training.", 0, 0.9)
+    contrast_weight: float = parameter(
+        0.5, "Of the loss that sets each match against the batch's other texts.", 0, 10
+    )
+    averaging: bool = parameter(True, "Keep a moving average of the weights, not the last ones.")
+    learning_rate: float = parameter(2e-3, "Of Adam.", 1e-6, 1)
+    batch_size: int = parameter(128, "Pairs in a step.", 2, 4096)
+    epochs: int = parameter(6, "The most passes over the pairs.", 1, 100)
+    max_steps: int = parameter(20_000, "The most steps, whatever the epochs.", 1, 1_000_000)
+    patience: int = parameter(4, "Checks in a row with no better dev F1 that end it.", 1, 100)
+
+
+PRESETS = {
+    "default": MatcherParams(),
+    "paper": MatcherParams(
+        unit="word",
+        embedding_size=100,
+        narrowest=2,
+        widest=6,
+        head="concatenate",
+        hidden_size=512,
+        dropout=0.3,
+        unit_dropout=0.0,
+        contrast_weight=0.0,
+        averaging=False,
+        learning_rate=1e-3,
+    ),
+}

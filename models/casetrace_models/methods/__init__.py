@@ -1,0 +1,1 @@
+"""The estimators: short files that compose the layers below."""

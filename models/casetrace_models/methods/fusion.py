@@ -1,0 +1,130 @@
+"""The method `fusion`. Torch is imported inside the methods, so that listing it loads none."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from casetrace_models.core.arrays import Ints
+from casetrace_models.core.errors import ParameterError
+from casetrace_models.core.progress import Progress
+from casetrace_models.core.storage import State
+from casetrace_models.features.text import Text
+from casetrace_models.graph.belonging import follow_if_agreed
+from casetrace_models.graph.cases import CaseFinder
+from casetrace_models.graph.communities import find_communities, strong_links
+from casetrace_models.graph.features import TextGraph, build_graph
+from casetrace_models.graph.profiles import Profiles
+from casetrace_models.grouping.numbering import Assignment
+from casetrace_models.methods.base import Clusterer
+from casetrace_models.networks.params import PRESETS, FusionParams
+
+if TYPE_CHECKING:
+    from casetrace_models.networks.paper import PaperModel
+
+
+class Fusion(Clusterer[FusionParams]):
+    """Topic model → graph → GCN and attention → VAE → DEC.
+
+    Preset `paper` is the network as published, and needs `n_clusters`. The default keeps every
+    stage, trains it to keep neighbours close, and starts DEC from the graph's communities.
+    """
+
+    name = "fusion"
+    description = "Topic model, GCN, attention, VAE and DEC over a graph of texts. Most accurate."
+    params_type = FusionParams
+    presets: ClassVar = PRESETS
+    _stages: ClassVar = {
+        "neighbors": 2,
+        "topics": 1,
+        "embedding": 2,
+        "network": 3,
+        "communities": 0.5,
+        "dec": 2,
+        "merging": 0.5,
+    }
+    _uses_torch = True
+    _placer: "Profiles | PaperModel"
+
+    @classmethod
+    def needs_n_clusters(cls, preset: str) -> bool:
+        return preset == "paper"
+
+    def _check_settings(self) -> None:
+        if self.params.encoder and self.preset == "paper":
+            raise ParameterError("encoder works only with the default preset, not with paper.")
+
+    def _stage_weights(self) -> Mapping[str, float]:
+        stages = list(self._stages.items())
+        return dict([stages[0], ("encoder", 60), *stages[1:]] if self.params.encoder else stages)
+
+    def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
+        from casetrace_models.networks.training import seeded_torch
+
+        with seeded_torch(self.seed, self.device_):
+            if self.preset == "paper":
+                return self._fit_paper(texts, progress)
+            graph = build_graph(texts, self.params.neighbors, self.device_, progress)
+            found = self._find_cases(texts, graph, progress)
+        self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
+        return found
+
+    def _find_cases(self, texts: list[Text], graph: TextGraph, progress: Progress) -> Assignment:
+        from casetrace_models.networks.tuned import TunedNetwork
+
+        if not graph.neighbors.nnz:  # no two texts share a term, so there is nothing to learn
+            alone = np.arange(len(texts))
+            return self._case_finder(alone, graph).settle(alone, graph.views())
+        network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
+        self.topics_ = network.topic_words
+
+        progress.begin("communities")
+        labels = find_communities(strong_links(graph.neighbors), self.seed)
+        cases = self._case_finder(labels, graph)
+        codes = network.codes()
+        views = graph.views(codes)
+        if self.params.use_merge:
+            labels = cases.merge_surest(views)  # since DEC hardens whatever it is given
+        self.stage_labels_["start"] = labels
+
+        if self.params.use_dec:
+            progress.begin("dec")
+            codes, proposed = network.fine_tune(codes, labels)
+            views = graph.views(codes)
+            # DEC alone would pull small cases into large ones, so the neighbours must agree.
+            labels = follow_if_agreed(proposed, labels, graph.neighbors)
+            self.stage_labels_["dec"] = labels
+
+        progress.begin("merging")
+        if self.params.use_merge:
+            labels = cases.merge(labels, views)
+            self.stage_labels_["merged"] = labels
+        return cases.settle(labels, views)
+
+    def _case_finder(self, communities: Ints, graph: TextGraph) -> CaseFinder:
+        return CaseFinder(communities, graph.neighbors, self.granularity, self.n_clusters)
+
+    def _fit_paper(self, texts: list[Text], progress: Progress) -> Assignment:
+        from casetrace_models.networks.paper_training import fit_paper
+
+        assert self.n_clusters is not None
+        model, found, self.stage_labels_ = fit_paper(
+            texts, self.n_clusters, self.params, self.seed, self.device_, progress
+        )
+        self._placer = model
+        self.topics_ = model.reader.topics.top_words() if model.reader.topics else []
+        return found
+
+    def _predict(self, texts: list[Text]) -> Ints:
+        return self._placer.place(texts)
+
+    def _save(self, state: State) -> None:
+        self._placer.save(state)
+
+    def _load(self, state: State) -> None:
+        if self.preset == "paper":
+            from casetrace_models.networks.paper import PaperModel
+
+            self._placer = PaperModel.load(state, self.params)
+        else:
+            self._placer = Profiles.load(state)

@@ -1,0 +1,82 @@
+"""The parameters and presets of `fusion`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from casetrace_models.core.errors import ParameterError
+from casetrace_models.core.parameters import parameter
+from casetrace_models.grouping.params import GraphParams
+
+_MOST_STEPS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class FusionParams(GraphParams):
+    use_topics: bool = parameter(True, "Train the topic model and put its topics in the graph.")
+    use_gcn: bool = parameter(True, "Use the GCN's view of each text.")
+    use_attention: bool = parameter(True, "Weigh a text's terms by attention, not by a mean.")
+    use_vae: bool = parameter(True, "Train on the VAE's loss.")
+    use_dec: bool = parameter(True, "Fine-tune with DEC.")
+    features: Literal["fused", "local", "global", "topics"] = parameter(
+        "fused", "What the VAE encodes: both views, attention's, the GCN's, or the topics."
+    )
+    encoder: str = parameter(
+        "", "A sentence-transformers model, by hub name or folder, as one more view."
+    )
+
+    topics: int = parameter(48, "The most topics. Preset paper has one per cluster.", 2, 512)
+    topic_words: int = parameter(32, "Words of a text that the topic model reads.", 2, 512)
+    topic_candidates: int = parameter(128, "Words in the topic model's softmax.", 2, 20_000)
+    topic_steps: int = parameter(40, "Steps that train the topic model.", 1, _MOST_STEPS)
+
+    length: int = parameter(48, "Terms of a text that attention reads.", 1, 512)
+    width: int = parameter(128, "The width of attention; a multiple of heads.", 2, 1024)
+    heads: int = parameter(8, "Attention heads.", 1, 64)
+    gcn_width: int = parameter(2000, "Preset paper: the GCN's hidden layer.", 2, 4096)
+    latent_size: int = parameter(128, "Dimensions of the VAE's code.", 2, 1024)
+    dropout: float = parameter(0.3, "The share dropped: of terms, or in paper of features.", 0, 0.9)
+
+    batch_size: int = parameter(512, "Texts in one step.", 4, 8192)
+    embedding_steps: int = parameter(200, "Steps that train term embeddings alone.", 1, _MOST_STEPS)
+    network_steps: int = parameter(40, "Steps that train the whole network.", 1, _MOST_STEPS)
+    dec_steps: int = parameter(20, "The most steps of DEC.", 1, _MOST_STEPS)
+    learning_rate: float = parameter(1e-3, "Adam's rate for the whole network.", 1e-6, 1)
+    vae_weight: float = parameter(0.05, "The VAE's loss beside the neighbour loss.", 0, 10)
+    cluster_weight: float = parameter(0.7, "λ, the share of DEC's own loss in fine-tuning.", 0, 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.width % self.heads:
+            raise ParameterError(f"width must be a multiple of heads, {self.heads}.")
+        if self.features == "topics" and not self.use_topics:
+            raise ParameterError("features is topics, so use_topics must be true.")
+        if self.features == "global" and not self.use_gcn:
+            raise ParameterError("features is global, so use_gcn must be true.")
+
+    @property
+    def views(self) -> list[str]:
+        """What is concatenated for the VAE, in order."""
+        views: list[str] = [self.features]
+        if self.features == "fused":
+            views = ["local", "global"] if self.use_gcn else ["local"]
+        return [*views, "encoder"] if self.encoder else views
+
+
+PRESETS = {
+    "default": FusionParams(),
+    "paper": FusionParams(
+        neighbors=10,
+        use_merge=False,
+        topic_words=100,
+        topic_candidates=256,
+        topic_steps=60,
+        length=100,
+        width=512,
+        latent_size=20,
+        dropout=0.8,
+        batch_size=256,
+        network_steps=150,
+        dec_steps=60,
+        learning_rate=3e-3,
+    ),
+}

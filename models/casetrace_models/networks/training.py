@@ -1,0 +1,102 @@
+"""What every method that trains with torch needs: a seed, the loop, and saved weights."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from statistics import fmean
+
+import torch
+from torch import Tensor, nn
+
+from casetrace_models.core.devices import usable_cores
+from casetrace_models.core.errors import DataError
+from casetrace_models.core.progress import Progress
+from casetrace_models.core.storage import State
+
+
+@contextmanager
+def seeded_torch(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Seed torch and keep it to the usable cores; the caller's state of both returns afterwards."""
+    gpus = [torch.cuda.current_device()] if device == "cuda" else []
+    threads = torch.get_num_threads()
+    with torch.random.fork_rng(devices=gpus):
+        # Not torch.manual_seed, which also seeds the GPUs whose state was not put aside.
+        torch.default_generator.manual_seed(seed)
+        if gpus:
+            torch.cuda.manual_seed(seed)
+        torch.set_num_threads(min(threads, usable_cores()))
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
+
+def shuffled_batches(n_rows: int, batch_size: int) -> Iterator[Tensor]:
+    """Positions on the CPU, epoch after epoch without end, drawn from torch's generator.
+
+    An epoch is cut into nearly equal parts, so that no step rests on a few left-over rows.
+    """
+    n_batches = -(-n_rows // batch_size)
+    while True:
+        yield from torch.randperm(n_rows).tensor_split(n_batches)
+
+
+class Objective(nn.Module, ABC):
+    """A method's networks together with its loss."""
+
+    @abstractmethod
+    def forward(self, rows: Tensor) -> Tensor:
+        """The loss of the texts at these positions."""
+
+    def after_step(self) -> None:
+        """The weights have just changed."""
+
+    def review(self) -> bool:
+        """Look at the whole corpus between two rounds of steps. True ends the training."""
+        return False
+
+
+def train(
+    objective: Objective,
+    progress: Progress,
+    *,
+    n_rows: int,
+    batch_size: int,
+    steps: int,
+    round_steps: int,
+    learning_rate: float,
+) -> None:
+    """Take up to `steps` steps of Adam, and record the mean loss of each round of them."""
+    optimizer = torch.optim.Adam(objective.parameters(), learning_rate, fused=True)
+    losses = []
+    for step, rows in enumerate(islice(shuffled_batches(n_rows, batch_size), steps), start=1):
+        optimizer.zero_grad()
+        loss = objective(rows)
+        loss.backward()
+        optimizer.step()
+        objective.after_step()
+        losses.append(loss.item())
+        progress.report(step / steps)
+        if step % round_steps == 0 or step == steps:
+            progress.record_loss(fmean(losses))
+            losses.clear()
+            if step < steps and objective.review():
+                return
+
+
+def put_weights(state: State, name: str, module: nn.Module) -> None:
+    for key, tensor in module.state_dict().items():
+        state.arrays[f"{name}.{key}"] = tensor.cpu().numpy()
+
+
+def load_weights(state: State, name: str, module: nn.Module) -> None:
+    """Give a module the weights that `put_weights` stored, on the CPU.
+
+    Build the module under `torch.device("meta")`, and it draws no random numbers to be thrown away.
+    """
+    weights = {key: torch.tensor(state.arrays[f"{name}.{key}"]) for key in module.state_dict()}
+    try:
+        module.load_state_dict(weights, assign=True)
+    except RuntimeError as error:
+        raise DataError(f"The saved model is damaged: {name} has the wrong shape.") from error

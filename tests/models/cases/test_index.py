@@ -1,0 +1,172 @@
+"""Signatures, profiles and the index, as the service uses them between runs."""
+
+import math
+from collections import defaultdict
+from types import SimpleNamespace
+
+import pytest
+
+from casetrace_models import CaseIndex, Document, Element, Profile, Signature, TermWeights
+from casetrace_models.features.vectors import InvertedIndex
+
+LANDSLIDE = [
+    "岚屿县翠坪村发生山体滑坡，七人失联",
+    "翠坪村滑坡现场搜救继续，岚屿县调集挖掘机",
+    "岚屿翠坪滑坡：两名失联村民获救",
+    "专家分析翠坪村山体滑坡原因，岚屿县连日降雨",
+]
+CHATTER = ["周末去哪里看电影", "新款手机下月上市", "这家面馆的牛肉面真好吃"]
+
+
+def sign(text, **settings):
+    return Signature.of([text], **settings)[0]
+
+
+@pytest.fixture(scope="module")
+def corpus(demo_documents, demo_labels):
+    """Each case of the demo corpus, less its last report."""
+    by_label = defaultdict(list)
+    for signature, label in zip(Signature.of(demo_documents), demo_labels, strict=True):
+        by_label[label].append(signature)
+    cases = [case for case in by_label.values() if len(case) > 3]
+    known = [case[:-1] for case in cases]
+    weights = TermWeights.learn(known)
+    return SimpleNamespace(known=known, later=[case[-1] for case in cases], weights=weights)
+
+
+@pytest.fixture
+def index(corpus):
+    index = CaseIndex(corpus.weights)
+    for key, case in enumerate(corpus.known):
+        index.put_case(key, Profile.of(case, corpus.weights))
+    return index
+
+
+def loosen(index, texts):
+    for key, signature in enumerate(Signature.of(texts)):
+        index.put_loose(key, signature)
+
+
+class TestSignature:
+    def test_the_title_counts_three_times_and_repeats_level_off(self):
+        terms = sign(Document(title="ferry", text="tanker")).terms
+        assert terms["ferry"] / terms["tanker"] == pytest.approx((3 / 7) / (1 / 5), rel=0.01)
+        assert math.hypot(*terms.values()) ** 2 == pytest.approx(0.7, abs=0.01)
+
+    def test_no_document_of_a_batch_affects_another(self):
+        documents = [
+            Document(id="a", text=LANDSLIDE[0], elements=(Element("張三", "person"),)),
+            Document(text=LANDSLIDE[0]),
+            Document(text="转发微博", repost_of="a"),
+        ]
+        named, plain, repost = Signature.of(documents)
+        assert [named, plain, repost] == [sign(document) for document in documents]
+        assert Element("张三", "person") in set(named.elements) - set(plain.elements)
+        assert (plain.is_silent, repost.is_silent) == (False, True)
+
+    def test_the_corpus_words_apply(self):
+        assert "滑坡" not in sign("翠坪滑坡", stop_words=["滑坡"]).terms
+        assert "翠坪滑坡" in sign("翠坪滑坡", user_words=["翠坪滑坡"]).terms
+
+    def test_copies_share_a_key_and_other_reports_do_not(self):
+        body = "，".join(LANDSLIDE)
+        copies = [body, f"@某人 {body}！http://t.cn/x", Document(title="快讯", text=body)]
+        others = [*LANDSLIDE, *(Document(title=title, text="详见视频") for title in LANDSLIDE)]
+        assert len({each.copy_key for each in Signature.of(copies)}) == 1
+        assert len({each.copy_key for each in Signature.of(others)}) == len(others)
+
+
+def test_what_is_stored_comes_back_the_same(corpus):
+    signature, weights = corpus.later[0], corpus.weights
+    profile = Profile.of(corpus.known[0], weights, pinned=[signature])
+    for each in (signature, sign("😀"), profile, Profile.of([], weights)):
+        assert type(each).from_bytes(each.to_bytes()) == each
+    assert TermWeights.from_bytes(weights.to_bytes()).vector(signature) == weights.vector(signature)
+
+
+def test_a_word_of_one_case_outweighs_a_word_of_all():
+    cases = [Signature.of(f"{name} fire x{n}" for n in range(5)) for name in ("aa", "bb", "cc")]
+    vector = TermWeights.learn(cases).vector(sign("fire aa"))
+    assert vector["aa"] > 2 * vector["fire"]
+
+
+def test_an_inverted_index_gives_the_products_of_what_it_still_holds():
+    index = InvertedIndex()
+    for key, vector in [(1, {"a": 9}), (1, {"b": 2, "c": 1}), (2, {"c": 3}), (3, {"c": 1})]:
+        index.put(key, vector)
+    index.drop(3)
+    assert index.products({"a": 1, "b": 1, "c": 10}) == {1: 12, 2: 30}
+
+
+class TestPlacing:
+    def test_later_reports_join_their_cases(self, index, corpus):
+        found = [index.place(signature) for signature in corpus.later]
+        assert all(each.case in (key, None) for key, each in enumerate(found))
+        placed = [each for each in found if each.case is not None]
+        assert len(placed) >= len(found) - 2
+        assert all(0 < each.confidence <= 1 and each.runner_up != each.case for each in placed)
+
+    @pytest.mark.parametrize("text", [*LANDSLIDE, *CHATTER, "😀"])
+    def test_a_report_of_no_known_case_gets_none(self, index, text):
+        assert index.place(sign(text))[:2] == (None, 0)
+
+    def test_a_dropped_case_draws_nothing(self, index, corpus):
+        assert index.place(corpus.known[0][0]).case == 0
+        index.drop_case(0)
+        assert 0 not in index.place(corpus.known[0][0])[::2]
+
+    def test_a_merged_case_draws_the_reports_of_both_parts(self, index, corpus):
+        small = Signature.of(LANDSLIDE)
+        index.put_case(0, Profile.of(corpus.known[0] + small[:3], corpus.weights))
+        assert [index.place(each).case for each in (small[3], corpus.known[0][0])] == [0, 0]
+
+    def test_a_pin_draws_its_look_alikes_only(self, index, corpus):
+        moved, other = corpus.known[0][0], corpus.known[0][-1]
+        index.put_case(5, Profile.of(corpus.known[5], corpus.weights, pinned=[moved]))
+        assert (index.place(moved).case, index.place(other).case) == (5, 0)
+
+    def test_the_look_alikes_of_an_outsider_get_no_case_and_open_none(self, index, corpus):
+        index.put_outsiders([corpus.known[0][0], sign(LANDSLIDE[0])])
+        assert index.place(corpus.known[0][0]) == (None, 0, 0)
+        loosen(index, LANDSLIDE)
+        assert index.gather(0, 2) == []
+        index.put_outsiders([])
+        assert index.place(corpus.known[0][0]).case == 0
+
+
+class TestGathering:
+    def test_reports_with_unseen_names_agree_and_chatter_does_not(self, index):
+        loosen(index, LANDSLIDE + CHATTER)
+        assert index.gather(0, 4) == [0, 1, 2, 3]
+        assert index.gather(0, 5) == index.gather(4, 2) == index.gather(99, 1) == []
+
+    def test_copies_come_along_but_count_once(self, index):
+        loosen(index, [LANDSLIDE[0], f"{LANDSLIDE[0]}!!", f"{LANDSLIDE[0]}了", LANDSLIDE[1]])
+        assert (index.gather(0, 2), index.gather(0, 3)) == ([0, 1, 2, 3], [])
+
+    @pytest.mark.parametrize("copy", [LANDSLIDE[0], f"{LANDSLIDE[0]}了"])
+    def test_a_flood_of_copies_hides_no_other_report(self, index, copy):
+        loosen(index, LANDSLIDE[:3] + [copy] * 250)
+        assert index.gather(0, 3) == list(range(253))
+
+    def test_the_oldest_loose_report_is_forgotten(self, index, monkeypatch):
+        monkeypatch.setattr(CaseIndex, "MOST_LOOSE", 3)
+        loosen(index, LANDSLIDE)
+        assert index.gather(3, 2) == [1, 2, 3]
+
+
+class TestDescribing:
+    def test_keywords_elements_and_the_most_typical_report(self, corpus):
+        texts = ["上海仓库起火", "上海仓库火灾，王某文被困", "王某文获救", "今天天气"]
+        signatures, weights = Signature.of(texts), corpus.weights
+        profile = Profile.of(signatures[:1], weights).extended(signatures[1:], weights)
+        assert profile.elements[:2] == [("上海", "place", 2), ("王某文", "person", 2)]
+        assert {"上海", "仓库", "王某文"} <= set(profile.keywords[:5])
+        assert profile.most_typical(signatures, weights) == 1
+
+    def test_what_a_report_shares_with_a_case_and_what_that_is_related_to(self, index, corpus):
+        for key, texts in ((100, ["上海仓库起火", "上海仓库火灾"]), (101, ["南京仓库火灾"])):
+            index.put_case(key, Profile.of(Signature.of(texts), corpus.weights))
+        elements, words = index.shared(sign("上海仓库的老板接受采访"), 100)
+        assert (elements, set(words)) == ([("上海", "place")], {"上海", "仓库"})
+        assert [key for key, _ in index.related(100, 1)] == [101]
