@@ -47,7 +47,7 @@ class Sdcn(DeepBaseline[SdcnParams]):
     def _cluster_codes(
         self, network: "AutoEncoder", bags: csr_array, progress: Progress
     ) -> tuple[Assignment, Landmarks]:
-        from casetrace_models.baselines.networks import sdcn
+        from casetrace_models.methods.baselines.networks import sdcn
 
         params, centers = self.params, self._kmeans(self._codes(bags))
         gcn = sdcn.MixingGcn(bags.shape[1], params.widths, len(centers), params.mix)
