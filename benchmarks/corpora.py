@@ -3,10 +3,16 @@
 import json
 import lzma
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
-from benchmarks.folders import corpus_file
+from benchmarks.folders import DEMO_FILE, corpus_file
 from casetrace_models import Document
+
+DEMO = "demo"
+"""The project's own invented corpus, which is too small and too familiar to count in a mean."""
+
+SMALL_CASE_SETS = ("loners", "twin-titles", "twins")
+"""Lone reports, and small cases of one type. They have a mean of their own."""
 
 
 class LabelledSet(NamedTuple):
@@ -20,7 +26,7 @@ class LabelledSet(NamedTuple):
 
 def read_set(name: str) -> LabelledSet:
     documents, labels = [], []
-    with lzma.open(corpus_file(name), "rt", encoding="utf-8") as lines:
+    with _open(name) as lines:
         for row in map(json.loads, lines):
             documents.append(
                 Document(
@@ -31,6 +37,12 @@ def read_set(name: str) -> LabelledSet:
             )
             labels.append(row["label"])
     return LabelledSet(documents, labels)
+
+
+def _open(name: str) -> TextIO:
+    if name == DEMO:
+        return DEMO_FILE.open(encoding="utf-8")
+    return lzma.open(corpus_file(name), "rt", encoding="utf-8")
 
 
 def _parse_time(text: str | None) -> datetime | None:

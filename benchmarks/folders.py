@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
 CACHE = ROOT / ".bench"
+DEMO_FILE = ROOT / "app" / "casetrace" / "demo" / "reports.jsonl"
 DATA_VARIABLE = "CASETRACE_BENCH_DATA"
 
 

@@ -48,7 +48,7 @@ class Grid:
         values = self.values(row, name, reading)
         return fmean(values) if values else None
 
-    def mean_over_sets(self, row: str, reading: Reading) -> float | None:
+    def mean_over_sets(self, row: str, names: list[str], reading: Reading) -> float | None:
         """None unless every set is measured, as a mean of fewer compares with nothing."""
-        means = [mean for name in self.sets if (mean := self.mean(row, name, reading)) is not None]
-        return fmean(means) if means and len(means) == len(self.sets) else None
+        means = [mean for name in names if (mean := self.mean(row, name, reading)) is not None]
+        return fmean(means) if means and len(means) == len(names) else None

@@ -13,14 +13,14 @@ _OWN_METHODS = ("fusion", "graph")
 
 def comparison(grid: Grid) -> Figure:
     """A panel of bars per set, with the methods in one order throughout."""
-    figure = _figure(2.4 + 1.25 * len(grid.sets), 0.9 + 0.27 * len(grid.rows))
+    figure = _figure(2.4 + 0.9 * len(grid.sets), 0.9 + 0.27 * len(grid.rows))
     panels = figure.subplots(1, len(grid.sets), sharey=True, squeeze=False)[0]
     for axes, name in zip(panels, grid.sets, strict=True):
         for position, row in enumerate(grid.rows):
             if (value := grid.mean(row, name, "bcubed")) is not None:
                 bar = axes.barh(position, value, 0.72, color=_color(grid, row, name))
                 axes.bar_label(bar, [f"{value:.2f}".removeprefix("0")], padding=2, fontsize=8)
-        axes.set(xlim=(0, 1.3), xticks=[])
+        axes.set(xlim=(0, 1.4), xticks=[])
         axes.set_title(name, loc="left", fontsize=10)
         _name_bars(axes, grid.rows)
     figure.suptitle("B-cubed F1 (higher is better)", fontsize=11)

@@ -152,7 +152,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help="names in benchmarks/suites.toml")
     add("--methods", nargs="+", help="of a suite, only these methods or rows")
-    add("--sets", nargs="+", help="real sets, half-SET, noisy70, passagesN or weekN")
+    add("--sets", nargs="+", help="real sets, demo, half-SET, noisy70, passagesN or weekN")
     add("--seeds", nargs="+", type=int)
     add("--cores", type=_core_count, help="threads that a fit may use (default: all)")
     add("--redo", action="store_true", help="also measure the cells that have a result")

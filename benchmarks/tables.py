@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from benchmarks.corpora import DEMO, SMALL_CASE_SETS
 from benchmarks.grid import Grid, Reading
 from benchmarks.store import Record
 
@@ -53,22 +54,9 @@ COLUMNS: Mapping[str, Column] = {
 
 
 def by_set(grid: Grid, heading: str, column: str = "B-cubed", *, spread: bool = False) -> str:
-    """One figure: a row per variant, a column per set, and their mean."""
-    reading, show = COLUMNS[column]
-
-    def cell(row: str, name: str) -> str:
-        text, values = _show(grid.mean(row, name, reading), show), grid.values(row, name, reading)
-        return f"{text} ({show(max(values) - min(values))})" if spread and values[1:] else text
-
-    rows = [
-        [
-            row,
-            *(cell(row, name) for name in grid.sets),
-            _show(grid.mean_over_sets(row, reading), show),
-        ]
-        for row in grid.rows
-    ]
-    return markdown([heading, *grid.sets, "Mean"], rows)
+    """One figure: a row per variant, and a column per set and per mean."""
+    rows = [[row, *_across_sets(grid, row, COLUMNS[column], spread=spread)] for row in grid.rows]
+    return markdown([heading, *_set_columns(grid)], rows)
 
 
 def by_set_and_figure(grid: Grid, heading: str, columns: list[str]) -> str:
@@ -95,16 +83,11 @@ def stage_scores(grid: Grid) -> str:
     """B-cubed after each stage, for the first variant that reports it."""
     for row in grid.rows:
         if stages := _stages(grid, row, "stage_scores"):
-            readings = {stage: partial(_stage_bcubed, stage) for stage in stages}
             rows = [
-                [
-                    stage,
-                    *(_show(grid.mean(row, name, reading), show_score) for name in grid.sets),
-                    _show(grid.mean_over_sets(row, reading), show_score),
-                ]
-                for stage, reading in readings.items()
+                [stage, *_across_sets(grid, row, (partial(_stage_bcubed, stage), show_score))]
+                for stage in stages
             ]
-            return markdown(["Stage", *grid.sets, "Mean"], rows)
+            return markdown(["Stage", *_set_columns(grid)], rows)
     return ""
 
 
@@ -122,6 +105,30 @@ def seconds_by_stage(grid: Grid, row: str, name: str) -> list[tuple[str, float]]
         for stage in _stages(grid, row, "stage_seconds")
     }
     return [(stage, mean) for stage, mean in means.items() if mean is not None]
+
+
+def _set_columns(grid: Grid) -> dict[str, list[str]]:
+    """Each column's heading and the sets that it averages. A mean follows its group of sets."""
+    small = [name for name in grid.sets if name in SMALL_CASE_SETS]
+    general = [name for name in grid.sets if name not in (*small, DEMO)]
+    columns: dict[str, list[str]] = {}
+    for heading, group in ("Mean, general" if small else "Mean", general), ("Mean, small", small):
+        if group:
+            columns |= {name: [name] for name in group} | {heading: group}
+    if DEMO in grid.sets:
+        columns[DEMO] = [DEMO]
+    return columns
+
+
+def _across_sets(grid: Grid, row: str, column: Column, *, spread: bool = False) -> list[str]:
+    """A row's cells under `_set_columns`. `spread` adds a set's highest seed less its lowest."""
+    reading, show = column
+    cells = []
+    for heading, names in _set_columns(grid).items():
+        text = _show(grid.mean_over_sets(row, names, reading), show)
+        seeds = grid.values(row, heading, reading) if spread and heading in grid.sets else []
+        cells.append(f"{text} ({show(max(seeds) - min(seeds))})" if seeds[1:] else text)
+    return cells
 
 
 def _stages(grid: Grid, row: str, figure: str) -> list[str]:

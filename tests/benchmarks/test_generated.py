@@ -5,7 +5,14 @@ import pytest
 
 from benchmarks.corpora import LabelledSet, read_set
 from benchmarks.folders import BenchmarkError
-from benchmarks.generated import PASSAGE_LENGTH, half_of_cases, passages, week, with_chatter
+from benchmarks.generated import (
+    PASSAGE_LENGTH,
+    half_of_cases,
+    load_set,
+    passages,
+    week,
+    with_chatter,
+)
 from casetrace_models import Document
 
 
@@ -15,6 +22,14 @@ def report(letters):
 
 
 REPORTS = [("first", report("甲乙丙丁")), ("second", report("子丑寅卯"))]
+
+
+def test_the_demo_is_a_dated_and_labelled_set_that_needs_no_data_folder(monkeypatch):
+    monkeypatch.delenv("CASETRACE_BENCH_DATA", raising=False)
+    demo = load_set("demo")
+    assert 1 < demo.n_cases < len(demo.documents)
+    assert all(demo.labels)
+    assert all(document.text and document.published_at for document in demo.documents)
 
 
 def test_chatter_is_seven_tenths_unlabelled_and_dated_like_the_news(tiny_set):

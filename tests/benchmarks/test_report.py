@@ -42,6 +42,21 @@ def test_a_table_shows_means_and_spreads_and_leaves_the_prose(tmp_path):
     )
 
 
+def test_small_case_sets_have_their_own_mean_and_the_demo_is_in_none(tmp_path):
+    scores = {"a": 0.9, "b": 0.7, "loners": 0.6, "twins": 0.4, "demo": 0.1}
+    suite = Suite(name="quality", variants={"ours": OURS, "other": OTHER}, sets=list(scores))
+    for variant, names in (OURS, scores), (OTHER, ["a", "b", "twins"]):
+        for name in names:
+            record = Cell(variant, name, 0).to_record() | {"bcubed": scores[name]}
+            save_record(tmp_path, "quality", record)
+    page = write_page(tmp_path, "quality")
+    rewrite(page, tmp_path, {"quality": suite})
+    header, _, ours, other = page.read_text(encoding="utf-8").splitlines()[3:7]
+    assert header == "| Method | a | b | Mean, general | loners | twins | Mean, small | demo |"
+    assert ours == "| ours | .900 | .700 | .800 | .600 | .400 | .500 | .100 |"
+    assert other == "| other | .900 | .700 | .800 | – | .400 | – | – |"
+
+
 def test_without_results_every_section_says_so(tmp_path):
     page = write_page(tmp_path, *TABLES, *PLOTS)
     rewrite(page, tmp_path, read_suites())
