@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.folders import RESULTS, ROOT, BenchmarkError
+from benchmarks.revision import current_revision
 from benchmarks.store import Record, is_finished, save_record
 from benchmarks.suites import Cell, Suite, Variant, read_suites
 from casetrace_models.core.devices import usable_cores
@@ -66,6 +67,7 @@ def _measure_in_child(cell: Cell, suite: Suite) -> Record | None:
     cores = min(suite.cores or usable_cores(), usable_cores())
     environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(cores))
     environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), *filter(None, sys.path)])
+    revision = current_revision()
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "figures.json"
         command = [sys.executable, "-m", "benchmarks.measure", cell.to_json(), str(output)]
@@ -76,7 +78,7 @@ def _measure_in_child(cell: Cell, suite: Suite) -> Record | None:
         figures: Record = json.loads(
             output.read_text(encoding="utf-8"), parse_float=lambda text: round(float(text), 4)
         )
-    return cell.to_record() | {"cores": cores} | figures
+    return cell.to_record() | revision._asdict() | {"cores": cores} | figures
 
 
 def _summary(record: Record) -> str:

@@ -22,6 +22,7 @@ def test_a_run_records_scores_and_costs(tiny_set, tmp_path):
     assert [record[key] for key in ("documents", "clusters", "alone", "cores")] == [18, 3, 0, 1]
     assert record["params"] == {"starts": 5}
     assert record["peak_mb"] > 10
+    assert {"commit", "dirty"} <= set(record)
     assert "text" in record["stage_seconds"]
 
 
@@ -86,6 +87,13 @@ def test_a_result_replaces_only_that_of_its_own_cell(tmp_path):
     for seed, bcubed in (0, 0.1), (1, 0.2), (0, 0.3):
         save_record(tmp_path, "s", Cell(KMEANS, "a", seed).to_record() | {"bcubed": bcubed})
     assert [record["bcubed"] for record in read_records(tmp_path, "s")] == [0.3, 0.2]
+
+
+def test_a_result_with_a_commit_stands_beside_or_replaces_one_without(tmp_path):
+    for seed in 0, 1:
+        save_record(tmp_path, "s", Cell(KMEANS, "a", seed).to_record())
+    save_record(tmp_path, "s", Cell(KMEANS, "a", 1).to_record() | {"commit": "abc", "dirty": False})
+    assert [record.get("commit") for record in read_records(tmp_path, "s")] == [None, "abc"]
 
 
 def test_writers_at_once_lose_nothing(tmp_path):
