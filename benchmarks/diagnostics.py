@@ -4,9 +4,43 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from casetrace_models import ALONE
 from casetrace_models.core.arrays import Floats, Ints
+
+CALIBRATION_BINS = 10
+
+
+def lone_reports_placed(labels: Sequence[str | None], clusters: Ints) -> float | None:
+    """Of documents whose label occurs once, the share that are in a cluster with any other.
+
+    None if there is no such document.
+    """
+    label_counts, sizes = Counter(labels), Counter(clusters.tolist())
+    in_a_case = [
+        cluster != ALONE and sizes[cluster] > 1
+        for label, cluster in zip(labels, clusters.tolist(), strict=True)
+        if label is not None and label_counts[label] == 1
+    ]
+    return sum(in_a_case) / len(in_a_case) if in_a_case else None
+
+
+def calibration_error(
+    labels: Sequence[str | None], clusters: Ints, confidence: Floats
+) -> float | None:
+    """The expected calibration error of placed documents, or None if none is placed.
+
+    In each of ten equal bins of confidence, it takes the gap between the mean confidence and the
+    share that have their cluster's majority label. The gaps are weighted by the bins' sizes.
+    """
+    placed, wrong = _placed_and_wrong(labels, clusters)
+    if not placed:
+        return None
+    confidence = confidence[placed]
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    gaps = np.bincount(bins, weights=confidence - ~wrong)  # each times the size of its bin
+    return float(np.abs(gaps).sum() / len(placed))
 
 
 def errors_in_least_confident_tenth(
@@ -16,12 +50,7 @@ def errors_in_least_confident_tenth(
 
     Chance gives 0.1. None if there is no such error.
     """
-    placed = [i for i in np.flatnonzero(clusters != ALONE).tolist() if labels[i] is not None]
-    votes: dict[int, Counter[str | None]] = defaultdict(Counter)
-    for position in placed:
-        votes[clusters[position]][labels[position]] += 1
-    majority = {cluster: counts.most_common(1)[0][0] for cluster, counts in votes.items()}
-    wrong = np.array([labels[position] != majority[clusters[position]] for position in placed])
+    placed, wrong = _placed_and_wrong(labels, clusters)
     if not wrong.any():
         return None
     confidence, tenth = confidence[placed], len(placed) / 10
@@ -42,3 +71,18 @@ def chatter_mixing(labels: Sequence[str | None], clusters: Ints) -> dict[str, fl
         "chatter_in_news": float(among_news[is_chatter].mean()),
         "news_in_chatter": float((placed & ~among_news)[~is_chatter].mean()),
     }
+
+
+def _placed_and_wrong(
+    labels: Sequence[str | None], clusters: Ints
+) -> tuple[list[int], NDArray[np.bool_]]:
+    """The positions of placed, labelled documents, and which lack their cluster's majority label.
+
+    Of labels that tie, only the first to occur is the majority: a cluster is about one story.
+    """
+    placed = [i for i in np.flatnonzero(clusters != ALONE).tolist() if labels[i] is not None]
+    votes: dict[int, Counter[str | None]] = defaultdict(Counter)
+    for position in placed:
+        votes[clusters[position]][labels[position]] += 1
+    majority = {cluster: counts.most_common(1)[0][0] for cluster, counts in votes.items()}
+    return placed, np.array([labels[i] != majority[clusters[i]] for i in placed], dtype=bool)

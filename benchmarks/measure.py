@@ -11,7 +11,12 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpora import LabelledSet
-from benchmarks.diagnostics import chatter_mixing, errors_in_least_confident_tenth
+from benchmarks.diagnostics import (
+    calibration_error,
+    chatter_mixing,
+    errors_in_least_confident_tenth,
+    lone_reports_placed,
+)
 from benchmarks.fitting import Fit, Stopwatch
 from benchmarks.folders import BenchmarkError
 from benchmarks.generated import load_set
@@ -42,8 +47,10 @@ def measure(cell: Cell, *, use_cache: bool = True) -> dict[str, Any]:
         "from_cache": fit.from_cache,
         "peak_mb": _peak_megabytes(),
         **score(data.labels, fit.clusters),
+        "lone_placed": lone_reports_placed(data.labels, fit.clusters),
     }
     if fit.confidence is not None:
+        figures["calibration_error"] = calibration_error(data.labels, fit.clusters, fit.confidence)
         figures["errors_in_tenth"] = errors_in_least_confident_tenth(
             data.labels, fit.clusters, fit.confidence
         )

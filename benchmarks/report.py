@@ -28,6 +28,11 @@ _PAIR_SCORES = ["Precision", "Recall", "AUC"]
 _COUNTS = ["Cases", "Clusters", "Alone"]
 _COST = ["Cores", "Seconds", "CPU seconds", "Peak MB"]
 _MIXING = ["Chatter in news clusters", "News in chatter clusters"]
+_PLACEMENT = [
+    "Lone reports put in a case",
+    "Calibration error",
+    "Errors in the least confident tenth",
+]
 
 
 def _paper_scores(grid: Grid) -> str:
@@ -53,6 +58,10 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "confidence": (
         ["quality"],
         lambda grid: tables.by_set(grid, "Method", "Errors in the least confident tenth"),
+    ),
+    "placement": (
+        ["quality", "peers"],
+        lambda grid: tables.by_figure_and_variant(grid, _PLACEMENT),
     ),
     "cost": (["quality"], _figures("Documents", *_COST)),
     "comparison": (_EVERY_METHOD, lambda grid: tables.by_set(grid, "Method")),

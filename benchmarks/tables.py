@@ -43,6 +43,8 @@ COLUMNS: Mapping[str, Column] = {
     "Cases": ("cases", _count),
     "Clusters": ("clusters", _count),
     "Alone": ("alone", _count),
+    "Lone reports put in a case": ("lone_placed", _share),
+    "Calibration error": ("calibration_error", show_score),
     "Errors in the least confident tenth": ("errors_in_tenth", _share),
     "Chatter in news clusters": ("chatter_in_news", _share),
     "News in chatter clusters": ("news_in_chatter", _share),
@@ -66,6 +68,17 @@ def by_set_and_figure(grid: Grid, heading: str, columns: list[str]) -> str:
         [row, *(_figure(grid, row, name, column) for name, column in pairs)] for row in grid.rows
     ]
     return markdown([heading, *map(" ".join, pairs)], rows)
+
+
+def by_figure_and_variant(grid: Grid, columns: list[str]) -> str:
+    """A few figures: a row per figure and variant that has it, a column per set and per mean."""
+    rows = [
+        [column, row, *cells]
+        for column in columns
+        for row in grid.rows
+        if set(cells := _across_sets(grid, row, COLUMNS[column])) != {MISSING}
+    ]
+    return markdown(["Figure", "Method", *_set_columns(grid)], rows, text_columns=2)
 
 
 def by_figure(grid: Grid, columns: list[str]) -> str:

@@ -57,6 +57,21 @@ def test_small_case_sets_have_their_own_mean_and_the_demo_is_in_none(tmp_path):
     assert other == "| other | .900 | .700 | .800 | – | .400 | – | – |"
 
 
+def test_the_placement_table_has_a_row_only_where_a_method_has_the_figure(tmp_path):
+    for variant, figures in [
+        (OURS, {"lone_placed": 0.25, "calibration_error": 0.125}),
+        (OTHER, {"lone_placed": None, "errors_in_tenth": 0.5}),
+    ]:
+        save_record(tmp_path, "quality", Cell(variant, "a", 0).to_record() | figures)
+    page = write_page(tmp_path, "placement")
+    rewrite(page, tmp_path, SUITES)
+    assert page.read_text(encoding="utf-8").splitlines()[5:-3] == [
+        "| Lone reports put in a case | ours | 25.0% | – | – |",
+        "| Calibration error | ours | .125 | – | – |",
+        "| Errors in the least confident tenth | other | 50.0% | – | – |",
+    ]
+
+
 def test_without_results_every_section_says_so(tmp_path):
     page = write_page(tmp_path, *TABLES, *PLOTS)
     rewrite(page, tmp_path, read_suites())

@@ -22,7 +22,8 @@ def test_a_run_records_scores_and_costs(tiny_set, tmp_path):
     assert [record[key] for key in ("documents", "clusters", "alone", "cores")] == [18, 3, 0, 1]
     assert record["params"] == {"starts": 5}
     assert record["peak_mb"] > 10
-    assert {"commit", "dirty"} <= set(record)
+    assert {"commit", "dirty", "lone_placed", "errors_in_tenth"} <= set(record)
+    assert 0 <= record["calibration_error"] <= 1
     assert "text" in record["stage_seconds"]
 
 
