@@ -73,8 +73,7 @@ def _fit(cell: Cell, data: LabelledSet, *, use_cache: bool) -> Fit:
         peer = PEERS[variant.method]
         return peer(texts, n_clusters=n_clusters, seed=cell.seed, use_cache=use_cache)
     if variant.method not in METHODS:
-        known = ", ".join([*METHODS, *PEERS, *PAIR_METHODS])
-        raise BenchmarkError(f"Unknown method {variant.method!r}. Use: {known}.")
+        return _fit_threshold_peer(variant, data)
     model = METHODS[variant.method](
         preset=variant.preset,
         n_clusters=n_clusters,
@@ -92,6 +91,25 @@ def _fit(cell: Cell, data: LabelledSet, *, use_cache: bool) -> Fit:
         confidence=model.confidence_,
         stage_clusters=model.stage_labels_,
     )
+
+
+def _fit_threshold_peer(variant: Variant, data: LabelledSet) -> Fit:
+    # Imported late, or scikit-learn would be loaded before every other method's clock starts.
+    from benchmarks.threshold_peers import THRESHOLD_PEERS
+
+    if variant.method not in THRESHOLD_PEERS:
+        known = ", ".join([*METHODS, *PEERS, *THRESHOLD_PEERS, *PAIR_METHODS])
+        raise BenchmarkError(f"Unknown method {variant.method!r}. Use: {known}.")
+    threshold = variant.params.get("threshold")
+    plain = Variant(method=variant.method, params={"threshold": threshold})
+    if variant != plain or not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+        raise BenchmarkError(
+            f"The peer {variant.method} needs --param threshold=COSINE, from 0 to 1, "
+            "and takes no other setting."
+        )
+    stopwatch = Stopwatch()
+    [clusters] = THRESHOLD_PEERS[variant.method](data.documents, [threshold])
+    return Fit(clusters=clusters, cost=stopwatch.read(), stage_seconds={})
 
 
 def _peak_megabytes() -> int:

@@ -9,6 +9,7 @@ from benchmarks.matching import PAIR_METHODS
 from benchmarks.peers import PEERS
 from benchmarks.store import read_records, save_record
 from benchmarks.suites import Cell, Suite, Variant, read_suites
+from benchmarks.threshold_peers import THRESHOLD_PEERS
 from casetrace_models import METHODS, Matcher
 
 KMEANS = Variant(method="kmeans", given_k=True)
@@ -124,7 +125,7 @@ def test_the_suites_name_real_presets_and_parameters(suite):
     for variant in suite.variants.values():
         method = {**METHODS, "matcher": Matcher}.get(variant.method)
         if method is None:
-            assert variant.method in {*PEERS, *PAIR_METHODS}
+            assert variant.method in {*PEERS, *THRESHOLD_PEERS, *PAIR_METHODS}
             continue
         assert variant.preset in method.presets
         assert set(variant.params) <= set(method.params_schema()["properties"])
