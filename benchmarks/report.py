@@ -67,7 +67,10 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "comparison": (_EVERY_METHOD, lambda grid: tables.by_set(grid, "Method")),
     "paper-scores": (_EVERY_METHOD, _paper_scores),
     "stages": (["quality"], tables.stage_scores),
-    "ablations": (["ablations", "encoder"], lambda grid: tables.by_set(grid, "Variant")),
+    "ablations": (
+        ["ablations", "encoder"],
+        lambda grid: tables.by_set(grid, "Variant", spread=True),
+    ),
     "paper-ablations": (
         ["paper-ablations"],
         lambda grid: tables.by_set_and_figure(grid, "Variant", _PAPER_SCORES),

@@ -101,6 +101,7 @@ def _chosen_suites(options: argparse.Namespace) -> list[Suite]:
         if settings:
             raise BenchmarkError("A suite fixes its methods' settings. Edit suites.toml.")
         suites = [_narrowed(name, options.methods) for name in options.suites]
+        _require_all(options.methods or [], suites)
     elif options.methods and options.sets:
         settings["params"] = dict(options.params or [])
         variants = {method: Variant(method=method, **settings) for method in options.methods}
@@ -112,6 +113,8 @@ def _chosen_suites(options: argparse.Namespace) -> list[Suite]:
         for name in ("sets", "seeds", "cores", "use_cache")
         if (value := getattr(options, name)) is not None
     }
+    if options.seeds:
+        changes["row_seeds"] = {}
     return [dataclasses.replace(suite, **changes) for suite in suites]
 
 
@@ -127,6 +130,14 @@ def _narrowed(name: str, methods: list[str] | None) -> Suite:
     if not variants:
         raise BenchmarkError(f"Suite {name!r} has none of these methods.")
     return dataclasses.replace(suites[name], variants=variants)
+
+
+def _require_all(methods: list[str], suites: list[Suite]) -> None:
+    """A mistyped row among right ones would otherwise be skipped without a word."""
+    rows = [(row, variant.method) for suite in suites for row, variant in suite.variants.items()]
+    for name in methods:
+        if not any(name in row for row in rows):
+            raise BenchmarkError(f"These suites have no method or row {name!r}.")
 
 
 def _parameter(text: str) -> tuple[str, Any]:

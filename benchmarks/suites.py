@@ -5,6 +5,7 @@ import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -64,16 +65,19 @@ class Suite:
     variants: Mapping[str, Variant]  # by the name of their row in a table
     sets: list[str]
     seeds: list[int] = field(default_factory=lambda: [0])
+    row_seeds: Mapping[str, list[int]] = field(default_factory=dict)  # in place of `seeds`
     cores: int | None = None
     use_cache: bool = True
 
     def cells(self) -> list[Cell]:
         """Seed by seed, so that a run stopped early still covers every set."""
+        seeds = {row: self.row_seeds.get(row, self.seeds) for row in self.variants}
         return [
             Cell(variant, name, seed)
-            for seed in self.seeds
+            for seed in dict.fromkeys(chain(*seeds.values()))
             for name in self.sets
-            for variant in self.variants.values()
+            for row, variant in self.variants.items()
+            if seed in seeds[row]
         ]
 
 
@@ -82,8 +86,10 @@ def read_suites(path: Path = SUITES_FILE) -> dict[str, Suite]:
     for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
         shared = table.pop("shared", {})
         try:
-            variants = {row: Variant(**shared | own) for row, own in table.pop("variants").items()}
-            suites[name] = Suite(name=name, variants=variants, **table)
+            rows = table.pop("variants")
+            row_seeds = {row: own.pop("seeds") for row, own in rows.items() if "seeds" in own}
+            variants = {row: Variant(**shared | own) for row, own in rows.items()}
+            suites[name] = Suite(name=name, variants=variants, row_seeds=row_seeds, **table)
         except (KeyError, TypeError) as error:
             raise BenchmarkError(f"Suite {name!r} in {path.name} is malformed: {error}") from error
     return suites

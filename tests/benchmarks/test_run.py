@@ -45,6 +45,7 @@ def test_a_finished_cell_is_skipped_and_a_failed_one_is_named(tiny_set, tmp_path
         ("nonesuch", "Unknown suite"),
         ("quality --given-k", "Edit suites.toml"),
         ("quality --methods nonesuch", "none of these methods"),
+        ("quality --methods graph nonesuch", "no method or row 'nonesuch'"),
         ("quality --cores 0", "at least 1"),
         ("--methods graph --sets a --param neighbors", "NAME=VALUE"),
     ],
@@ -118,6 +119,27 @@ def test_a_variant_overrides_what_its_suite_shares(tmp_path):
     path.write_text('[s]\nsets = ["a"]\n[s.variants]\none = { method = "m", k = 3 }\n')
     with pytest.raises(BenchmarkError, match=r"'s'.*'k'"):
         read_suites(path)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], [("m", 0), ("n", 0), ("n", 1)]),
+        (["--methods", "two seeds"], [("n", 0), ("n", 1)]),
+        (["--seeds", "5"], [("m", 5), ("n", 5)]),
+    ],
+)
+def test_a_row_has_its_own_seeds_and_can_be_run_alone(options, expected, tmp_path, monkeypatch):
+    path = tmp_path / "suites.toml"
+    path.write_text(
+        '[s]\nsets = ["a"]\n[s.variants]\none = { method = "m" }\n'
+        '"two seeds" = { method = "n", seeds = [0, 1] }\n'
+    )
+    cells = []
+    monkeypatch.setattr(run, "read_suites", lambda: read_suites(path))
+    monkeypatch.setattr(run, "_measure_in_child", lambda cell, suite: cells.append(cell))
+    run.main(["s", "--results", str(tmp_path), *options])
+    assert [(cell.variant.method, cell.seed) for cell in cells] == expected
 
 
 @pytest.mark.parametrize("suite", read_suites().values(), ids=lambda suite: suite.name)
