@@ -64,6 +64,10 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
 
     for path, old in expected["answers"].items():
         assert fields_known_to(old, api.read(path, limit=1000)) == old, path
+    changes = api.read(f"{corpus}/changes", limit=1000)["items"]
+    created = [change for change in changes if change["type"] == "case.created"]
+    assert {(each["split_from"], each["new_incident"]) for each in created} == {(None, False)}
+    assert created[0]["headline"]
     scores = expected["scores"]
     assert [item["score"] for item in api.score(scores["matcher"], *scores["pairs"])] == (
         pytest.approx([item["score"] for item in scores["items"]], abs=1e-4)

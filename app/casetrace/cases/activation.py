@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, or_, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases import arrivals, feed, rollback
+from casetrace.cases import announcing, arrivals, feed, rollback
 from casetrace.cases.booking import book
 from casetrace.cases.describing import Describer
 from casetrace.cases.features import FeatureStore, Reader, reader_for
@@ -120,6 +120,7 @@ class Activation:
 
         due = arrivals.due_documents(corpus).limit(arrivals.MOST_AT_ONCE)
         arrivals.place(session, corpus, Mirror(), store, session.scalars(due).all())
+        announcing.expire(session, run, self._verdicts)
 
     def _reader_of(self, ledger: Ledger) -> Reader:
         if self._reader is None:

@@ -36,6 +36,7 @@ def note_new(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> N
         "published_at": Document.published_at,
         "assignment": literal("pending" if due else "none"),
         "due": literal(due),
+        "fresh": literal(due),
     } | dict.fromkeys(("silent", "by_arrival", "merge_pinned"), false())
     for ids in in_chunks(document_ids):
         rows = select(*values.values())

@@ -1,17 +1,18 @@
 """Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases import feed
+from casetrace.cases.announcing import announce
 from casetrace.cases.describing import Describer, given_name, make_searchable
 from casetrace.cases.feed import Event
 from casetrace.cases.indexes import load_describer
 from casetrace.cases.ledger import Ledger
-from casetrace.cases.members import COLUMNS, values_of
+from casetrace.cases.members import COLUMNS, Member, values_of
 from casetrace.cases.profiles import describe_anew, update_descriptions
 from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.documents.tables import Document
@@ -22,7 +23,6 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
     """A ledger is booked once. For a run, every open case is described anew."""
     session, corpus = ledger.session, ledger.corpus
     ledger.settle()
-    _write_members(ledger)
     corpus.revision += 1
 
     joined, reshaped = _touched_cases(ledger)
@@ -39,6 +39,9 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
     statuses: dict[int, CaseStatus] = {
         key: "open" if key in ledger.opened else case.status for key, case in cases.items()
     }
+    newcomers = _newcomers(ledger)
+    incidents = announce(ledger, cases, newcomers)
+    _write_members(ledger)
     _recount(ledger, cases)
 
     if touched := [cases[key] for key in joined.keys() | reshaped]:
@@ -48,7 +51,8 @@ def book(ledger: Ledger, describer: Describer | None = None) -> None:
         else:
             update_descriptions(session, corpus, describer, touched, joined, reshaped)
 
-    events = [*_openings(ledger, cases, statuses), *_rename(ledger, cases, named)]
+    events = list(_openings(ledger, cases, statuses, newcomers, incidents))
+    events += _rename(ledger, cases, named)
     events += _document_events(ledger, cases)
     events += _closings(cases, statuses)
     feed.record(session, corpus, ledger.cause, events)
@@ -84,6 +88,15 @@ def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
         elif now.case_key is not None and was.copy_key != now.copy_key:
             joined.setdefault(now.case_key, [])  # only to be counted again
     return joined, {key for key in reshaped if key is not None}
+
+
+def _newcomers(ledger: Ledger) -> dict[int, list[Member]]:
+    """By the case that they have come into. For one that was not open, they are all it has."""
+    newcomers: dict[int, list[Member]] = {}
+    for was, now in ledger.changes():
+        if now.case_key is not None and now.case_key != was.case_key:
+            newcomers.setdefault(now.case_key, []).append(now)
+    return newcomers
 
 
 def _load_cases(session: Session, case_keys: Collection[int]) -> dict[int, Case]:
@@ -124,11 +137,27 @@ def _rename(ledger: Ledger, cases: dict[int, Case], keys: set[int]) -> Iterator[
 
 
 def _openings(
-    ledger: Ledger, cases: dict[int, Case], statuses: dict[int, CaseStatus]
+    ledger: Ledger,
+    cases: dict[int, Case],
+    statuses: dict[int, CaseStatus],
+    newcomers: dict[int, list[Member]],
+    incidents: set[int],
 ) -> Iterator[Event]:
     for key, case in cases.items():
         if key in ledger.opened or (case.status == "open" and statuses[key] != "open"):
-            yield Event("case.created", case.id, {"reopened": key not in ledger.opened})
+            source = _main_source(ledger, newcomers.get(key, ()))
+            details = {
+                "reopened": key not in ledger.opened,
+                "split_from": None if source is None else cases[source].id,
+                "new_incident": key in incidents,
+            }
+            yield Event("case.created", case.id, details)
+
+
+def _main_source(ledger: Ledger, members: Sequence[Member]) -> int | None:
+    """The case that more than half of them were in."""
+    sources = Counter(ledger.before[member.document_key].case_key for member in members)
+    return next((key for key, count in sources.items() if 2 * count > len(members)), None)
 
 
 def _closings(cases: dict[int, Case], statuses: dict[int, CaseStatus]) -> Iterator[Event]:

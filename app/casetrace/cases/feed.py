@@ -8,7 +8,8 @@ from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.schemas import ChangePage, ChangeRead
-from casetrace.cases.tables import Cause, Change
+from casetrace.cases.service import heir_of
+from casetrace.cases.tables import Case, Cause, Change
 from casetrace.corpora.tables import Corpus
 from casetrace.database import Database
 from casetrace.errors import Gone
@@ -46,6 +47,8 @@ def read_changes(session: Session, corpus: Corpus, after: int | None, limit: int
             "Take ?cursor=latest, read the cases again, and go on from there.",
         )
     query = select(Change).where(Change.corpus_key == corpus.key, Change.seq > after)
+    changes = session.scalars(query.order_by(Change.seq).limit(limit)).all()
+    headlines = _headlines(session, changes)
     items = [
         ChangeRead(
             seq=change.seq,
@@ -53,14 +56,33 @@ def read_changes(session: Session, corpus: Corpus, after: int | None, limit: int
             at=change.at,
             cause=change.cause,
             case_id=change.case_id,
-            **change.details,
+            **_details(change, headlines),
         )
-        for change in session.scalars(query.order_by(Change.seq).limit(limit))
+        for change in changes
     ]
     last = after + len(items)
     return ChangePage(
         items=items, next_cursor=cursor_after(last), has_more=last < corpus.last_change
     )
+
+
+def _headlines(session: Session, changes: Sequence[Change]) -> dict[str | None, str]:
+    """By case id. They are never stored with a change, where they would outlive their documents."""
+    ids = [change.case_id for change in changes if change.type == "case.created"]
+    queries = (select(Case).where(Case.id.in_(some)) for some in in_chunks(ids))
+    cases = [case for query in queries for case in session.scalars(query)]
+    return {case.id: heir_of(session, case).automatic_name for case in cases}
+
+
+def _details(change: Change, headlines: dict[str | None, str]) -> dict[str, Any]:
+    if change.type != "case.created":
+        return change.details
+    # 0.1.0 stored neither, and its clients alerted on the cases that arrivals opened.
+    defaults = {
+        "split_from": None,
+        "new_incident": change.cause == "arrival" and not change.details["reopened"],
+    }
+    return defaults | change.details | {"headline": headlines[change.case_id] or None}
 
 
 def prune(settings: Settings, database: Database) -> None:

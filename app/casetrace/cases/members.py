@@ -20,6 +20,7 @@ class Member:
     copy_key: str | None
     silent: bool
     due: bool
+    fresh: bool
     home_key: int | None
     home_confidence: float | None
     by_arrival: bool

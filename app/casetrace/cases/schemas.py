@@ -104,6 +104,17 @@ class ChangeRead(Output):
     previous_case_id: str | None = Field(default=None, description="`document.assigned`")
     deleted: bool = Field(default=False, description="`document.removed`: it no longer exists.")
     reopened: bool = Field(default=False, description="`case.created`: the id is not new.")
+    headline: str | None = Field(
+        default=None, description="`case.created`: its headline now, or its heir's. Null if empty."
+    )
+    split_from: str | None = Field(
+        default=None, description="`case.created`: the case that most of its documents came out of."
+    )
+    new_incident: bool = Field(
+        default=False,
+        description="`case.created`: most of its reports came since the previous activation, "
+        "and no earlier case announced them.",
+    )
     name: str | None = Field(default=None, description="`case.renamed`: null if it is automatic.")
     merged_into: str | None = Field(default=None, description="`case.merged`")
     run_id: str | None = Field(default=None, description="`run.activated`")

@@ -58,6 +58,8 @@ class Case(Table):
     revision: Mapped[int] = mapped_column(default=0)  # the corpus's, when the profile last changed
     described_size: Mapped[int] = mapped_column(default=0)  # when the profile was last built anew
     outdated: Mapped[bool] = mapped_column(default=False)  # a worker is to describe it anew
+    # A new incident that no run has reviewed yet. Reports that join it count as announced.
+    just_announced: Mapped[bool] = mapped_column(default=False)
     given_name: Mapped[str | None]
     automatic_name: Mapped[str] = mapped_column(default="")  # a member's headline
     keywords: Mapped[list[Any]] = mapped_column(default=list)
@@ -114,6 +116,8 @@ class Membership(Table):
     copy_key: Mapped[str | None]
     silent: Mapped[bool]  # it has no usable word
     due: Mapped[bool]  # it is new or edited, and has not been looked at since
+    # It came after the first activation. No activated run has seen it, and no case announced it.
+    fresh: Mapped[bool]
 
     # Where it would be with no corrections, and how surely. A merge's pin freezes both.
     home_key: Mapped[int | None] = mapped_column(
