@@ -42,7 +42,9 @@ def main() -> None:
         cursor = call(api, "GET", f"{corpus}/changes", params={"cursor": "latest"})["next_cursor"]
         post_reports(api, corpus, [late_report])
         for change in call(api, "GET", f"{corpus}/changes", params={"cursor": cursor})["items"]:
-            if change["type"] == "document.assigned":
+            if change["type"] == "case.created" and change["new_incident"]:
+                print(f"New incident: {change['headline']}")
+            elif change["type"] == "document.assigned":
                 case = call(api, "GET", f"/cases/{change['case_id']}")
                 print(f"{change['document_id']} joined: {case['name']}")
 
