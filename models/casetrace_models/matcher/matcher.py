@@ -13,6 +13,7 @@ from casetrace_models.core.arrays import Floats
 from casetrace_models.core.devices import resolve_device, usable_cores
 from casetrace_models.core.documents import Document, as_documents
 from casetrace_models.core.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.core.estimator import Estimator
 from casetrace_models.core.parameters import check_shared_settings
 from casetrace_models.core.progress import Progress, ProgressCallback
 from casetrace_models.core.storage import State, read_state, write_state
@@ -27,7 +28,7 @@ _STAGES = {"text": 6, "training": 88, "evaluation": 6}
 _MOST_TRAIN_PAIRS_SCORED = 20_000
 
 
-class Matcher:
+class Matcher(Estimator[MatcherParams]):
     """Learns from pairs of texts whether two are about the same thing (Peng et al., 2019).
 
     Args:
@@ -56,8 +57,8 @@ class Matcher:
         params: Mapping[str, Any] | None = None,
     ) -> None:
         check_shared_settings(preset, self.presets, seed, device)
-        self.preset, self.seed, self.device = preset, int(seed), device
-        self.params = self.presets[preset].replace(params or {})
+        self.seed, self.device = int(seed), device
+        self._use_preset(preset, params)
         if self.params.narrowest > self.params.widest:
             raise ParameterError("narrowest must not be more than widest.")
 

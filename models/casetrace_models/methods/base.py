@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,6 +15,7 @@ from casetrace_models.core.arrays import ALONE, Floats, Ints, look_up
 from casetrace_models.core.devices import resolve_device, usable_cores
 from casetrace_models.core.documents import Document, as_documents
 from casetrace_models.core.errors import ClusteringError, DataError, ParameterError
+from casetrace_models.core.estimator import Estimator, P
 from casetrace_models.core.parameters import Params, check, check_shared_settings
 from casetrace_models.core.progress import Progress, ProgressCallback
 from casetrace_models.core.scores import silhouette
@@ -31,13 +32,11 @@ from casetrace_models.grouping.numbering import (
     sure_of_copies,
 )
 
-P = TypeVar("P", bound=Params)
-
 _SETTINGS = ("preset", "n_clusters", "granularity", "seed", "stop_words", "user_words", "aliases")
 
 
-class Clusterer(ABC, Generic[P]):
-    """Sorts documents into clusters, in the manner of a scikit-learn estimator.
+class Clusterer(Estimator[P], ABC):
+    """Sorts documents into clusters. It is a scikit-learn estimator, and can end a `Pipeline`.
 
     Args:
         preset: a named set of parameters; `params` then changes single ones.
@@ -56,9 +55,9 @@ class Clusterer(ABC, Generic[P]):
     name: ClassVar[str]
     description: ClassVar[str]
     params_type: ClassVar[type[Params]]
-    presets: ClassVar[Mapping[str, Params]]
     _stages: ClassVar[Mapping[str, float]]  # those of `_fit`, with their typical seconds
     _uses_torch: ClassVar[bool] = False
+    _estimator_type: ClassVar[str] = "clusterer"  # scikit-learn 1.5 reads this, and not the tags
 
     labels_: Ints
     confidence_: Floats
@@ -96,7 +95,6 @@ class Clusterer(ABC, Generic[P]):
                 f"Method {self.name!r} with preset {preset!r} cannot find the number of clusters. "
                 "Give n_clusters."
             )
-        self.preset = preset
         self.n_clusters = n_clusters and int(n_clusters)
         self.granularity = float(granularity)
         self.seed = int(seed)
@@ -105,7 +103,7 @@ class Clusterer(ABC, Generic[P]):
         self.user_words = _word_list("user_words", user_words)
         Lexicon().with_aliases({} if aliases is None else aliases)  # checks them
         self.aliases = {name: list(others) for name, others in (aliases or {}).items()}
-        self.params = cast(P, self.presets[preset].replace(params or {}))
+        self._use_preset(preset, params)
         self._check_settings()
 
     @classmethod
@@ -119,11 +117,17 @@ class Clusterer(ABC, Generic[P]):
     def fit(
         self,
         documents: Iterable[str | Document],
+        y: None = None,
         *,
         features: Sequence[Features] | None = None,
         progress: ProgressCallback | None = None,
     ) -> Self:
-        """`features` spare reading the documents again: their own, made with these word lists."""
+        """`features` spare reading the documents again: their own, made with these word lists.
+
+        `y` is there for scikit-learn, which passes it by position.
+        """
+        if y is not None:
+            raise DataError("A clusterer takes no labels, so y must be None. Give them to score.")
         documents = as_documents(documents)
         if not documents:
             raise DataError("There are no documents to cluster.")
@@ -142,6 +146,17 @@ class Clusterer(ABC, Generic[P]):
         tracker.finish()
         self.stage_seconds_, self.loss_history_ = tracker.seconds, tracker.losses
         return self
+
+    def fit_predict(
+        self,
+        documents: Iterable[str | Document],
+        y: None = None,
+        *,
+        features: Sequence[Features] | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> Ints:
+        """`fit`, and then `labels_`."""
+        return self.fit(documents, y, features=features, progress=progress).labels_
 
     def predict(self, documents: Iterable[str | Document]) -> Ints:
         """The fitted cluster of each new document, or `ALONE` if it resembles none."""
@@ -169,6 +184,18 @@ class Clusterer(ABC, Generic[P]):
     def load(cls, folder: str | PathLike[str]) -> Self:
         """Open a saved model on the CPU, wherever it was trained."""
         return cls._from_state(read_state(Path(folder)))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_clusters_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=self._estimator_type,
+            target_tags=TargetTags(required=False),
+            input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
+        )
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
@@ -255,7 +282,7 @@ class Clusterer(ABC, Generic[P]):
         return read_corpus(documents, Features.of(documents, *lists), self.lexicon_)
 
     def _require_fitted(self) -> None:
-        if not hasattr(self, "n_clusters_"):
+        if not self.__sklearn_is_fitted__():
             raise ClusteringError("This model is not fitted yet. Call fit first.")
 
 

@@ -10,6 +10,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from sklearn.base import clone, is_clusterer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_info
 
 from casetrace_models import (
@@ -114,16 +117,16 @@ class TestResult:
         assert all(np.isfinite(losses).all() for losses in history.values())
 
     def test_a_refit_in_another_order_gives_the_same_and_changes_no_global_state(
-        self, fitted, method, documents, quick_model
+        self, fitted, documents
     ):
         order = np.random.default_rng(0).permutation(len(documents))
         # Had the first fit leaned on these, this one would differ from it.
         random.random(), np.random.random(), torch.rand(1)
         before = _global_state()
-        again = quick_model(method, n_clusters=N_CLUSTERS, seed=7)
-        again.fit([documents[position] for position in order])
+        again = clone(fitted.model)
+        labels = again.fit_predict([documents[position] for position in order])
         assert _global_state() == before
-        np.testing.assert_array_equal(again.labels_, fitted.model.labels_[order])
+        np.testing.assert_array_equal(labels, fitted.model.labels_[order])
         np.testing.assert_array_equal(again.confidence_, fitted.model.confidence_[order])
 
 
@@ -165,6 +168,30 @@ class TestPrediction:
         assert loaded.device_ == "cpu"
         # The devices round differently, which may move a text that lies between two clusters.
         assert (loaded.predict(demo_documents) == model.predict(demo_documents)).mean() > 0.97
+
+
+class TestScikitLearn:
+    def test_a_clone_has_the_settings_and_not_the_fit(self, fitted):
+        copy = clone(fitted.model)
+        assert is_clusterer(copy)
+        assert (copy.get_params(), copy.params) == (fitted.model.get_params(), fitted.model.params)
+        assert not hasattr(copy, "labels_")
+
+    def test_it_predicts_as_the_last_step_of_a_pipeline(self, fitted, unseen):
+        pipeline = make_pipeline(FunctionTransformer(list), fitted.model)
+        np.testing.assert_array_equal(pipeline.predict(unseen), fitted.model.predict(unseen))
+
+    def test_a_pipeline_clones_sets_and_fits_it(self):
+        pipeline = make_pipeline(FunctionTransformer(np.array), METHODS["graph"]())
+        pipeline = clone(pipeline).set_params(graph__n_clusters=2, graph__params__neighbors=3)
+        expected = METHODS["graph"](n_clusters=2, params={"neighbors": 3}).fit(FEW)
+        assert pipeline.fit_predict(FEW).tolist() == expected.labels_.tolist()
+        assert pipeline.fit(FEW)[-1].params == expected.params
+
+    @pytest.mark.parametrize("call", ["fit", "fit_predict"])
+    def test_labels_are_refused(self, method, quick_model, call):
+        with pytest.raises(DataError, match="takes no labels"):
+            getattr(quick_model(method, n_clusters=2), call)(FEW, np.array([0, 1, 0, 1, 2]))
 
 
 class TestAwkwardCorpora:
@@ -249,6 +276,8 @@ class TestRefusals:
     def test_a_bad_setting_is_named(self, method, quick_model, name, value):
         with pytest.raises(ParameterError, match=name):
             quick_model(method, **{"n_clusters": 2, name: value})
+        with pytest.raises(ParameterError, match=name):
+            quick_model(method, n_clusters=2).set_params(**{name: value})
 
     def test_an_unknown_parameter_is_named(self, method, quick_model):
         with pytest.raises(ParameterError, match="Unknown parameter 'colour'"):
@@ -288,8 +317,8 @@ def test_numpy_numbers_are_settings_that_can_be_saved(tmp_path):
     assert model.params.neighbors == 5
 
 
-def test_importing_the_library_loads_neither_torch_nor_umap():
-    code = "import sys, casetrace_models; print(*{'torch', 'umap'} & set(sys.modules))"
+def test_importing_the_library_loads_no_slow_package():
+    code = "import sys, casetrace_models; print(*{'sklearn', 'torch', 'umap'} & set(sys.modules))"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert result.stdout.strip() == b""
 
