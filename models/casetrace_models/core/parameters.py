@@ -16,11 +16,23 @@ _LONGEST_STRING = 4096  # as long as a path can be
 
 
 def parameter(
-    default: T, description: str, minimum: float | None = None, maximum: float | None = None
+    default: T,
+    description: str,
+    minimum: float | None = None,
+    maximum: float | None = None,
+    *,
+    preset: str | None = None,
 ) -> T:
-    """A dataclass field with its meaning and, for a number, its inclusive range."""
-    bounds = {} if minimum is None else {"minimum": minimum, "maximum": maximum}
-    return dataclasses.field(default=default, metadata={"description": description, **bounds})
+    """A dataclass field with its meaning and, for a number, its inclusive range.
+
+    `preset` names the only one that reads it, which the schema then says to programs and to people.
+    """
+    rule: dict[str, Any] = {"description": description}
+    if minimum is not None:
+        rule |= {"minimum": minimum, "maximum": maximum}
+    if preset:
+        rule |= {"description": f"{description} Only in preset {preset}.", "x-preset": preset}
+    return dataclasses.field(default=default, metadata=rule)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

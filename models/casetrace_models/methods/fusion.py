@@ -1,7 +1,8 @@
 """The method `fusion`. Torch is imported inside the methods, so that listing it loads none."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -19,8 +20,24 @@ from casetrace_models.grouping.numbering import Assignment
 from casetrace_models.methods.base import Clusterer
 from casetrace_models.networks.params import PRESETS, FusionParams
 
-if TYPE_CHECKING:
-    from casetrace_models.networks.paper import PaperModel
+
+class Placer(Protocol):
+    """What a fit leaves for `predict`."""
+
+    def place(self, texts: Sequence[Text]) -> Ints: ...
+
+    def save(self, state: State) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Strategy:
+    """All that sets one preset apart from another, besides its parameters."""
+
+    fit: Callable[["Fusion", list[Text], Progress], Assignment]  # it also sets `_placer`
+    load: Callable[[State, FusionParams], Placer]
+    stages: Mapping[str, float]  # with their typical seconds
+    needs_n_clusters: bool
+    takes_encoder: bool
 
 
 class Fusion(Clusterer[FusionParams]):
@@ -44,28 +61,35 @@ class Fusion(Clusterer[FusionParams]):
         "merging": 0.5,
     }
     _uses_torch = True
-    _placer: "Profiles | PaperModel"
+    _placer: Placer
 
     @classmethod
     def needs_n_clusters(cls, preset: str) -> bool:
-        return preset == "paper"
+        return preset in _STRATEGIES and _STRATEGIES[preset].needs_n_clusters
+
+    @property
+    def _strategy(self) -> Strategy:
+        return _STRATEGIES[self.preset]
 
     def _check_settings(self) -> None:
-        if self.params.encoder and self.preset == "paper":
-            raise ParameterError("encoder works only with the default preset, not with paper.")
+        if self.params.encoder and not self._strategy.takes_encoder:
+            raise ParameterError(
+                f"encoder works only with the default preset, not with {self.preset}."
+            )
 
     def _stage_weights(self) -> Mapping[str, float]:
-        stages = list(self._stages.items())
+        stages = list(self._strategy.stages.items())
         return dict([stages[0], ("encoder", 60), *stages[1:]] if self.params.encoder else stages)
 
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.networks.training import seeded_torch
 
         with seeded_torch(self.seed, self.device_):
-            if self.preset == "paper":
-                return self._fit_paper(texts, progress)
-            graph = build_graph(texts, self.params.neighbors, self.device_, progress)
-            found = self._find_cases(texts, graph, progress)
+            return self._strategy.fit(self, texts, progress)
+
+    def _fit_default(self, texts: list[Text], progress: Progress) -> Assignment:
+        graph = build_graph(texts, self.params.neighbors, self.device_, progress)
+        found = self._find_cases(texts, graph, progress)
         self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
         return found
 
@@ -122,9 +146,28 @@ class Fusion(Clusterer[FusionParams]):
         self._placer.save(state)
 
     def _load(self, state: State) -> None:
-        if self.preset == "paper":
-            from casetrace_models.networks.paper import PaperModel
+        self._placer = self._strategy.load(state, self.params)
 
-            self._placer = PaperModel.load(state, self.params)
-        else:
-            self._placer = Profiles.load(state)
+
+def _load_paper(state: State, params: FusionParams) -> Placer:
+    from casetrace_models.networks.paper import PaperModel
+
+    return PaperModel.load(state, params)
+
+
+_STRATEGIES = {
+    "default": Strategy(
+        fit=Fusion._fit_default,
+        load=lambda state, _: Profiles.load(state),
+        stages=Fusion._stages,
+        needs_n_clusters=False,
+        takes_encoder=True,
+    ),
+    "paper": Strategy(
+        fit=Fusion._fit_paper,
+        load=_load_paper,
+        stages={"topics": 10, "network": 60, "dec": 40},
+        needs_n_clusters=True,
+        takes_encoder=False,
+    ),
+}

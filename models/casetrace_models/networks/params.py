@@ -12,6 +12,9 @@ _MOST_STEPS = 100_000
 
 @dataclass(frozen=True, kw_only=True)
 class FusionParams(GraphParams):
+    use_merge: bool = parameter(
+        True, "Merge the communities that tell of one case.", preset="default"
+    )
     use_topics: bool = parameter(True, "Train the topic model and put its topics in the graph.")
     use_gcn: bool = parameter(True, "Use the GCN's view of each text.")
     use_attention: bool = parameter(True, "Weigh a text's terms by attention, not by a mean.")
@@ -21,10 +24,12 @@ class FusionParams(GraphParams):
         "fused", "What the VAE encodes: both views, attention's, the GCN's, or the topics."
     )
     encoder: str = parameter(
-        "", "A sentence-transformers model, by hub name or folder, as one more view."
+        "",
+        "A sentence-transformers model, by hub name or folder, as one more view.",
+        preset="default",
     )
 
-    topics: int = parameter(48, "The most topics. Preset paper has one per cluster.", 2, 512)
+    topics: int = parameter(48, "The most topics.", 2, 512, preset="default")
     topic_words: int = parameter(32, "Words of a text that the topic model reads.", 2, 512)
     topic_candidates: int = parameter(128, "Words in the topic model's softmax.", 2, 20_000)
     topic_steps: int = parameter(40, "Steps that train the topic model.", 1, _MOST_STEPS)
@@ -32,16 +37,20 @@ class FusionParams(GraphParams):
     length: int = parameter(48, "Terms of a text that attention reads.", 1, 512)
     width: int = parameter(128, "The width of attention; a multiple of heads.", 2, 1024)
     heads: int = parameter(8, "Attention heads.", 1, 64)
-    gcn_width: int = parameter(2000, "Preset paper: the GCN's hidden layer.", 2, 4096)
+    gcn_width: int = parameter(2000, "The GCN's hidden layer.", 2, 4096, preset="paper")
     latent_size: int = parameter(128, "Dimensions of the VAE's code.", 2, 1024)
     dropout: float = parameter(0.3, "The share dropped: of terms, or in paper of features.", 0, 0.9)
 
     batch_size: int = parameter(512, "Texts in one step.", 4, 8192)
-    embedding_steps: int = parameter(200, "Steps that train term embeddings alone.", 1, _MOST_STEPS)
+    embedding_steps: int = parameter(
+        200, "Steps that train term embeddings alone.", 1, _MOST_STEPS, preset="default"
+    )
     network_steps: int = parameter(40, "Steps that train the whole network.", 1, _MOST_STEPS)
     dec_steps: int = parameter(20, "The most steps of DEC.", 1, _MOST_STEPS)
     learning_rate: float = parameter(1e-3, "Adam's rate for the whole network.", 1e-6, 1)
-    vae_weight: float = parameter(0.05, "The VAE's loss beside the neighbour loss.", 0, 10)
+    vae_weight: float = parameter(
+        0.05, "The VAE's loss beside the neighbour loss.", 0, 10, preset="default"
+    )
     cluster_weight: float = parameter(0.7, "λ, the share of DEC's own loss in fine-tuning.", 0, 1)
 
     def __post_init__(self) -> None:

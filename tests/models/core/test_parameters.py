@@ -16,7 +16,7 @@ class Example(Params):
     rate: float = parameter(0.5, "Rate.", 0, 1)
     merge: bool = parameter(True, "Merge.")
     view: Literal["local", "global"] = parameter("local", "View.")
-    encoder: str = parameter("", "Encoder.")
+    encoder: str = parameter("", "Encoder.", preset="large")
 
 
 def test_the_schema_gives_types_defaults_and_ranges():
@@ -34,6 +34,11 @@ def test_the_schema_gives_types_defaults_and_ranges():
         "maximum": 10,
     }
     assert rules["view"]["enum"] == ["local", "global"]
+
+
+def test_the_schema_names_the_only_preset_that_reads_a_parameter():
+    rule = Example.schema()["properties"]["encoder"]
+    assert (rule["x-preset"], rule["description"]) == ("large", "Encoder. Only in preset large.")
 
 
 def test_replace_changes_only_what_is_named_and_accepts_the_bounds():

@@ -86,6 +86,21 @@ class TestTraining:
         changed.save(tmp_path)
         assert (load(tmp_path).predict(demo_documents) == changed.predict(demo_documents)).all()
 
+    def test_what_the_schema_gives_to_the_other_preset_changes_nothing(
+        self, preset, demo_documents
+    ):
+        others = {
+            name: rule.get("minimum", not getattr(Fusion.presets[preset], name))
+            for name, rule in Fusion.params_schema()["properties"].items()
+            if rule.get("x-preset", preset) != preset and name != "encoder"  # which is refused
+        }
+        assert others
+        usual, changed = (
+            small(preset, network_steps=2, topic_steps=2, **params).fit(demo_documents)
+            for params in ({}, others)
+        )
+        np.testing.assert_array_equal(changed.confidence_, usual.confidence_)
+
     def test_topics_are_lists_of_the_corpus_s_words(self, preset, demo_documents):
         topics = small(preset, network_steps=1).fit(demo_documents).topics_
         assert len(topics) == {"default": 10, "paper": 11}[preset]
