@@ -48,7 +48,7 @@ def compare(data: LabelledSet) -> dict[str, float]:
         return score(data.labels, look_up(labels, corpus.text_of))["bcubed"]
 
     words = [text.words for text in texts]
-    counts = Vocabulary.learn(words, min_count=paper_training.LEAST_WORD_COUNT).counts(words)
+    counts = Vocabulary.learn(words, min_count=PRESETS["paper"].min_word_count).counts(words)
     n_links = PRESETS["paper"].neighbors
     graph = build_graph(texts, params.neighbors, "cpu", progress)
     nearest = largest_per_row(graph.neighbors, n_links)
@@ -59,7 +59,7 @@ def compare(data: LabelledSet) -> dict[str, float]:
         views = graph.views(codes)
         start = CaseFinder(communities, graph.neighbors, 0.5, None).merge_surest(views)
         _, proposed = network.fine_tune(codes, start)
-    centers = fit_centers(codes, data.n_cases, paper_training.KMEANS_STARTS, _SEED)
+    centers = fit_centers(codes, data.n_cases, PRESETS["paper"].kmeans_starts, _SEED)
     given = CaseFinder(communities, graph.neighbors, 0.5, data.n_cases)
     merged = given.settle(given.merge(communities, views), views).labels
     return {

@@ -57,6 +57,7 @@ class Clusterer(Estimator[P], ABC):
     params_type: ClassVar[type[Params]]
     _stages: ClassVar[Mapping[str, float]]  # those of `_fit`, with their typical seconds
     _uses_torch: ClassVar[bool] = False
+    _unsaved_params: ClassVar[Mapping[str, Any]] = {}  # what holds where an old model lists none
     _estimator_type: ClassVar[str] = "clusterer"  # scikit-learn 1.5 reads this, and not the tags
 
     labels_: Ints
@@ -202,7 +203,9 @@ class Clusterer(Estimator[P], ABC):
         try:
             if state.values["method"] != cls.name:
                 raise DataError(f"This model's method is {state.values['method']}, not {cls.name}.")
-            model = cls(**state.values["settings"], device="cpu")
+            settings = state.values["settings"]
+            params = {**cls._unsaved_params, **settings["params"]}
+            model = cls(**settings | {"params": params}, device="cpu")
             model.device_ = "cpu"
             model.topics_ = state.values["topics"]
             stored = state.arrays.get("lexicon")

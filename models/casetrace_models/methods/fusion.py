@@ -18,7 +18,7 @@ from casetrace_models.graph.features import TextGraph, build_graph
 from casetrace_models.graph.profiles import Profiles
 from casetrace_models.grouping.numbering import Assignment
 from casetrace_models.methods.base import Clusterer
-from casetrace_models.networks.params import PRESETS, FusionParams
+from casetrace_models.networks.params import PARAMS_OF_0_1, PRESETS, FusionParams
 
 
 class Placer(Protocol):
@@ -61,6 +61,7 @@ class Fusion(Clusterer[FusionParams]):
         "merging": 0.5,
     }
     _uses_torch = True
+    _unsaved_params: ClassVar = PARAMS_OF_0_1
     _placer: Placer
 
     @classmethod

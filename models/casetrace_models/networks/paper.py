@@ -80,7 +80,7 @@ class PaperModel:
     @classmethod
     def load(cls, state: State, params: FusionParams) -> Self:
         words, elements = Vocabulary(state.values["words"]), Vocabulary(state.values["elements"])
-        topics = Topics.load(state, words, params.topic_words) if params.use_topics else None
+        topics = Topics.load(state, words, params) if params.use_topics else None
         reader = Reader(params, words, elements, topics, state.sparse("counts"))
         graph = CaseGraph.load(state)
         with torch.device("meta"):

@@ -25,9 +25,7 @@ MOST_TEXTS = 30_000  # the GCN learns a row for every node, and neighbours are s
 MOST_WORDS = 30_000
 MOST_ELEMENTS = 10_000
 MOST_TOPICS = 512
-LEAST_WORD_COUNT = 4
-KMEANS_STARTS = 10
-_ROUND_STEPS = 20
+_ROUND_STEPS = 20  # pre-training records its mean loss this often
 
 
 def fit_paper(
@@ -45,14 +43,14 @@ def fit_paper(
             "Use the default preset."
         )
 
-    def run(objective: Objective, steps: int) -> None:
+    def run(objective: Objective, steps: int, round_steps: int) -> None:
         train(
             objective,
             progress,
             n_rows=len(texts),
             batch_size=params.batch_size,
             steps=steps,
-            round_steps=_ROUND_STEPS,
+            round_steps=round_steps,
             learning_rate=params.learning_rate,
         )
 
@@ -64,15 +62,15 @@ def fit_paper(
     network = new_network(reader, graph).to(device)
     pretraining = Pretraining(network, inputs)
     if params.use_vae:
-        run(pretraining, params.network_steps)
+        run(pretraining, params.network_steps, _ROUND_STEPS)
 
     progress.begin("dec")
     codes = network.encode(inputs).cpu().numpy()
-    centers = fit_centers(codes, n_clusters, KMEANS_STARTS, seed)
+    centers = fit_centers(codes, n_clusters, params.kmeans_starts, seed)
     start = nearest_centers(codes, centers).labels
     if params.use_dec:
         tuning = FineTuning(pretraining, torch.tensor(centers, device=device))
-        run(tuning, params.dec_steps)
+        run(tuning, params.dec_steps, params.dec_round_steps)
         codes = network.encode(inputs).cpu().numpy()
         centers = tuning.head.centers.detach().cpu().numpy()
     network.zero_grad()
@@ -87,13 +85,15 @@ def _learn_reader(
 ) -> Reader:
     progress.begin("topics")
     # In a handful of texts few words recur, and the cut would leave most with nothing.
-    for min_count in (LEAST_WORD_COUNT, 1):
+    for min_count in (params.min_word_count, 1):
         all_words = [text.words for text in texts]
         words = Vocabulary.learn(all_words, min_count=min_count, max_size=MOST_WORDS)
         counts = words.counts(all_words)
         if np.count_nonzero(np.diff(counts.indptr)) > len(texts) / 2:
             break
-    elements = Vocabulary.learn(element_names(texts), min_count=2, max_size=MOST_ELEMENTS)
+    elements = Vocabulary.learn(
+        element_names(texts), min_count=params.min_element_count, max_size=MOST_ELEMENTS
+    )
     topics = None
     if params.use_topics:
         topics = Topics.learn(texts, words, n_topics, params, device, progress)

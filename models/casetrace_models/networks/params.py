@@ -30,9 +30,24 @@ class FusionParams(GraphParams):
     )
 
     topics: int = parameter(48, "The most topics.", 2, 512, preset="default")
-    topic_words: int = parameter(32, "Words of a text that the topic model reads.", 2, 512)
+    topic_words: int = parameter(32, "Words of a text that the topic model trains on.", 2, 512)
     topic_candidates: int = parameter(128, "Words in the topic model's softmax.", 2, 20_000)
     topic_steps: int = parameter(40, "Steps that train the topic model.", 1, _MOST_STEPS)
+    topic_whole_text: bool = parameter(
+        False, "Take word vectors and topic proportions from all of a text, not its first words."
+    )
+    topic_elements: int = parameter(16, "Elements of a text that steer case attention.", 1, 512)
+    topic_vector_scale: float = parameter(0.1, "The size of the fixed word vectors.", 0.001, 10)
+    topic_batch_size: int = parameter(128, "Texts in one step of the topic model.", 4, 8192)
+    topic_learning_rate: float = parameter(0.01, "Adam's rate for the topic model.", 1e-6, 1)
+    topic_temperature: float = parameter(0.5, "Lower gives a text fewer topics.", 0.01, 100)
+    min_topic_share: float = parameter(0.01, "The least share of a topic that is an edge.", 0, 0.5)
+    min_word_count: int = parameter(
+        4, "Words seen fewer times are dropped.", 1, 1000, preset="paper"
+    )
+    min_element_count: int = parameter(
+        2, "An element of fewer texts is left out of the graph.", 1, 1000, preset="paper"
+    )
 
     length: int = parameter(48, "Terms of a text that attention reads.", 1, 512)
     width: int = parameter(128, "The width of attention; a multiple of heads.", 2, 1024)
@@ -47,6 +62,10 @@ class FusionParams(GraphParams):
     )
     network_steps: int = parameter(40, "Steps that train the whole network.", 1, _MOST_STEPS)
     dec_steps: int = parameter(20, "The most steps of DEC.", 1, _MOST_STEPS)
+    dec_round_steps: int = parameter(
+        5, "Steps between DEC's checks, which renew its target.", 1, _MOST_STEPS, preset="paper"
+    )
+    kmeans_starts: int = parameter(10, "Runs of K-means before DEC.", 1, 100, preset="paper")
     learning_rate: float = parameter(1e-3, "Adam's rate for the whole network.", 1e-6, 1)
     vae_weight: float = parameter(
         0.05, "The VAE's loss beside the neighbour loss.", 0, 10, preset="default"
@@ -79,6 +98,9 @@ PRESETS = {
         topic_words=100,
         topic_candidates=256,
         topic_steps=60,
+        topic_whole_text=True,
+        topic_elements=100,
+        topic_learning_rate=3e-3,
         length=100,
         width=512,
         latent_size=20,
@@ -88,4 +110,19 @@ PRESETS = {
         dec_steps=60,
         learning_rate=3e-3,
     ),
+}
+
+# Release 0.1.0 had these as constants, so its saved models do not list them.
+PARAMS_OF_0_1 = {
+    "topic_whole_text": False,
+    "topic_elements": 16,
+    "topic_vector_scale": 0.1,
+    "topic_batch_size": 128,
+    "topic_learning_rate": 0.01,
+    "topic_temperature": 0.5,
+    "min_topic_share": 0.01,
+    "min_word_count": 4,
+    "min_element_count": 2,
+    "dec_round_steps": 20,
+    "kmeans_starts": 10,
 }

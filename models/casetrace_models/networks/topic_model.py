@@ -1,14 +1,24 @@
 """Stage A: iDocNADEe (Gupta et al., 2019), with attention steered by a text's case elements.
 
-Axes: B texts, L word positions, M element positions, C words in the vocabulary, H topics.
+Axes: B texts, L word positions, M element positions, T words to predict, S words drawn,
+C words in the vocabulary, H topics.
 """
 
+from typing import NamedTuple
+
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
+from casetrace_models.networks.sparse import sparse_product
 from casetrace_models.text.vocabulary import PADDING
 
-TEMPERATURE = 0.5
+
+class Candidates(NamedTuple):
+    """Words drawn with replacement, to stand for the vocabulary in a softmax."""
+
+    words: Tensor  # (S,)
+    chances: Tensor  # (S,), the chance q that one draw gives this word
 
 
 class TopicModel(nn.Module):
@@ -48,11 +58,11 @@ class TopicModel(nn.Module):
         attention = match.softmax(dim=2) * is_word.sum(dim=1, keepdim=True)
         return states * attention[..., None]
 
-    def loss(self, words: Tensor, elements: Tensor, candidates: Tensor | None = None) -> Tensor:
+    def loss(self, words: Tensor, elements: Tensor, candidates: Candidates | None = None) -> Tensor:
         """The negative log-likelihood per word, directions averaged.
 
-        With `candidates`, word numbers drawn as often as they occur, the softmax is sampled: each
-        word competes with those alone.
+        With `candidates`, the softmax's denominator is estimated by importance sampling, without
+        bias: the word's own term, plus `exp(logit) / (S · q)` for each draw of another word.
         """
         is_word = words != PADDING
         states, targets = self.attended_states(words, elements)[:, is_word], words[is_word]
@@ -61,17 +71,20 @@ class TopicModel(nn.Module):
             return nn.functional.cross_entropy(logits.flatten(0, 1), targets.repeat(2))
         right = (states * nn.functional.embedding(targets, self.output)).sum(dim=2)
         right = right + self.output_bias.index_select(1, targets)
-        others = states @ self.output.index_select(0, candidates).T
-        others = others + self.output_bias.index_select(1, candidates)[:, None]
+        drawn, chances = candidates
+        bias = self.output_bias.index_select(1, drawn) - (len(drawn) * chances).log()  # (2, S)
+        others = states @ self.output.index_select(0, drawn).T + bias[:, None]  # (2, T, S)
+        others = others + (targets[:, None] == drawn) * -1e9
         return (torch.logaddexp(right, others.logsumexp(dim=2)) - right).mean()
 
-    def proportions(self, words: Tensor) -> Tensor:
-        """p(topic | text), (B, H), from the pre-activation of the whole text, per word."""
-        lengths = (words != PADDING).sum(dim=1, keepdim=True).clamp_min(1)
-        activation = (self._embed(words).sum(dim=1) + self.state_bias.mean(dim=0)) / lengths
+    def proportions(self, counts: csr_array, temperature: float) -> Tensor:
+        """p(topic | text), (B, H), from the pre-activation per word of bags of words (B, C)."""
+        total = sparse_product(counts, self.word_topics + self.word_vectors)
+        lengths = total.new_tensor(counts.sum(axis=1)).clamp_min(1)[:, None]
+        activation = (total + self.state_bias.mean(dim=0)) / lengths
         # In units of its own spread, so that one temperature suits every length and corpus.
         spread = activation.std(dim=1, keepdim=True, correction=0).clamp_min(1e-6)
-        return (activation / (spread * TEMPERATURE)).softmax(dim=1)
+        return (activation / (spread * temperature)).softmax(dim=1)
 
     def _embed(self, sequences: Tensor) -> Tensor:
         table = self.word_topics + self.word_vectors

@@ -16,16 +16,11 @@ from casetrace_models.features.text import Text
 from casetrace_models.networks.case_graph import element_names
 from casetrace_models.networks.params import FusionParams
 from casetrace_models.networks.term_vectors import rotate_to_topics, term_vectors
-from casetrace_models.networks.topic_model import TopicModel
+from casetrace_models.networks.topic_model import Candidates, TopicModel
 from casetrace_models.networks.training import Objective, load_weights, put_weights, train
 from casetrace_models.text.vocabulary import PADDING, Vocabulary
 
 WORDS_PER_TOPIC = 10
-FAINTEST_TOPIC = 0.01  # smaller proportions are dropped, so that the graph stays sparse
-_ELEMENTS = 16
-_WORD_VECTOR_SCALE = 0.1
-_BATCH_SIZE = 128
-_LEARNING_RATE = 0.01
 _BLOCK = 1000
 
 
@@ -33,7 +28,7 @@ _BLOCK = 1000
 class Topics:
     words: Vocabulary
     model: TopicModel
-    length: int
+    params: FusionParams
 
     @classmethod
     def learn(
@@ -45,39 +40,39 @@ class Topics:
         device: str,
         progress: Progress,
     ) -> Self:
-        leads = [text.words[: params.topic_words] for text in texts]
-        present = words.counts(leads).sign()
+        read = _words_read(texts, params)
+        present = words.counts(read).sign()
         present.data *= np.log1p(len(texts) / present.sum(axis=0)[present.indices])
         vectors = rotate_to_topics(term_vectors(unit_rows(present), n_topics, device))
-        model = TopicModel(vectors * _WORD_VECTOR_SCALE)
-        sequences = torch.tensor(words.sequences(leads, params.topic_words))
+        model = TopicModel(vectors * params.topic_vector_scale)
+        sequences = torch.tensor(words.sequences(read, params.topic_words))
         has_words = sequences[:, 0] != PADDING
         objective = _WordPrediction(
             model,
             sequences[has_words],
-            torch.tensor(words.sequences(element_names(texts), _ELEMENTS))[has_words],
+            torch.tensor(words.sequences(element_names(texts), params.topic_elements))[has_words],
             params.topic_candidates,
         )
         train(
             objective,
             progress,
             n_rows=int(has_words.sum()),
-            batch_size=_BATCH_SIZE,
+            batch_size=params.topic_batch_size,
             steps=params.topic_steps,
             round_steps=10,
-            learning_rate=_LEARNING_RATE,
+            learning_rate=params.topic_learning_rate,
         )
-        return cls(words, model, params.topic_words)
+        return cls(words, model, params)
 
     @torch.no_grad()
     def proportions(self, texts: Sequence[Text]) -> csr_array:
         """p(topic | text), (texts, topics). A text without known words has no topic."""
-        sequences = self.words.sequences([text.words[: self.length] for text in texts], self.length)
-        blocks = []
-        for block in torch.split(torch.tensor(sequences), _BLOCK):
-            shares = self.model.proportions(block.to(self.model.word_vectors.device)).cpu()
-            is_kept = (shares >= FAINTEST_TOPIC) & (block[:, :1] != PADDING)
-            blocks.append(csr_array((shares * is_kept).numpy()))
+        params, blocks = self.params, []
+        for start in range(0, len(texts), _BLOCK):
+            counts = self.words.counts(_words_read(texts[start : start + _BLOCK], params))
+            shares = self.model.proportions(counts, params.topic_temperature).cpu().numpy()
+            is_kept = (shares >= params.min_topic_share) & (np.diff(counts.indptr) > 0)[:, None]
+            blocks.append(csr_array(shares * is_kept))
         return vstack(blocks, format="csr")
 
     def top_words(self) -> list[list[str]]:
@@ -89,11 +84,16 @@ class Topics:
         put_weights(state, "topics", self.model)
 
     @classmethod
-    def load(cls, state: State, words: Vocabulary, length: int) -> Self:
+    def load(cls, state: State, words: Vocabulary, params: FusionParams) -> Self:
         with torch.device("meta"):
             model = TopicModel(torch.empty(state.arrays["topics.word_vectors"].shape))
         load_weights(state, "topics", model)
-        return cls(words, model, length)
+        return cls(words, model, params)
+
+
+def _words_read(texts: Sequence[Text], params: FusionParams) -> list[list[str]]:
+    end = None if params.topic_whole_text else params.topic_words
+    return [text.words[:end] for text in texts]
 
 
 class _WordPrediction(Objective):
@@ -102,13 +102,21 @@ class _WordPrediction(Objective):
         self.model, self.words, self.elements = model, words, elements
         self.n_candidates = n_candidates
         self.occurrences = words[words != PADDING]
+        n_words = len(model.word_vectors)
+        self.is_sampled = n_words > n_candidates
+        self.chances = self.occurrences.bincount(minlength=n_words) / len(self.occurrences)
+        if self.is_sampled:
+            # Training is too short for b to learn how common each word is: the topics would.
+            with torch.no_grad():
+                model.output_bias.copy_(self.chances.clamp_min(1 / len(self.occurrences)).log())
 
     def forward(self, rows: Tensor) -> Tensor:
         table = self.model.word_vectors
         candidates = None
-        if len(table) > self.n_candidates:
-            drawn = torch.randint(len(self.occurrences), (self.n_candidates,))
-            candidates = self.occurrences[drawn].to(table.device, torch.int64)
+        if self.is_sampled:
+            positions = torch.randint(len(self.occurrences), (self.n_candidates,))
+            drawn = self.occurrences[positions].long()
+            candidates = Candidates(drawn.to(table.device), self.chances[drawn].to(table.device))
         words, elements = (
             sequences[rows].to(table.device, torch.int64)
             for sequences in (self.words, self.elements)

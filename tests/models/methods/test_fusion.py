@@ -1,12 +1,15 @@
 """The stages together, in both presets. `test_estimators.py` has what every method promises."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
 
-from casetrace_models import ALONE, METHODS, DataError, ParameterError, load, score
+from casetrace_models import ALONE, METHODS, DataError, Document, ParameterError, load, score
 from casetrace_models.networks import paper_training, tuned
 from casetrace_models.networks.objectives import FineTuning
+from casetrace_models.networks.params import PARAMS_OF_0_1
 
 Fusion = METHODS["fusion"]
 SMALL = {
@@ -149,6 +152,32 @@ class TestPaperPreset:
     def test_a_handful_of_texts(self, texts, n_clusters):
         labels = small("paper", n_clusters, network_steps=2).fit(texts).labels_
         assert set(labels.tolist()) == set(range(n_clusters))
+
+    def test_dec_checks_after_each_round_and_stops_once_no_text_moves(self, demo_documents):
+        def rounds(learning_rate):
+            steps = {"topic_steps": 1, "network_steps": 1, "dec_steps": 6, "dec_round_steps": 2}
+            model = small("paper", learning_rate=learning_rate, **steps).fit(demo_documents)
+            return len(model.loss_history_["dec"])
+
+        assert (rounds(1e-6), rounds(0.01)) == (1, 3)
+
+    def test_a_model_that_lists_no_newer_parameters_has_those_of_0_1(self, tmp_path):
+        texts = ["ferry collision fog", "warehouse fire smoke", "ferry fog"]
+        model = small("paper", 3, network_steps=1, topic_steps=1, topic_words=2).fit(texts)
+        model.save(tmp_path)
+        values = json.loads((tmp_path / "model.json").read_text())
+        for name in PARAMS_OF_0_1:
+            del values["settings"]["params"][name]
+        (tmp_path / "model.json").write_text(json.dumps(values))
+        old = load(tmp_path)
+        assert old.params == model.params.replace(PARAMS_OF_0_1)
+
+        def reads_past_two_words(model):
+            pair = model._read([Document(text=f"ferry fog {end}") for end in ("fire", "collision")])
+            first, second = model._placer.reader.topics.proportions(pair.texts).toarray()
+            return not np.array_equal(first, second)
+
+        assert (reads_past_two_words(model), reads_past_two_words(old)) == (True, False)
 
     def test_too_many_texts_are_refused(self, demo_documents, monkeypatch):
         monkeypatch.setattr(paper_training, "MOST_TEXTS", 50)

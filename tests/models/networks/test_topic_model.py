@@ -1,5 +1,7 @@
 """Stage A against its equations, written out position by position."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +9,11 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_softmax, softmax
 
 from casetrace_models.networks.term_vectors import rotate_to_topics, term_vectors
-from casetrace_models.networks.topic_model import TEMPERATURE, TopicModel
+from casetrace_models.networks.topic_model import Candidates, TopicModel
 from casetrace_models.text.vocabulary import PADDING
 
 WORDS, ELEMENTS = [3, 0, 4, 0], [4, 1]
+CHANCES = [0.5, 0.25, 0.15, 0.1]
 
 
 @pytest.fixture
@@ -68,20 +71,44 @@ def test_the_loss_is_the_mean_over_words_and_directions(model):
     assert float(found) == pytest.approx(np.mean(expected), rel=1e-5)
 
 
-def test_in_the_sampled_loss_a_word_competes_with_the_candidates_alone(model):
-    expected = [
-        -log_softmax(logits(model, side)[position, [word, 1, 2]])[0]
-        for side in (0, 1)
-        for position, word in enumerate(WORDS)
-    ]
-    found = model.loss(padded(WORDS), padded(ELEMENTS), torch.tensor([1, 2]))
-    assert float(found) == pytest.approx(np.mean(expected), rel=1e-5)
+class TestSampledSoftmax:
+    @pytest.fixture
+    def unigram(self):
+        """A model whose exp(logit) is 1, 2, 3 and 4 for its four words, in any context."""
+        model = TopicModel(torch.zeros(4, 2)).requires_grad_(False)
+        model.output_bias[:] = torch.tensor([1.0, 2, 3, 4]).log()
+        return model
+
+    def loss(self, model, word, drawn):
+        candidates = Candidates(torch.tensor(drawn), torch.tensor([CHANCES[w] for w in drawn]))
+        return float(model.loss(padded([word]), padded([]), candidates))
+
+    def test_a_draw_counts_by_the_inverse_of_its_chance(self, unigram):
+        # 2 + 1 / (3 · 0.5) + 4 / (3 · 0.1) = 16. The draw of word 1 itself adds nothing.
+        assert self.loss(unigram, 1, [0, 3, 1]) == pytest.approx(np.log(16 / 2))
+
+    def test_over_all_possible_draws_the_denominator_is_the_full_one(self, unigram):
+        mean = sum(
+            CHANCES[a] * CHANCES[b] * 2 * np.exp(self.loss(unigram, 1, [a, b]))
+            for a, b in product(range(4), repeat=2)
+        )
+        assert mean == pytest.approx(1 + 2 + 3 + 4)
+
+    def test_drawing_every_word_once_gives_the_full_loss(self, model):
+        everything = Candidates(torch.arange(5), torch.full((5,), 0.2))
+        texts = padded(WORDS), padded(ELEMENTS)
+        torch.testing.assert_close(model.loss(*texts, everything), model.loss(*texts))
+
+    def test_drawing_only_the_word_itself_teaches_nothing(self, model):
+        itself = Candidates(torch.tensor([3, 3]), torch.ones(2))
+        model.requires_grad_().loss(padded([3]), padded([]), itself).backward()
+        assert not any(value.grad.any() for value in model.parameters())
 
 
 def test_proportions_are_a_softmax_of_the_whole_text_and_far_from_uniform(model):
     activation = (model.word_topics + model.word_vectors)[WORDS].sum(0) + model.state_bias.mean(0)
-    expected = softmax(activation.numpy() / activation.numpy().std() / TEMPERATURE)
-    found = model.proportions(padded(WORDS))[0]
+    expected = softmax(activation.numpy() / activation.numpy().std() / 0.5)
+    found = model.proportions(csr_array(np.bincount(WORDS)[None]), temperature=0.5)[0]
     np.testing.assert_allclose(found, expected, atol=1e-6)
     assert found.max() > 2 * found.min()
 
