@@ -1,5 +1,6 @@
 """Sorts news and posts into cases. The names below are the whole public interface."""
 
+from casetrace_models.cases.evidence import Conflict
 from casetrace_models.cases.index import CaseIndex
 from casetrace_models.cases.layout import lay_out
 from casetrace_models.cases.profile import Profile
@@ -26,6 +27,7 @@ __all__ = [
     "ClusterSummary",
     "Clusterer",
     "ClusteringError",
+    "Conflict",
     "DataError",
     "Document",
     "Element",

@@ -7,9 +7,8 @@ from itertools import chain
 from typing import NamedTuple, Protocol, Self
 
 from casetrace_models.core.documents import Element
+from casetrace_models.features.marks import plain_name
 from casetrace_models.text.gazetteer import in_chinese
-from casetrace_models.text.mentions import ORGANIZATION, PLACE
-from casetrace_models.text.organizations import core_name
 from casetrace_models.text.regions import Region
 from casetrace_models.text.tokenizer import is_han
 
@@ -86,7 +85,7 @@ class Tally:
     def names(self) -> list[str]:
         """Every form of every element that is more than a stray mention."""
         merged = self._merged(_LEAST_FOUND_SHARE)
-        forms = ((each.text, _core(*each[:2]), *others) for each, others in merged)
+        forms = ((each.text, plain_name(*each[:2]), *others) for each, others in merged)
         return list(dict.fromkeys(chain.from_iterable(forms)))
 
     @property
@@ -116,7 +115,7 @@ class Tally:
         """The commonest first, down to this share of the first."""
         bodies: dict[str, _Entry] = {}
         for element, others in sorted(self._linked(), key=lambda entry: -entry[0].count):
-            core = _core(element.text, element.type)
+            core = plain_name(element.text, element.type)
             if core in bodies:
                 first, forms = bodies[core]
                 others = list(dict.fromkeys([*forms, element.text, *others]))
@@ -143,16 +142,8 @@ class Tally:
         return list(entries.values())
 
 
-def _core(name: str, kind: str) -> str:
-    """The same for 海淀区, 海淀 and haidian, and for the forms of an organization's name."""
-    if kind == PLACE:
-        name = in_chinese(name)
-        return name.removesuffix("区") if len(name) > 2 else name
-    return core_name(name) if kind == ORGANIZATION else name
-
-
 def _one_form_each(elements: Iterable[Element]) -> Iterable[Element]:
     firsts: dict[str, Element] = {}
     for element in elements:
-        firsts.setdefault(_core(*element), element)
+        firsts.setdefault(plain_name(*element), element)
     return firsts.values()

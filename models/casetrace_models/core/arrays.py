@@ -38,6 +38,12 @@ def scale_rows(matrix: csr_array, factors: Floats) -> csr_array:
     return csr_array(diags_array(factors.astype(np.float32)) @ matrix)
 
 
+def scale_columns(matrix: csr_array, factors: Floats) -> csr_array:
+    scaled = matrix.copy()
+    scaled.data *= factors[scaled.indices].astype(np.float32)
+    return scaled
+
+
 def row_numbers(matrix: csr_array) -> Ints:
     """The row of each stored value."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
@@ -45,6 +51,13 @@ def row_numbers(matrix: csr_array) -> Ints:
 
 def largest_per_row(matrix: csr_array, count: int) -> csr_array:
     """Keep each row's `count` largest values; the first column wins a tie."""
+    kept = is_among_largest(matrix, count)
+    cells = row_numbers(matrix)[kept], matrix.indices[kept]
+    return csr_array((matrix.data[kept], cells), shape=matrix.shape)
+
+
+def is_among_largest(matrix: csr_array, count: int) -> NDArray[np.bool_]:
+    """Of each stored value, whether `largest_per_row` keeps it."""
     rows, values, starts = row_numbers(matrix), matrix.data, matrix.indptr
     # Selecting each row's cut is several times faster than sorting the whole matrix.
     cuts = np.full(matrix.shape[0], -np.inf)
@@ -54,7 +67,18 @@ def largest_per_row(matrix: csr_array, count: int) -> csr_array:
     tied = tied[np.lexsort((matrix.indices[tied], rows[tied]))]
     room = count - np.bincount(rows[kept], minlength=len(cuts))
     kept[tied] = np.arange(len(tied)) - np.searchsorted(rows[tied], rows[tied]) < room[rows[tied]]
-    return csr_array((values[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+    return np.asarray(kept)
+
+
+def sums(owners: Ints, values: Floats, n_owners: int) -> Floats:
+    """The total of each owner's values."""
+    return np.bincount(owners, values, n_owners).astype(float, copy=False)
+
+
+def best_of_each(owners: Ints, scores: Floats, ties: Ints) -> Ints:
+    """The position of each owner's highest score, by owner. The lowest of `ties` wins a tie."""
+    order = np.lexsort((ties, -scores, owners))
+    return order[np.diff(owners[order], prepend=-1) > 0]
 
 
 def look_up(labels: Ints, positions: Ints) -> Ints:

@@ -39,4 +39,9 @@ def as_documents(items: Iterable[str | Document]) -> list[Document]:
         for field, value in (("title", document.title), ("text", document.text)):
             if not isinstance(value, str):
                 raise DataError(f"The {field} of document {position} is {value!r}, not a str.")
+        if not isinstance(document.published_at, datetime | None):
+            raise DataError(
+                f"The published_at of document {position} is {document.published_at!r}, "
+                "not a datetime."
+            )
     return documents

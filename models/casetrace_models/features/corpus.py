@@ -1,7 +1,7 @@
 """Documents as the methods see them: copies folded, in an order of their own."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,7 +47,8 @@ def fold_copies(
     distinct, rows = [], [ALONE] * len(documents)
     # Sorted, so that the order in which documents arrive changes nothing.
     for row, key in enumerate(sorted(alike)):
-        distinct.append(max((texts[at] for at in alike[key]), key=_richness))
+        copies = [texts[at] for at in alike[key]]
+        distinct.append(replace(max(copies, key=_richness), day=_first_day(copies)))
         for at in alike[key]:
             for position in holders[at]:
                 rows[position] = row
@@ -59,7 +60,11 @@ def fold_copies(
 
 def _with_all_given(copies: list[Features]) -> Features:
     given = sorted({element for each in copies for element in each.given})
-    return replace(copies[0], given=tuple(given)) if given else copies[0]
+    return replace(copies[0], given=tuple(given), day=_first_day(copies))
+
+
+def _first_day(copies: Iterable[Features | Text]) -> int | None:
+    return min((each.day for each in copies if each.day is not None), default=None)
 
 
 def _richness(text: Text) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 from itertools import compress
 from typing import Any, ClassVar, Self
@@ -58,7 +59,7 @@ class Features:
     Spots count through the title, a line break and the body.
     """
 
-    VERSION: ClassVar[int] = 2
+    VERSION: ClassVar[int] = 3
     """Raised whenever the same document would give other features. Stored ones are then stale."""
 
     title: str
@@ -69,6 +70,7 @@ class Features:
     has_tail: bool  # of its own: its body was not cut, and does not end with another's post
     given: tuple[Element, ...] = ()  # the document's own elements, folded
     digest: str = ""  # of what was written, if that has no word
+    day: int | None = None  # of publication, counted as `date.toordinal` does
 
     @classmethod
     @collector_paused()
@@ -95,7 +97,7 @@ class Features:
     def to_bytes(self) -> bytes:
         words, starts = "\n".join(self.words), list(self.starts)
         values = [self.VERSION, self.title, self.body, words, starts, self.mentions]
-        values += [self.has_tail, self.given, self.digest]
+        values += [self.has_tail, self.given, self.digest, self.day]
         written = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
         return zlib.compress(written.encode(), 1)
 
@@ -104,7 +106,7 @@ class Features:
         version, *values = json.loads(zlib.decompress(stored))
         if version != cls.VERSION:
             raise DataError(f"These features have version {version}, not {cls.VERSION}. Read anew.")
-        title, body, words, starts, mentions, has_tail, given, digest = values
+        title, body, words, starts, mentions, has_tail, given, digest, day = values
         return cls(
             title,
             body,
@@ -114,6 +116,7 @@ class Features:
             has_tail,
             tuple(map(Element._make, given)),
             digest,
+            day,
         )
 
 
@@ -193,7 +196,12 @@ def _first_bytes(text: str, count: int) -> str:
 def _of_document(features: Features, document: Document) -> Features:
     if not features.words:
         return replace(features, digest=short_digest(f"{document.title}\n{document.text}"))
-    return replace(features, given=own_elements(document)) if document.elements else features
+    return replace(features, given=own_elements(document), day=_day(document.published_at))
+
+
+def _day(time: datetime | None) -> int | None:
+    """In UTC, so that one moment is one day however it is written."""
+    return None if time is None else (time.astimezone(UTC) if time.tzinfo else time).toordinal()
 
 
 def _extract_all(

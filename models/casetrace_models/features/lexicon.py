@@ -168,6 +168,7 @@ class Lexicon:
             elements,
             aliases,
             region,
+            features.day,
         )
 
     def _mentions(

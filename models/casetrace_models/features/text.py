@@ -23,6 +23,7 @@ class Text:
     elements: list[Element]
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of some elements
     region: Region = ()
+    day: int | None = None
 
 
 def copy_key(title: str, body: str) -> str:

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 Vector = dict[str, float]
 Packed = tuple[str, list[int]]
 K = TypeVar("K", bound=Hashable)
+T = TypeVar("T", bound=Hashable)
 
 STEPS = 1000  # that a stored weight is rounded to, per unit
 
@@ -19,12 +20,12 @@ def scaled_to(vector: Mapping[str, float], square: float = 1.0) -> Vector:
     return {term: weight * factor for term, weight in vector.items()}
 
 
-def heaviest(vector: Mapping[str, float], count: int) -> Vector:
+def heaviest(vector: Mapping[T, float], count: int) -> dict[T, float]:
     """The heaviest first."""
     return dict(sorted(vector.items(), key=itemgetter(1), reverse=True)[:count])
 
 
-def dot(short: Mapping[str, float], long: Mapping[str, float]) -> float:
+def dot(short: Mapping[T, float], long: Mapping[T, float]) -> float:
     return sum(weight * long[term] for term, weight in short.items() if term in long)
 
 
@@ -42,14 +43,14 @@ def unpack(packed: Packed) -> Vector:
     return {term: step / STEPS for term, step in zip(terms.split("\n"), weights, strict=False)}
 
 
-class InvertedIndex(Generic[K]):
+class InvertedIndex(Generic[K, T]):
     """Vectors by key, oldest first, searched through the terms that they share with a query."""
 
     def __init__(self) -> None:
-        self.vectors: dict[K, Vector] = {}
-        self._holders: dict[str, dict[K, float]] = {}
+        self.vectors: dict[K, dict[T, float]] = {}
+        self._holders: dict[T, dict[K, float]] = {}
 
-    def put(self, key: K, vector: Vector) -> None:
+    def put(self, key: K, vector: dict[T, float]) -> None:
         self.drop(key)
         self.vectors[key] = vector
         for term, weight in vector.items():
@@ -61,7 +62,7 @@ class InvertedIndex(Generic[K]):
             if not self._holders[term]:
                 del self._holders[term]
 
-    def products(self, query: Mapping[str, float]) -> dict[K, float]:
+    def products(self, query: Mapping[T, float]) -> dict[K, float]:
         products: dict[K, float] = defaultdict(float)
         for term, weight in query.items():
             if holders := self._holders.get(term):

@@ -1,58 +1,121 @@
-"""How well each term tells cases apart, learned from a run's clusters."""
+"""How well each term and mark tells cases apart, learned from documents and their companions.
 
+A document's companions are its nearest neighbours during a run, and others of its case after one.
+A case's names recur among them. Words that any report might use do not.
+"""
+
+import json
 import math
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, repeat
 from operator import itemgetter, mul
 from typing import ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from casetrace_models.features.signature import Signature
+from casetrace_models.core.arrays import Floats, Ints, row_numbers, scale_rows
+from casetrace_models.features.marks import KIND_BITS
+from casetrace_models.features.signature import NO_DAY, Signature, SignatureTable
 from casetrace_models.features.vectors import Vector, dot
-from casetrace_models.text.vocabulary import stable_hash, stable_hashes
+from casetrace_models.text.vocabulary import stable_hashes
 
-LEAST_ECHO = 0.1
-UNKNOWN_ECHO = 0.35
-BACKGROUND_CASES = 10  # imagined ones, so that a corpus of two cases still has rare words
-SPREAD_FLOOR = 0.3
-RARITY_POWER = 1.5
-VECTOR_TERMS = 80
-_STORED = np.dtype([("hash", "<u4"), ("weight", "<f4")])
+_BLOCK = 2000
+_HEADER = b"casetrace weights\n"  # 0.1.0 wrote none
+_STORED = np.dtype([("hash", "<u4"), ("weight", "<f4"), ("holders", "<u4")])
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """A term's support is how much likelier it is in its documents' companions than anywhere."""
+
+    terms: int = 100  # that a document keeps
+    term_support: float = 0.3  # assumed of a term that no other document has
+    mark_support: float = 0.15  # the same for a mark
+    least_support: float = 0.1  # added to every support
+    link_doubt: float = 0.1  # a squared similarity; weaker companions say little
+    background: int = 10  # imagined documents about other things, so a handful can share words
+    neighbors: int = 15  # a document's companions in a run
+    texts_per_term: int = 250  # that are searched for those; rough neighbours are enough
+    companions: int = 8  # of a document, drawn from its case
+    full_date_gain: float = 0.3  # dates count fully if companions are this much closer in time
+    date_doubt: int = 20  # documents; among fewer, dates are mostly taken on trust
+
+
+WEIGHTING = Weighting()
+
+
+def term_weights(terms: csr_array, companions: csr_array) -> Floats:
+    """By column. `companions` (documents, documents) holds similarities."""
+    support = _support(terms, companions, WEIGHTING.term_support)
+    return support * rarity(holders(terms), terms.shape[0])
+
+
+def mark_weights(marks: csr_array, companions: csr_array) -> Floats:
+    return _support(marks, companions, WEIGHTING.mark_support)
+
+
+def holders(matrix: csr_array) -> Ints:
+    """How many documents have each column's term."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def rarity(n_holders: Ints, n_documents: int) -> Floats:
+    """The root of IDF, since the names of a large case are common words in its corpus."""
+    idf = np.log((n_documents + WEIGHTING.background) / (n_holders.clip(min=1) + 0.5))
+    return np.asarray(np.sqrt(idf))
+
+
+def closeness(days_apart: Ints | Floats, half_at: float = 2) -> Floats:
+    return np.asarray(1 / (1 + np.abs(days_apart) / half_at))
 
 
 class TermWeights:
-    """A term weighs much if it recurs within its cases and is in few others. Unknown ones weigh 1.
+    """The weights of a corpus's terms and marks, learned from its cases. An unknown term weighs 1.
 
-    Terms are held as hashes, so that no word of a deleted document stays behind.
+    They are held as hashes, so that no word of a deleted document stays behind.
     """
 
     SAMPLE: ClassVar[int] = 100
 
-    def __init__(self, by_hash: dict[int, float]) -> None:
-        self._by_hash = by_hash
+    def __init__(
+        self,
+        by_hash: dict[int, float],
+        *,
+        n_holders: dict[int, int] | None = None,
+        n_documents: int = 0,
+        date_trust: float = 0.0,
+    ) -> None:
+        self._by_hash, self._n_holders = by_hash, n_holders or {}
+        self.n_documents, self.date_trust = n_documents, date_trust
 
     @classmethod
     def learn(cls, cases: Iterable[Sequence[Signature]]) -> Self:
-        shares: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        n_cases = 0
-        for case in cases:
-            sample = spread_evenly(distinct(case), cls.SAMPLE)
-            n_cases += 1
-            for term, count in Counter(chain.from_iterable(each.terms for each in sample)).items():
-                shares[term].append((count, len(sample)))
-        unknown = _weight(UNKNOWN_ECHO, 0, n_cases)
-        by_hash = {}
-        for term, counts in shares.items():
-            if (n_holders := sum(count for count, _ in counts)) > 1:
-                # The chance that another report of its case has it too, doubting a few holders.
-                echoes = sum(count * (count - 1) / max(size - 1, 1) for count, size in counts)
-                echo = (echoes + UNKNOWN_ECHO) / (n_holders + 1)
-                parts = [count / (size + 1) for count, size in counts]
-                weight = _weight(echo, sum(parts) - max(parts), n_cases) / unknown
-                by_hash[stable_hash(term)] = float(np.float32(weight))
-        return cls(by_hash)
+        samples = [spread_evenly(distinct(case), cls.SAMPLE) for case in cases]
+        labels = np.repeat(np.arange(len(samples)), list(map(len, samples)))
+        return cls.of_table(SignatureTable.of(list(chain.from_iterable(samples))), labels)
+
+    @classmethod
+    def of_table(cls, table: SignatureTable, labels: Ints) -> Self:
+        """`labels` are the rows' cases, in rising order."""
+        mates = _case_mates(labels)
+        terms, marks = (
+            term_weights(table.terms.matrix, mates),
+            mark_weights(table.marks.matrix, mates),
+        )
+        unknown = WEIGHTING.term_support + WEIGHTING.least_support
+        unknown *= rarity(np.zeros(1, np.int64), len(labels))[0]
+        weights = np.r_[terms / unknown, marks].astype(np.float32)
+        counts = np.r_[holders(table.terms.matrix), holders(table.marks.matrix)]
+        known = counts > 1
+        hashes = (np.r_[table.terms.keys, table.marks.keys][known] >> KIND_BITS).tolist()
+        return cls(
+            dict(zip(hashes, weights[known].tolist(), strict=True)),
+            n_holders=dict(zip(hashes, counts[known].tolist(), strict=True)),
+            n_documents=len(labels),
+            date_trust=date_trust(table.days, mates),
+        )
 
     def vector(self, signature: Signature) -> Vector:
         """The heaviest terms of a vector of length 1."""
@@ -60,23 +123,41 @@ class TermWeights:
         weights = list(map(mul, signature.terms.values(), learned))
         factor = 1 / max(math.hypot(*weights), 1e-12)
         ranked = sorted(zip(signature.terms, weights, strict=True), key=itemgetter(1), reverse=True)
-        return {term: weight * factor for term, weight in ranked[:VECTOR_TERMS]}
+        return {term: weight * factor for term, weight in ranked[: WEIGHTING.terms]}
 
     def similarity(self, one: Signature, other: Signature) -> float:
         """From 0 to 1."""
         return min(dot(self.vector(one), self.vector(other)), 1.0)
 
+    def of_terms(self, keys: Ints) -> Floats:
+        return _looked_up(self._by_hash, keys, 1.0)
+
+    def of_marks(self, keys: Ints) -> Floats:
+        return _looked_up(self._by_hash, keys, WEIGHTING.mark_support + WEIGHTING.least_support)
+
+    def holders(self, keys: Ints) -> Floats:
+        """How many of the documents that were learned from have each. Fewer than two give 1."""
+        return _looked_up(self._n_holders, keys, 1)
+
     def to_bytes(self) -> bytes:
-        return np.array(sorted(self._by_hash.items()), _STORED).tobytes()
+        rows = [(key, each, self._n_holders.get(key, 1)) for key, each in self._by_hash.items()]
+        values = json.dumps([self.n_documents, self.date_trust]).encode()
+        return _HEADER + values + b"\n" + np.array(sorted(rows), _STORED).tobytes()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        return cls(dict(np.frombuffer(stored, _STORED).tolist()))
-
-
-def _weight(echo: float, other_cases: float, n_cases: int) -> float:
-    rarity = math.log((n_cases + BACKGROUND_CASES) / (other_cases + SPREAD_FLOOR))
-    return float(math.sqrt(echo + LEAST_ECHO) * rarity**RARITY_POWER)
+        if not stored.startswith(_HEADER):
+            return cls(dict(np.frombuffer(stored, _STORED.descr[:2]).tolist()))
+        _, values, packed = stored.split(b"\n", 2)
+        n_documents, date_trust = json.loads(values)
+        rows = np.frombuffer(packed, _STORED)
+        hashes, weights, counts = (rows[name].tolist() for name in ("hash", "weight", "holders"))
+        return cls(
+            dict(zip(hashes, weights, strict=True)),
+            n_holders=dict(zip(hashes, counts, strict=True)),
+            n_documents=n_documents,
+            date_trust=date_trust,
+        )
 
 
 def distinct(signatures: Iterable[Signature]) -> list[Signature]:
@@ -88,3 +169,53 @@ def spread_evenly(signatures: Sequence[Signature], most: int) -> Sequence[Signat
     if len(signatures) <= most:
         return signatures
     return [signatures[at * len(signatures) // most] for at in range(most)]
+
+
+def _looked_up(by_hash: dict[int, float] | dict[int, int], keys: Ints, default: float) -> Floats:
+    found = map(by_hash.get, (keys >> KIND_BITS).tolist(), repeat(default))
+    return np.fromiter(found, np.float32, len(keys))
+
+
+def _support(matrix: csr_array, companions: csr_array, assumed: float) -> Floats:
+    n_documents, counts = matrix.shape[0], holders(matrix)
+    links = companions.power(2)
+    totals = links.sum(axis=1) + WEIGHTING.link_doubt
+    links, present = scale_rows(links, 1 / totals), matrix.sign()
+    found = matrix.T @ (assumed * WEIGHTING.link_doubt / totals)
+    for start in range(0, n_documents, _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        found += (links[rows] @ present).multiply(matrix[rows]).sum(axis=0)
+    anywhere = counts / (n_documents + WEIGHTING.background)
+    measured = (found / matrix.sum(axis=0).clip(min=1e-9) - anywhere).clip(min=0)
+    others = (counts - 1).clip(min=0)
+    return np.asarray((measured * others + assumed) / (others + 1) + WEIGHTING.least_support)
+
+
+def _case_mates(labels: Ints) -> csr_array:
+    """Each document's companions lie at even steps through its case."""
+    rows = np.repeat(np.arange(len(labels)), WEIGHTING.companions)
+    starts, sizes = np.searchsorted(labels, labels)[rows], np.bincount(labels)[labels][rows]
+    shares = (np.arange(len(rows)) % WEIGHTING.companions + 0.5) / WEIGHTING.companions
+    mates = starts + (rows - starts + 1 + (shares * (sizes - 1)).astype(int)) % sizes
+    cells = rows[mates != rows], mates[mates != rows]
+    return csr_array((np.ones(len(cells[0]), np.float32), cells), (len(labels),) * 2).sign()
+
+
+def date_trust(days: Ints, companions: csr_array) -> float:
+    """From 0 to 1: how much closer in time companions are than any two documents.
+
+    It is 0 where every date is that of the crawl, and where the dates are shuffled.
+    """
+    own, other = days[row_numbers(companions)], days[companions.indices]
+    weights = companions.data**2 * (own != NO_DAY) * (other != NO_DAY)
+    if not weights.any():
+        return 0.5
+    dated = np.sort(days[days != NO_DAY])
+    random = np.random.default_rng(0)
+    first = random.integers(len(dated), size=2000)
+    second = (first + random.integers(1, len(dated), size=2000)) % len(dated)
+    by_chance = closeness(dated[first] - dated[second]).mean()
+    gain = np.average(closeness(own - other), weights=weights) - by_chance
+    doubt = WEIGHTING.date_doubt / (WEIGHTING.date_doubt + len(dated))
+    trust = (1 - doubt) * gain / WEIGHTING.full_date_gain + doubt * (1 - by_chance)
+    return float(np.clip(trust, 0, 1))

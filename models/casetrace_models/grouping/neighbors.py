@@ -7,6 +7,7 @@ from casetrace_models.core.arrays import largest_per_row, row_numbers
 from casetrace_models.core.devices import usable_cores
 
 FAINTEST_TERM = 0.04
+FAINTEST_GROUP_TERM = 0.02  # a group has more terms, and lighter ones
 TEXTS_PER_TERM = 1000
 
 
@@ -23,6 +24,19 @@ def search(queries: csr_array, index: csr_array, count: int, device: str = "cpu"
     return csr_array(found)
 
 
+def search_rows(
+    queries: csr_array,
+    vectors: csr_array,
+    count: int,
+    faintest: float = FAINTEST_GROUP_TERM,
+    texts_per_term: int = TEXTS_PER_TERM,
+    device: str = "cpu",
+) -> csr_array:
+    """(queries, vectors). A term leads only to the `texts_per_term` in which it weighs most."""
+    index = largest_per_row(_strong(vectors, faintest).T.tocsr(), texts_per_term)
+    return search(_strong(queries, faintest), index, count, device)
+
+
 def nearest_neighbors(
     vectors: csr_array,
     count: int,
@@ -30,12 +44,8 @@ def nearest_neighbors(
     texts_per_term: int = TEXTS_PER_TERM,
     device: str = "cpu",
 ) -> csr_array:
-    """(texts, texts): the similarity of each text to its `count` nearest others.
-
-    A term leads only to the `texts_per_term` texts in which it weighs most.
-    """
-    strong = _strong(vectors, faintest)
-    found = search(strong, largest_per_row(strong.T.tocsr(), texts_per_term), count + 1, device)
+    """(texts, texts): the similarity of each text to its `count` nearest others."""
+    found = search_rows(vectors, vectors, count + 1, faintest, texts_per_term, device)
     found.data[found.indices == row_numbers(found)] = 0
     found.eliminate_zeros()
     return largest_per_row(found, count)

@@ -1,32 +1,22 @@
 """The method `fusion`. Torch is imported inside the methods, so that listing it loads none."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
-import numpy as np
-
+from casetrace_models.cases.placer import ClusterPlacer
+from casetrace_models.cases.score import fitted_score
 from casetrace_models.core.arrays import Ints
 from casetrace_models.core.errors import ParameterError
 from casetrace_models.core.progress import Progress
 from casetrace_models.core.storage import State
 from casetrace_models.features.text import Text
-from casetrace_models.graph.belonging import follow_if_agreed
-from casetrace_models.graph.cases import CaseFinder
-from casetrace_models.graph.communities import find_communities, strong_links
-from casetrace_models.graph.features import TextGraph, build_graph
-from casetrace_models.graph.profiles import Profiles
+from casetrace_models.grouping.cases import CaseFinder
+from casetrace_models.grouping.graph import TextGraph, build_graph
 from casetrace_models.grouping.numbering import Assignment
 from casetrace_models.methods.base import Clusterer
+from casetrace_models.methods.graph import Placer, load_placer
 from casetrace_models.networks.params import PARAMS_OF_0_1, PRESETS, FusionParams
-
-
-class Placer(Protocol):
-    """What a fit leaves for `predict`."""
-
-    def place(self, texts: Sequence[Text]) -> Ints: ...
-
-    def save(self, state: State) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +34,7 @@ class Fusion(Clusterer[FusionParams]):
     """Topic model → graph → GCN and attention → VAE → DEC.
 
     Preset `paper` is the network as published, and needs `n_clusters`. The default keeps every
-    stage, trains it to keep neighbours close, and starts DEC from the graph's communities.
+    stage, trains it to keep neighbours close, and starts DEC from the surest groups of texts.
     """
 
     name = "fusion"
@@ -56,9 +46,9 @@ class Fusion(Clusterer[FusionParams]):
         "topics": 1,
         "embedding": 2,
         "network": 3,
-        "communities": 0.5,
+        "communities": 1,
         "dec": 2,
-        "merging": 0.5,
+        "merging": 1.5,
     }
     _uses_torch = True
     _unsaved_params: ClassVar = PARAMS_OF_0_1
@@ -90,44 +80,39 @@ class Fusion(Clusterer[FusionParams]):
 
     def _fit_default(self, texts: list[Text], progress: Progress) -> Assignment:
         graph = build_graph(texts, self.params.neighbors, self.device_, progress)
-        found = self._find_cases(texts, graph, progress)
-        self._placer = Profiles.of(graph.features, graph.vectors, found.labels)
+        cases = CaseFinder(graph, fitted_score(), self.granularity, self.n_clusters)
+        if graph.neighbors.nnz:  # or no two texts share a term, and there is nothing to learn
+            self._find_cases(texts, graph, cases, progress)
+        found = cases.settle()
+        self._placer = ClusterPlacer.of(graph.table, found.labels, fitted_score())
         return found
 
-    def _find_cases(self, texts: list[Text], graph: TextGraph, progress: Progress) -> Assignment:
+    def _find_cases(
+        self, texts: list[Text], graph: TextGraph, cases: CaseFinder, progress: Progress
+    ) -> None:
         from casetrace_models.networks.tuned import TunedNetwork
 
-        if not graph.neighbors.nnz:  # no two texts share a term, so there is nothing to learn
-            alone = np.arange(len(texts))
-            return self._case_finder(alone, graph).settle(alone, graph.views())
         network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
         self.topics_ = network.topic_words
 
         progress.begin("communities")
-        labels = find_communities(strong_links(graph.neighbors), self.seed)
-        cases = self._case_finder(labels, graph)
         codes = network.codes()
-        views = graph.views(codes)
-        if self.params.use_merge:
-            labels = cases.merge_surest(views)  # since DEC hardens whatever it is given
-        self.stage_labels_["start"] = labels
+        cases.use_codes(codes)
+        cases.join_surest()  # and no more, since DEC hardens whatever it is given
+        self.stage_labels_["start"] = cases.labels
 
         if self.params.use_dec:
             progress.begin("dec")
-            codes, proposed = network.fine_tune(codes, labels)
-            views = graph.views(codes)
+            codes, proposed = network.fine_tune(codes, cases.labels)
+            cases.use_codes(codes)
             # DEC alone would pull small cases into large ones, so the neighbours must agree.
-            labels = follow_if_agreed(proposed, labels, graph.neighbors)
-            self.stage_labels_["dec"] = labels
+            cases.follow_if_agreed(proposed)
+            self.stage_labels_["dec"] = cases.labels
 
         progress.begin("merging")
         if self.params.use_merge:
-            labels = cases.merge(labels, views)
-            self.stage_labels_["merged"] = labels
-        return cases.settle(labels, views)
-
-    def _case_finder(self, communities: Ints, graph: TextGraph) -> CaseFinder:
-        return CaseFinder(communities, graph.neighbors, self.granularity, self.n_clusters)
+            cases.join()
+            self.stage_labels_["merged"] = cases.labels
 
     def _fit_paper(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.networks.paper_training import fit_paper
@@ -159,7 +144,7 @@ def _load_paper(state: State, params: FusionParams) -> Placer:
 _STRATEGIES = {
     "default": Strategy(
         fit=Fusion._fit_default,
-        load=lambda state, _: Profiles.load(state),
+        load=lambda state, _: load_placer(state),
         stages=Fusion._stages,
         needs_n_clusters=False,
         takes_encoder=True,

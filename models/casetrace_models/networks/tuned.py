@@ -19,8 +19,8 @@ from casetrace_models.core.arrays import (
 )
 from casetrace_models.core.progress import Progress
 from casetrace_models.features.text import Text
-from casetrace_models.graph.features import TextGraph
 from casetrace_models.grouping.centers import nearest_centers
+from casetrace_models.grouping.graph import TextGraph
 from casetrace_models.networks.attention import LocalEncoder
 from casetrace_models.networks.case_graph import CaseGraph, element_names
 from casetrace_models.networks.fused import FusionNetwork, Inputs
@@ -69,7 +69,7 @@ class TunedNetwork:
         topics = self._learn_topics(texts) if params.use_topics else csr_array((len(texts), 0))
 
         progress.begin("embedding")
-        vectors = _strongest_terms(graph.vectors, params.length)
+        vectors = _strongest_terms(graph.texts.terms.matrix, params.length)
         terms, weights = _as_sequences(vectors)
         links = graph.neighbors.power(2)
         links = csr_array(links + links.T)

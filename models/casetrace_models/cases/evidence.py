@@ -1,0 +1,285 @@
+"""What two groups of documents share and where they conflict, as the inputs of the score.
+
+Everything here is an array over P pairs. Of a pair, `small` is the group with fewer documents.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casetrace_models.cases.groups import KEY_BITS, Bags, Groups, by_kind
+from casetrace_models.core.arrays import Floats, Ints, sums
+from casetrace_models.features.marks import Kind
+from casetrace_models.features.signature import USUAL_LENGTH
+from casetrace_models.features.weights import TermWeights, closeness
+
+Conflict = Literal["place", "person", "time"]
+MONTH = 30
+_CLEAR_MISMATCH = 0.75
+
+
+class Context(NamedTuple):
+    """What is known of the corpus. The same words mean less in one that is full of look-alikes."""
+
+    n_documents: int
+    date_trust: float
+    is_run: bool = False  # the rest is measured in a run, from each text's neighbours
+    density: float = 0  # the nearest one's mean similarity, less 0.5
+    depth: float = 0  # all the neighbours' mean similarity as a share of that, less 0.5
+    lone_share: float = 0  # of texts with no close neighbour
+
+    @classmethod
+    def between_runs(cls, weights: TermWeights) -> "Context":
+        return cls(weights.n_documents, weights.date_trust)
+
+
+class _Words(NamedTuple):
+    cosine: Floats
+    flat: Floats  # the cosine of flattened weights, and then parts of it
+    beyond_top: Floats
+    exclusive: Floats  # by terms that no other group has
+    rare: Floats
+    n_terms: Floats
+    covered: Floats  # the share of the small group's weight that is in shared terms
+    vote: Floats  # the same, each term by the share of its other holders that are in the large
+
+
+class _Marks(NamedTuple):
+    """Each is (P, kinds)."""
+
+    cosine: Floats
+    mismatch: Floats  # 1 if each lacks what the other has, and 0 if either has nothing
+    conflict: Floats  # the same, by how strong their strongest marks are
+    unshared: Floats  # how much both have, fading as soon as they share any
+    witnesses: Floats  # the same, by how many documents have the strongest
+
+
+class _Time(NamedTuple):
+    is_dated: NDArray[np.bool_]
+    days: Floats  # how close the reports of each are to the other's nearest, whichever is more
+    days_both_ways: Floats  # whichever is less
+    months: Floats
+
+
+class Evidence:
+    def __init__(self, groups: Groups, left: Ints, right: Ints, context: Context) -> None:
+        swap = groups.sizes[left] > groups.sizes[right]
+        self._small, self._large = np.where(swap, right, left), np.where(swap, left, right)
+        self._is_even = groups.sizes[left] == groups.sizes[right]
+        self._groups, self._context = groups, context
+        self._words, self._marks, self._time = self._of_words(), self._of_marks(), self._of_time()
+
+    @property
+    def shares_no_name(self) -> NDArray[np.bool_]:
+        """Though each has some."""
+        return np.asarray(self._marks.mismatch[:, Kind.NAME] == 1)
+
+    @property
+    def conflicts(self) -> dict[Conflict, NDArray[np.bool_]]:
+        differs, time = self._marks.mismatch >= _CLEAR_MISMATCH, self._time
+        share_a_place = self._marks.cosine[:, Kind.PLACE] > 0.5
+        return {
+            "place": differs[:, Kind.PLACE] | (differs[:, Kind.REGION] & ~share_a_place),
+            "person": differs[:, Kind.PERSON],
+            "time": time.is_dated & (time.months < 0.5),
+        }
+
+    def inputs(self) -> dict[str, Floats]:
+        """By the names of their coefficients. `a_by_b` is the product of two."""
+        groups, context, words, marks = self._groups, self._context, self._words, self._marks
+        n_small, n_large = groups.sizes[self._small], groups.sizes[self._large]
+        size_small, size_large = np.log(n_small), np.log(n_large)
+        few_small, few_large = 1 / np.sqrt(n_small), 1 / np.sqrt(n_large)
+        many = 1 - few_small
+        length_small, length_large = self._sides(groups.log_lengths - np.log(USUAL_LENGTH))
+        length = (length_small + length_large) / 2
+        likeness, one = _log(words.flat), np.ones(len(n_small))
+        own_small = self._sides(groups.term_shapes.own)[0]
+        dated = self._time.is_dated * context.date_trust
+        shared_names = np.sqrt(marks.cosine[:, [Kind.NAME, Kind.COINED]].mean(axis=1))
+        arrival = one * (not context.is_run)
+        corpus_size = one * context.is_run * (np.log(max(context.n_documents, 1)) - 6)
+        return {
+            "bias": one,
+            # Words
+            "words_beyond_top": _log(words.beyond_top),
+            "shared_terms": np.log1p(words.n_terms),
+            "exclusive_words": _log(words.exclusive),
+            "rare_words": _log(words.rare, 0.01),
+            "covered_words": _log(words.covered),
+            "cosine_by_few_large": words.cosine * few_large,
+            "cosine_by_size_small": words.cosine * size_small,
+            "cosine_by_size_large": words.cosine * size_large,
+            "likeness_by_size_small": likeness * size_small,
+            "likeness_by_length": likeness * length,
+            # The groups themselves
+            "own_words_small": own_small,
+            "top_term_large": self._sides(groups.term_shapes.top)[1],
+            "length_small": length_small,
+            "length_large": length_large,
+            "length_by_few_small": length * few_small,
+            "size_small": size_small,
+            "size_large": size_large,
+            "few_large": few_large,
+            "one_is_single": one * (n_small == 1),
+            "both_are_single": one * (n_large == 1),
+            "share_of_corpus": np.log((n_small + n_large) / max(context.n_documents, 1)).clip(
+                max=0
+            ),
+            # Marks
+            "no_shared_name": marks.witnesses[:, Kind.NAME],
+            "no_shared_place_by_words": marks.unshared[:, Kind.PLACE] * words.flat,
+            "no_shared_person_by_words": marks.unshared[:, Kind.PERSON] * words.flat,
+            "no_shared_coinage_by_many": marks.unshared[:, Kind.COINED] * many,
+            "shared_people_by_many": np.sqrt(marks.cosine[:, Kind.PERSON]) * many,
+            "shared_numbers": marks.cosine[:, Kind.NUMBER],
+            "number_conflict": marks.conflict[:, Kind.NUMBER],
+            "region_conflict": marks.conflict[:, Kind.REGION],
+            # Time
+            "dated": dated,
+            "days_close": dated * self._time.days_both_ways,
+            "months_close": dated * self._time.months,
+            "shared_names_by_months_apart": dated * (1 - self._time.months) * shared_names,
+            # The corpus, in a run
+            "corpus_size_by_few_large": corpus_size * few_large,
+            "corpus_size_by_likeness": corpus_size * likeness,
+            "density": one * context.density,
+            "density_by_few_large": context.density * few_large,
+            "depth": one * context.depth,
+            "depth_by_few_small": context.depth * few_small,
+            "lone_share_by_many": context.lone_share * many,
+            "lone_share_by_likeness": context.lone_share * likeness,
+            # Between runs
+            "arrival": arrival,
+            "arrival_by_vote": arrival * _log(words.vote),
+            "arrival_by_own_words": arrival * own_small,
+            "arrival_by_cohesion": arrival * self._sides(groups.term_shapes.cohesion)[1],
+            "arrival_by_name_conflict": arrival * marks.conflict[:, Kind.NAME],
+            "arrival_by_days_close": arrival * dated * self._time.days,
+            "arrival_by_few_large": arrival * few_large,
+            "arrival_by_length": arrival * length,
+            "arrival_by_likeness": arrival * likeness,
+            "arrival_by_share": arrival
+            * np.log((n_small + n_large) / max(context.n_documents, 1)).clip(max=0),
+        } | self._code_inputs(few_small)
+
+    def _code_inputs(self, few_small: Floats) -> dict[str, Floats]:
+        if (codes := self._groups.codes) is None:
+            return {}
+        cosine = np.einsum("ij,ij->i", codes[self._small], codes[self._large])
+        close, one = -np.log(1.05 - cosine), np.ones(len(cosine))
+        return {
+            "codes": one,
+            "codes_by_few_small": few_small,
+            "codes_by_words": self._words.flat,
+            "codes_by_depth": one * self._context.depth,
+            "code_cosine": cosine,
+            "codes_close": close,
+            "codes_close_by_few_small": close * few_small,
+            "codes_close_by_depth": close * self._context.depth,
+        }
+
+    def _sides(self, by_group: Floats) -> tuple[Floats, Floats]:
+        return self._evened(by_group[self._small], by_group[self._large])
+
+    def _evened(self, small: Floats, large: Floats) -> tuple[Floats, Floats]:
+        """Groups of one size each get the mean, so that their order changes nothing."""
+        mean = (small + large) / 2
+        return np.where(self._is_even, mean, small), np.where(self._is_even, mean, large)
+
+    def _shared(self, bags: Bags) -> tuple[Ints, Ints, Ints]:
+        """For each key that a pair shares: the pair, and its positions in the small and large."""
+        (pairs, own), (other_pairs, other) = bags.entries(self._small), bags.entries(self._large)
+        wanted = pairs << KEY_BITS | bags.keys[own]
+        present = np.append(other_pairs << KEY_BITS | bags.keys[other], np.iinfo(np.int64).max)
+        found = np.searchsorted(present, wanted)
+        is_shared = present[found] == wanted
+        return pairs[is_shared], own[is_shared], other[found[is_shared]]
+
+    def _of_words(self) -> _Words:
+        terms, shapes = self._groups.terms, self._groups.term_shapes
+        pairs, small, large = self._shared(terms)
+
+        def total(values: Floats) -> Floats:
+            return sums(pairs, values, len(self._small))
+
+        flat, top = shapes.flat[small] * shapes.flat[large], np.zeros(len(self._small), np.float32)
+        np.maximum.at(top, pairs, flat)
+        in_small, in_large, in_corpus = (
+            terms.counts[small],
+            terms.counts[large],
+            terms.holders[small],
+        )
+        of_small, of_large = shapes.unit[small] ** 2, shapes.unit[large] ** 2
+        votes = (
+            total(weights * (others / in_corpus).clip(max=1))
+            for weights, others in ((of_small, in_large), (of_large, in_small))
+        )
+        return _Words(
+            cosine=total(shapes.unit[small] * shapes.unit[large]),
+            flat=total(flat),
+            beyond_top=total(flat) - top,
+            exclusive=total(flat * ((in_small + in_large) / in_corpus).clip(max=1)),
+            rare=total(flat * (by_kind(pairs * 0, terms.keys[small]) == Kind.RARE_TERM)),
+            n_terms=total(np.ones(len(pairs))),
+            covered=self._evened(total(of_small), total(of_large))[0],
+            vote=self._evened(*votes)[0],
+        )
+
+    def _of_marks(self) -> _Marks:
+        groups, shapes, sides = self._groups, self._groups.mark_shapes, (self._small, self._large)
+        pairs, small, large = self._shared(groups.marks)
+        cells = by_kind(pairs, groups.marks.keys[small])
+
+        def total(values: Floats) -> Floats:
+            return sums(cells, values, len(self._small) * len(Kind)).reshape(-1, len(Kind))
+
+        a, b = shapes.strengths[small], shapes.strengths[large]
+        square_a, square_b = (shapes.squares[side] for side in sides)
+        top_a, top_b = (shapes.strongest[side] for side in sides)
+        cosine = total(a * b) / np.sqrt(square_a * square_b).clip(min=1e-9)
+        # A mark is matched if it is half as strong in the other group, so a stray mention is not.
+        matched = np.maximum(
+            total(a * np.minimum(a, 2 * b)) / square_a.clip(min=1e-9),
+            total(b * np.minimum(b, 2 * a)) / square_b.clip(min=1e-9),
+        )
+        mismatch, fading = (1 - matched) ** 2 * (top_a * top_b > 0), np.exp(-5 * cosine)
+        size_a, size_b = (groups.sizes[side, None] for side in sides)
+        return _Marks(
+            cosine,
+            mismatch,
+            conflict=mismatch * np.sqrt(top_a * top_b),
+            unshared=fading * np.sqrt(np.log1p(square_a) * np.log1p(square_b)),
+            witnesses=fading * np.log(np.minimum(top_a * size_a, top_b * size_b).clip(min=1)),
+        )
+
+    def _of_time(self) -> _Time:
+        has_days = self._groups.days.sizes > 0
+        days, months = self._nearness(self._small, self._large)
+        days_back, months_back = self._nearness(self._large, self._small)
+        return _Time(
+            has_days[self._small] & has_days[self._large],
+            np.maximum(days, days_back),
+            np.minimum(days, days_back),
+            np.maximum(months, months_back),
+        )
+
+    def _nearness(self, groups: Ints, others: Ints) -> tuple[Floats, Floats]:
+        """Of a group's reports to the other's nearest in time, on the scales of days and months."""
+        days = self._groups.days
+        (pairs, own), (other_pairs, other) = days.entries(groups), days.entries(others)
+        wanted, far = pairs << KEY_BITS | days.keys[own], 2**61
+        present = np.concatenate([[-far], other_pairs << KEY_BITS | days.keys[other], [far]])
+        after = np.searchsorted(present, wanted)
+        gaps = np.minimum(present[after] - wanted, wanted - present[after - 1])
+        counts = days.counts[own]
+        shares = counts / np.bincount(pairs, counts, len(groups))[pairs]
+        return (
+            sums(pairs, shares * closeness(gaps), len(groups)),
+            sums(pairs, shares * closeness(gaps, MONTH), len(groups)),
+        )
+
+
+def _log(values: Floats, least: float = 0.02) -> Floats:
+    return np.asarray(np.log(values + least))

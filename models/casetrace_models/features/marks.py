@@ -1,0 +1,91 @@
+"""Marks: the names, places and numbers by which two incidents of one type differ.
+
+A mark is its kind's digit and then its text. It and a term each have a key, a whole number.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+from casetrace_models.core.documents import Element
+from casetrace_models.features.text import Text
+from casetrace_models.text import mentions
+from casetrace_models.text.frequency import frequency
+from casetrace_models.text.gazetteer import gazetteer, in_chinese
+from casetrace_models.text.organizations import core_name
+from casetrace_models.text.regions import Region
+from casetrace_models.text.tokenizer import Memo, is_masked
+from casetrace_models.text.vocabulary import stable_hash
+
+KIND_BITS = 3
+_ELEMENTS = 15  # later names and words are mostly of bystanders, or of other cases
+_BODY_WORDS = 60
+_BODY_CHARACTERS = 200
+_NUMBER = re.compile(
+    r"\d+(?:[.·]\d+)?[余多]?[死伤人名万亿岁级]|\d{1,2}·\d{1,2}|[a-z]{1,3}-?\d{3,}"
+)  # 7死, 6.8级, 4·12, mu5735
+_DATE = re.compile(r"(\d{1,2})月(\d{1,2})日")
+
+
+class Kind(IntEnum):
+    NAME = 0  # of anything; a person or a place is a mark of its own kind as well
+    PERSON = 1
+    PLACE = 2  # smaller than a province
+    REGION = 3  # the province or the country where it happened
+    NUMBER = 4
+    COINED = 5  # a word in no dictionary, which is often a name that was not recognised
+    TERM = 6
+    RARE_TERM = 7
+
+
+def plain_name(name: str, kind: str) -> str:
+    """The same for 海淀区, 海淀 and haidian, and for the forms of an organization's name."""
+    if kind == mentions.PLACE:
+        name = in_chinese(name)
+        return name.removesuffix("区") if len(name) > 2 else name
+    return core_name(name) if kind == mentions.ORGANIZATION else name
+
+
+def marks_of(text: Text) -> tuple[str, ...]:
+    marks = name_marks(text.elements[:_ELEMENTS], text.region)
+    marks.update(map(_COINED.__getitem__, text.words[: text.title_length + _BODY_WORDS]))
+    opening = f"{text.title} {text.body[:_BODY_CHARACTERS]}".lower()
+    numbers = [number.replace("名", "人") for number in _NUMBER.findall(opening)]
+    numbers += (f"{int(month)}·{int(day)}" for month, day in _DATE.findall(opening))
+    marks.update(_mark(Kind.NUMBER, number) for number in numbers)
+    return tuple(sorted(marks - {""}))
+
+
+def name_marks(elements: Iterable[Element], region: Region = ()) -> set[str]:
+    marks = set()
+    for name, kind in elements:
+        if kind == mentions.CHARGE or name in gazetteer().broad:
+            continue
+        plain = plain_name(name, kind)
+        if kind == mentions.PERSON:
+            plain = plain.removesuffix("某") if is_masked(plain) and len(plain) > 2 else plain
+            marks.add(_mark(Kind.PERSON, plain))
+        elif kind == mentions.PLACE:
+            marks.add(_mark(Kind.PLACE, plain))
+        marks.add(_mark(Kind.NAME, plain))
+    for level, name in enumerate(region):
+        plain = plain_name(name, mentions.PLACE)
+        marks.add(_mark(Kind.PLACE if level else Kind.REGION, plain))
+        if level or len(region) == 1:
+            marks.add(_mark(Kind.NAME, plain))
+    return marks
+
+
+def key_of(text: str, kind: int) -> int:
+    return stable_hash(text) << KIND_BITS | kind
+
+
+def mark_key(mark: str) -> int:
+    return key_of(f" {mark}", int(mark[0]))  # no term has a space, so none has its hash
+
+
+def _mark(kind: Kind, text: str) -> str:
+    return f"{kind:d}{text}"
+
+
+_COINED = Memo(lambda word: _mark(Kind.COINED, word) if word[1:] and frequency(word) == 0 else "")

@@ -1,0 +1,104 @@
+"""The end that `graph` and `fusion` share: from single texts to the cases that users see."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from casetrace_models.cases.groups import Weighted
+from casetrace_models.cases.score import Score, weighted_sum
+from casetrace_models.core.arrays import ALONE, Floats, Ints, compact, row_numbers, separate_alone
+from casetrace_models.grouping.confidence import confidence_inputs, review, votes
+from casetrace_models.grouping.graph import TextGraph
+from casetrace_models.grouping.joining import JOINING, Joiner
+from casetrace_models.grouping.neighbors import search_rows
+from casetrace_models.grouping.numbering import Assignment
+
+_FEWEST_CODES = 16  # among fewer texts, any two that share a word get much the same code
+_LEAST_SIMILARITY_TO_JOIN = 0.05
+
+
+class Settled(NamedTuple):
+    labels: Ints
+    confidence_inputs: dict[str, Floats]
+
+
+class CaseFinder:
+    """Its steps are taken in the order in which they are written. Each changes `labels`."""
+
+    def __init__(
+        self,
+        graph: TextGraph,
+        score: Score,
+        granularity: float = 0.5,
+        n_clusters: int | None = None,
+    ) -> None:
+        self._graph, self._score, self._n_clusters = graph, score, n_clusters
+        self._least = 0 if n_clusters else JOINING.granularity_range * (granularity - 0.5)
+        self._texts: Weighted = graph.texts
+        self.labels: Ints = np.arange(len(graph.texts))
+        self._riskiest = np.full(len(graph.texts), np.inf)
+
+    def use_codes(self, codes: Floats) -> None:
+        if len(codes) >= _FEWEST_CODES:
+            self._texts = self._texts.with_codes(codes)
+
+    def join_surest(self) -> None:
+        joiner = self._joiner()
+        joiner.join_surest(self._least, self._n_clusters or 1)
+        self._adopt(joiner)
+
+    def follow_if_agreed(self, proposed: Ints) -> None:
+        """Move each text of a cluster to the one proposed for it, if its neighbours are there."""
+        agreed = votes(proposed, self.labels, self._graph.neighbors) > 0.5
+        agreed &= np.bincount(self.labels)[self.labels] > 1  # the score decides for a lone text
+        self.labels = compact(np.where(agreed, proposed, self.labels))
+
+    def join(self) -> None:
+        joiner = self._joiner()
+        joiner.join(self._least, self._n_clusters or 1)
+        if self._n_clusters:
+            joiner.join_down(self._n_clusters)
+        self._adopt(joiner)
+
+    def settle(self) -> Assignment:
+        labels, inputs = self.settled()
+        return Assignment(labels, expit(weighted_sum(inputs, self._score.confidence)))
+
+    def settled(self) -> Settled:
+        """Move each text that fits another cluster better, and set apart one that fits none."""
+        labels = self.labels
+        if self._n_clusters:
+            labels = _keep_largest(labels, self._texts, self._n_clusters)
+        is_left_out, labels = labels == ALONE, separate_alone(labels)
+        own, rival, rivals = review(self._texts, self._graph.context, self._score.of_pairs, labels)
+        is_grouped = np.bincount(labels)[labels] > 1
+        moves = is_grouped & (rival > own + JOINING.move_margin) & (rival > self._least)
+        own, rival = np.where(moves, rival, own), np.where(moves, own, rival)
+        if self._n_clusters:
+            labels = np.where(moves & (rivals < self._n_clusters), rivals, labels)
+        else:
+            # Each gets a cluster of its own, since its copies may still make it a case.
+            is_stray = is_grouped & (own < self._least - JOINING.stray_margin)
+            labels = compact(
+                separate_alone(np.where(is_stray, ALONE, np.where(moves, rivals, labels)))
+            )
+        inputs = confidence_inputs(labels, own, rival, self._riskiest, self._graph.neighbors)
+        return Settled(np.where(is_left_out, ALONE, labels), inputs)
+
+    def _joiner(self) -> Joiner:
+        return Joiner(self._texts, self._graph.context, self._score.of_pairs, self.labels)
+
+    def _adopt(self, joiner: Joiner) -> None:
+        self.labels, self._riskiest = joiner.labels, np.minimum(self._riskiest, joiner.riskiest)
+
+
+def _keep_largest(labels: Ints, texts: Weighted, count: int) -> Ints:
+    """The other texts go to the most similar of them, unless they resemble none."""
+    ranks = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    kept = np.where(ranks < count, ranks, ALONE)
+    others = np.flatnonzero(kept == ALONE)
+    nearest = search_rows(texts.terms.matrix[others], texts.flat_vectors(texts.groups(kept)), 1)
+    is_near = nearest.data >= _LEAST_SIMILARITY_TO_JOIN
+    kept[others[row_numbers(nearest)[is_near]]] = nearest.indices[is_near]
+    return kept
