@@ -8,6 +8,10 @@ import sys
 from statistics import fmean
 
 import numpy as np
+from casetrace_models.graph.belonging import follow_if_agreed
+from casetrace_models.graph.cases import CaseFinder
+from casetrace_models.graph.communities import find_communities, strong_links
+from casetrace_models.graph.features import build_graph
 from scipy.sparse import csr_array
 
 from benchmarks.corpora import LabelledSet
@@ -19,10 +23,6 @@ from casetrace_models import Features, Lexicon, score
 from casetrace_models.core.arrays import Ints, largest_per_row, look_up, row_numbers
 from casetrace_models.core.progress import Progress
 from casetrace_models.features.corpus import read_corpus
-from casetrace_models.graph.belonging import follow_if_agreed
-from casetrace_models.graph.cases import CaseFinder
-from casetrace_models.graph.communities import find_communities, strong_links
-from casetrace_models.graph.features import build_graph
 from casetrace_models.grouping.centers import fit_centers, nearest_centers
 from casetrace_models.networks import paper_training
 from casetrace_models.networks.params import PRESETS

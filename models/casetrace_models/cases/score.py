@@ -23,6 +23,7 @@ _PAIRS_AT_ONCE = 5000
 class Scored(NamedTuple):
     logits: Floats
     shares_no_name: NDArray[np.bool_]
+    has_conflict: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ class Score:
         return weighted_sum(evidence.inputs(), self.same_case)
 
     def of_pairs(self, groups: Groups, left: Ints, right: Ints, context: Context) -> Scored:
-        scored = Scored(np.zeros(len(left)), np.zeros(len(left), bool))
+        scored = Scored(np.zeros(len(left)), *np.zeros((2, len(left)), bool))
         for start in range(0, len(left), _PAIRS_AT_ONCE):
             some = slice(start, start + _PAIRS_AT_ONCE)
             evidence = Evidence(groups, left[some], right[some], context)
             scored.logits[some] = self.logits(evidence)
             scored.shares_no_name[some] = evidence.shares_no_name
+            scored.has_conflict[some] = np.any(list(evidence.conflicts.values()), axis=0)
         return scored
 
 

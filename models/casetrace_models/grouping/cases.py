@@ -71,7 +71,7 @@ class CaseFinder:
         if self._n_clusters:
             labels = _keep_largest(labels, self._texts, self._n_clusters)
         is_left_out, labels = labels == ALONE, separate_alone(labels)
-        own, rival, rivals = review(self._texts, self._graph.context, self._score.of_pairs, labels)
+        own, rival, rivals = review(self._texts, self._graph.context, self._score, labels)
         is_grouped = np.bincount(labels)[labels] > 1
         moves = is_grouped & (rival > own + JOINING.move_margin) & (rival > self._least)
         own, rival = np.where(moves, rival, own), np.where(moves, own, rival)
@@ -87,7 +87,7 @@ class CaseFinder:
         return Settled(np.where(is_left_out, ALONE, labels), inputs)
 
     def _joiner(self) -> Joiner:
-        return Joiner(self._texts, self._graph.context, self._score.of_pairs, self.labels)
+        return Joiner(self._texts, self._graph.context, self._score, self.labels)
 
     def _adopt(self, joiner: Joiner) -> None:
         self.labels, self._riskiest = joiner.labels, np.minimum(self._riskiest, joiner.riskiest)

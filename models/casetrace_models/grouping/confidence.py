@@ -7,8 +7,9 @@ from scipy.sparse import csr_array
 
 from casetrace_models.cases.evidence import Context
 from casetrace_models.cases.groups import Weighted
+from casetrace_models.cases.score import Score
 from casetrace_models.core.arrays import Floats, Ints, best_of_each, row_numbers
-from casetrace_models.grouping.joining import JOINING, ScorePairs
+from casetrace_models.grouping.joining import JOINING
 from casetrace_models.grouping.neighbors import search_rows
 
 NO_MATCH = -8.0  # the log-odds with a cluster that shares no word
@@ -24,7 +25,7 @@ class Review(NamedTuple):
     rival_labels: Ints
 
 
-def review(texts: Weighted, context: Context, score: ScorePairs, labels: Ints) -> Review:
+def review(texts: Weighted, context: Context, score: Score, labels: Ints) -> Review:
     """Texts are taken out a fold at a time, so that every cluster keeps most of its own."""
     found = Review(np.full(len(labels), NO_MATCH), np.full(len(labels), NO_MATCH), labels.copy())
     folds = np.argsort(np.argsort(labels, kind="stable")) % JOINING.folds
@@ -40,7 +41,7 @@ def review(texts: Weighted, context: Context, score: ScorePairs, labels: Ints) -
         rows, clusters = rows[is_rival], clusters[is_rival]
         accompanied = np.flatnonzero(groups.sizes[labels[out]])
         left, right = np.r_[rows, accompanied], np.r_[clusters, labels[out[accompanied]]]
-        logits = score(groups, left + n_clusters, right, context).logits
+        logits = score.of_pairs(groups, left + n_clusters, right, context).logits
         best = best_of_each(rows, logits[: len(rows)], clusters)
         found.own[out[accompanied]] = logits[len(rows) :]
         found.rival[out[rows[best]]] = logits[best]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
+from scipy.special import expit
 
 from casetrace_models.cases.evidence import Context
 from casetrace_models.cases.groups import Weighted, term_vectors
+from casetrace_models.cases.score import Score
 from casetrace_models.core.arrays import Floats, largest_per_row
 from casetrace_models.core.progress import Progress
 from casetrace_models.features.signature import SignatureTable
@@ -31,6 +33,30 @@ class TextGraph(NamedTuple):
     texts: Weighted
     neighbors: csr_array  # (texts, texts), each row holding the similarities to the nearest
     context: Context
+
+
+class Links(NamedTuple):
+    """Between neighbours, (texts, texts) and in both directions."""
+
+    same: csr_array  # those that may well be of one case
+    different: csr_array  # those that are alike in words, but conflict in place, people or time
+
+
+def judge_neighbors(graph: TextGraph, score: Score, least_chance: float) -> Links:
+    """A link weighs its squared similarity, times the chance that it is what it is taken for."""
+    near = triu(graph.neighbors.maximum(graph.neighbors.T), format="coo")
+    singles = graph.texts.groups(np.arange(len(graph.texts)))
+    scored = score.of_pairs(singles, near.row, near.col, graph.context)
+    chances = expit(scored.logits)
+
+    def links(weights: Floats) -> csr_array:
+        upper = csr_array((near.data**2 * weights, near.coords), near.shape, np.float32)
+        return csr_array(upper + upper.T)
+
+    is_likely = chances >= least_chance
+    return Links(
+        links(chances * is_likely), links((1 - chances) * ~is_likely * scored.has_conflict)
+    )
 
 
 def build_graph(

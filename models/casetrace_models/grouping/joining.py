@@ -1,6 +1,5 @@
 """Joins groups of texts in rounds, the likeliest first, while the score says they are one case."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetrace_models.cases.evidence import Context
-from casetrace_models.cases.groups import Groups, Weighted
-from casetrace_models.cases.score import Scored
+from casetrace_models.cases.groups import Weighted
+from casetrace_models.cases.score import Score
 from casetrace_models.core.arrays import Floats, Ints, best_of_each, compact, row_numbers
 from casetrace_models.grouping.neighbors import search_rows
-
-ScorePairs = Callable[[Groups, Ints, Ints, Context], Scored]
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Joiner:
     A pair's score is kept until one of its groups changes.
     """
 
-    def __init__(self, texts: Weighted, context: Context, score: ScorePairs, labels: Ints) -> None:
+    def __init__(self, texts: Weighted, context: Context, score: Score, labels: Ints) -> None:
         self._texts, self._context, self._score = texts, context, score
         self.labels = labels
         self.riskiest = np.full(len(labels), np.inf)
@@ -114,7 +111,8 @@ class Joiner:
         right = np.r_[self._pairs.right[is_stale], near.indices]
         codes = np.minimum(left, right) * len(groups) + np.maximum(left, right)
         left, right = np.divmod(np.unique(codes[left != right]), len(groups))
-        fresh = left, right, *self._score(groups, left, right, self._context)
+        scored = self._score.of_pairs(groups, left, right, self._context)
+        fresh = _Pairs(left, right, scored.logits, scored.shares_no_name)
         both = zip(self._pairs, fresh, strict=True)
         self._pairs = _Pairs(*(np.r_[old[~is_stale], new] for old, new in both))
         self._sizes = groups.sizes

@@ -92,7 +92,9 @@ class Fusion(Clusterer[FusionParams]):
     ) -> None:
         from casetrace_models.networks.tuned import TunedNetwork
 
-        network = TunedNetwork(texts, graph, self.params, self.seed, self.device_, progress)
+        network = TunedNetwork(
+            texts, graph, fitted_score(), self.params, self.seed, self.device_, progress
+        )
         self.topics_ = network.topic_words
 
         progress.begin("communities")

@@ -1,4 +1,4 @@
-"""Draws a text near those that a short walk over the neighbour graph reaches from it."""
+"""Draws a text near those that a short walk over its links reaches, and off its look-alikes."""
 
 import numpy as np
 import torch
@@ -6,6 +6,7 @@ from scipy.sparse import csr_array, eye_array
 from torch import Tensor, nn
 
 from casetrace_models.core.arrays import Ints
+from casetrace_models.grouping.graph import Links
 
 
 class Walker:
@@ -30,10 +31,27 @@ class Walker:
         return np.asarray(self._links.indices[link.clip(first, end - 1)])
 
 
-def neighbor_loss(texts: Tensor, partners: Tensor, temperature: float) -> Tensor:
-    """InfoNCE over cosines: each of B texts picks its own among B partners, and the reverse."""
-    logits = nn.functional.normalize(texts) @ nn.functional.normalize(partners).T / temperature
-    own = torch.arange(len(texts), device=texts.device)
-    return (
-        nn.functional.cross_entropy(logits, own) + nn.functional.cross_entropy(logits.T, own)
-    ) / 2
+class Contrast:
+    """InfoNCE over cosines: each of B texts picks its own among B partners, and the reverse.
+
+    Some of the texts' look-alikes of other cases stand among the partners, as hard negatives.
+    """
+
+    def __init__(self, links: Links, seed: int, longest_walk: int, temperature: float) -> None:
+        self._same, self._different = Walker(links.same, seed), Walker(links.different, seed)
+        self._longest_walk, self._temperature = longest_walk, temperature
+
+    def batch(self, rows: Tensor) -> Tensor:
+        """The B texts, then their partners, then the hard negatives of the first half."""
+        texts = rows.numpy()
+        partners, first = self._same(texts, self._longest_walk), texts[: len(texts) // 2]
+        negatives = self._different(first, 1)
+        return torch.tensor(np.r_[texts, partners, negatives[negatives != first]])
+
+    def loss(self, codes: Tensor, n_texts: int) -> Tensor:
+        """`codes` are those of a `batch`."""
+        codes = nn.functional.normalize(codes)
+        logits = codes[:n_texts] @ codes[n_texts:].T / self._temperature
+        own = torch.arange(n_texts, device=codes.device)
+        back = nn.functional.cross_entropy(logits[:, :n_texts].T, own)
+        return (nn.functional.cross_entropy(logits, own) + back) / 2

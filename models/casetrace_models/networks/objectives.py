@@ -8,12 +8,10 @@ from torch import Tensor
 from casetrace_models.networks.attention import LocalEncoder
 from casetrace_models.networks.dec import SoftAssignment, Target, clustering_loss
 from casetrace_models.networks.fused import FusionNetwork, Inputs, drop_terms
-from casetrace_models.networks.neighbor_loss import Walker, neighbor_loss
+from casetrace_models.networks.neighbor_loss import Contrast
 from casetrace_models.networks.training import Objective
 from casetrace_models.networks.vae import Gaussian
 
-LONGEST_WALK = 4
-TEMPERATURE = 0.3
 DEC_TOLERANCE = 0.001
 
 
@@ -21,18 +19,22 @@ class NeighborEmbedding(Objective):
     """The neighbour loss on the plain mean of a text's embeddings: cheap, and most of the gain."""
 
     def __init__(
-        self, local: LocalEncoder, terms: Tensor, weights: Tensor, walker: Walker, dropout: float
+        self,
+        local: LocalEncoder,
+        terms: Tensor,
+        weights: Tensor,
+        contrast: Contrast,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.local, self.terms, self.weights = local, terms, weights
-        self.walker, self.dropout = walker, dropout
+        self.contrast, self.dropout = contrast, dropout
 
     def forward(self, rows: Tensor) -> Tensor:
-        rows, device = _with_partners(rows, self.walker), self.local.embeddings.device
-        weights = drop_terms(self.weights[rows], self.dropout)
-        means = self.local.mean(self.terms[rows].to(device), weights.to(device))
-        texts, partners = means.chunk(2)
-        return neighbor_loss(texts, partners, TEMPERATURE)
+        batch, device = self.contrast.batch(rows), self.local.embeddings.device
+        weights = drop_terms(self.weights[batch], self.dropout)
+        means = self.local.mean(self.terms[batch].to(device), weights.to(device))
+        return self.contrast.loss(means, len(rows))
 
 
 class Pretraining(Objective):
@@ -54,16 +56,16 @@ class Pretraining(Objective):
 class NeighborPretraining(Pretraining):
     """The neighbour loss on the fused codes, with a little of the VAE's."""
 
-    def __init__(self, network: FusionNetwork, inputs: Inputs, walker: Walker) -> None:
+    def __init__(self, network: FusionNetwork, inputs: Inputs, contrast: Contrast) -> None:
         super().__init__(network, inputs)
-        self.walker = walker
+        self.contrast = contrast
 
     def codes_and_loss(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         params = self.network.params
-        both = _with_partners(rows, self.walker)
-        posterior = self.network(self.inputs, both, term_dropout=params.dropout)
-        codes, partners = posterior.mean.chunk(2)
-        loss = neighbor_loss(codes, partners, TEMPERATURE)
+        posterior = self.network(
+            self.inputs, self.contrast.batch(rows), term_dropout=params.dropout
+        )
+        codes, loss = posterior.mean[: len(rows)], self.contrast.loss(posterior.mean, len(rows))
         if params.use_vae:
             own = Gaussian(codes, posterior.log_variance[: len(rows)])
             loss = loss + params.vae_weight * self._vae_loss(own, self.inputs.counts[rows.numpy()])
@@ -96,7 +98,3 @@ class FineTuning(Objective):
 
     def _new_target(self) -> Target:
         return Target(self.pretraining.network.encode(self.pretraining.inputs), self.head.centers)
-
-
-def _with_partners(rows: Tensor, walker: Walker) -> Tensor:
-    return torch.cat([rows, torch.tensor(walker(rows.numpy(), LONGEST_WALK))])

@@ -17,6 +17,9 @@ class FusionParams(GraphParams):
     )
     use_topics: bool = parameter(True, "Train the topic model and put its topics in the graph.")
     use_gcn: bool = parameter(True, "Use the GCN's view of each text.")
+    train_gcn: bool = parameter(
+        True, "Train the GCN's weights. Untrained, it averages over the graph.", preset="default"
+    )
     use_attention: bool = parameter(True, "Weigh a text's terms by attention, not by a mean.")
     use_vae: bool = parameter(True, "Train on the VAE's loss.")
     use_dec: bool = parameter(True, "Fine-tune with DEC.")

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array, hstack
 from torch import Tensor
 
+from casetrace_models.cases.score import Score
 from casetrace_models.core.arrays import (
     Floats,
     Ints,
@@ -18,14 +20,17 @@ from casetrace_models.core.arrays import (
     unit_rows,
 )
 from casetrace_models.core.progress import Progress
+from casetrace_models.features.signature import TERM_KEYS, Keyed
+from casetrace_models.features.terms import telling_names
 from casetrace_models.features.text import Text
+from casetrace_models.features.weights import holders
 from casetrace_models.grouping.centers import nearest_centers
-from casetrace_models.grouping.graph import TextGraph
-from casetrace_models.networks.attention import LocalEncoder
+from casetrace_models.grouping.graph import TextGraph, judge_neighbors
+from casetrace_models.networks.attention import LocalEncoder, SteeredEncoder
 from casetrace_models.networks.case_graph import CaseGraph, element_names
 from casetrace_models.networks.fused import FusionNetwork, Inputs
 from casetrace_models.networks.gcn import GlobalEncoder
-from casetrace_models.networks.neighbor_loss import Walker
+from casetrace_models.networks.neighbor_loss import Contrast
 from casetrace_models.networks.objectives import FineTuning, NeighborEmbedding, NeighborPretraining
 from casetrace_models.networks.params import FusionParams
 from casetrace_models.networks.sentence_encoder import encode_sentences
@@ -35,15 +40,25 @@ from casetrace_models.networks.topics import Topics
 from casetrace_models.networks.training import Objective, train
 from casetrace_models.text.vocabulary import Vocabulary
 
-MOST_TERMS = 12_000
-EMBEDDING_SCALE = 0.1
-EMBEDDING_RATE = 0.01
-ATTENTION_PRIOR = 100  # times a term's weight, against the 1 of [CLS] itself
-TOPIC_EDGE = 0.1
-ELEMENT_EDGE = 0.3
-GLOBAL_SHARE = 0.5
-ENCODER_SHARE = 0.5
-MOST_CENTERS = 2000
+
+@dataclass(frozen=True)
+class Tuning:
+    most_terms: int = 12_000  # that get an embedding
+    embedding_scale: float = 0.1
+    embedding_rate: float = 0.01
+    attention_prior: float = 100  # times a term's weight, against the 1 of [CLS] itself
+    steering: float = 0.5  # how far elements steer attention at the start
+    least_chance: float = 0.3  # that two neighbours are of one case, for them to be linked
+    longest_walk: int = 4  # over the links, from a text to its partner
+    temperature: float = 0.3  # of the neighbour loss
+    topic_edge: float = 0.1  # the weight of all of a text's edges to topics
+    element_edge: float = 0.3  # the same to elements
+    global_share: float = 0.5  # of the GCN's view in a code at the start, beside attention's 1
+    encoder_share: float = 0.5  # the same of a sentence encoder's
+    most_centers: int = 2000  # of DEC
+
+
+TUNING = Tuning(**__import__("json").loads(__import__("os").environ.get("TU", "{}")))
 _ROUND_STEPS = 20
 
 
@@ -54,6 +69,7 @@ class TunedNetwork:
         self,
         texts: Sequence[Text],
         graph: TextGraph,
+        score: Score,
         params: FusionParams,
         seed: int,
         device: str,
@@ -69,26 +85,28 @@ class TunedNetwork:
         topics = self._learn_topics(texts) if params.use_topics else csr_array((len(texts), 0))
 
         progress.begin("embedding")
-        vectors = _strongest_terms(graph.texts.terms.matrix, params.length)
+        vectors, keys = _strongest_terms(graph.texts.terms, params.length)
         terms, weights = _as_sequences(vectors)
-        links = graph.neighbors.power(2)
-        links = csr_array(links + links.T)
-        walker = Walker(links, seed)
-        local = LocalEncoder(
-            term_vectors(vectors, params.width, device) * EMBEDDING_SCALE, params.heads
-        )
-        embedding = NeighborEmbedding(local, terms, weights, walker, params.dropout)
-        self._train(embedding, params.embedding_steps, params.batch_size, EMBEDDING_RATE)
+        links = judge_neighbors(graph, score, TUNING.least_chance)
+        contrast = Contrast(links, seed, TUNING.longest_walk, TUNING.temperature)
+        embeddings = term_vectors(vectors, params.width, device) * TUNING.embedding_scale
+        names = {TERM_KEYS[name] for text in texts for name in telling_names(text)}
+        is_element = torch.tensor(np.isin(keys, list(names)))
+        local = SteeredEncoder(embeddings, params.heads, is_element, TUNING.steering)
+        embedding = NeighborEmbedding(local, terms, weights, contrast, params.dropout)
+        self._train(embedding, params.embedding_steps, params.batch_size, TUNING.embedding_rate)
 
         progress.begin("network")
-        others = hstack([topics * TOPIC_EDGE, _element_edges(texts) * ELEMENT_EDGE], format="csr")
-        adjacency = CaseGraph.build(links, others).adjacency
+        others = hstack(
+            [topics * TUNING.topic_edge, _element_edges(texts) * TUNING.element_edge], format="csr"
+        )
+        adjacency = CaseGraph.build(links.same, others).adjacency
         edges = adjacency[: len(texts)]
         # X holds each text's embedding, and nothing for a topic or an element.
         means = torch.nn.functional.normalize(sparse_product(vectors, local.embeddings.detach()))
         smoothed = sparse_product(edges.T.tocsr(), means)
         inputs = Inputs(terms, weights, vectors * 10, topics, edges, smoothed, sentences)
-        self._pretraining = NeighborPretraining(self._assemble(local, topics), inputs, walker)
+        self._pretraining = NeighborPretraining(self._assemble(local, topics), inputs, contrast)
         self._train(self._pretraining, params.network_steps, params.batch_size // 2)
 
     def codes(self) -> Floats:
@@ -98,7 +116,7 @@ class TunedNetwork:
         """DEC, with a centre for each of the largest clusters: the new codes, and its clusters."""
         members = membership(labels)
         sizes = members.sum(axis=1)
-        largest = np.argsort(-sizes, kind="stable")[:MOST_CENTERS]
+        largest = np.argsort(-sizes, kind="stable")[: TUNING.most_centers]
         centers = scale_rows(members, 1 / sizes.clip(min=1))[largest] @ codes
         objective = FineTuning(self._pretraining, torch.tensor(centers, device=self._device))
         self._train(objective, self._params.dec_steps, self._params.batch_size // 2)
@@ -110,7 +128,7 @@ class TunedNetwork:
         self._progress.begin("topics")
         params = self._params
         leads = (text.words[: params.topic_words] for text in texts)
-        words = Vocabulary.learn(leads, min_count=2, max_size=MOST_TERMS)
+        words = Vocabulary.learn(leads, min_count=2, max_size=TUNING.most_terms)
         n_topics = min(params.topics, math.isqrt(len(texts)))
         topics = Topics.learn(texts, words, n_topics, params, self._device, self._progress)
         self.topic_words = topics.top_words()
@@ -121,15 +139,16 @@ class TunedNetwork:
         params = self._params
         global_ = GlobalEncoder(params.width, 2 * params.width, 2 * params.width)
         global_.start_as_smoothing()
+        global_.requires_grad_(params.train_gcn)
         # At this length a code's dimensions have about the prior's unit variance.
-        length = math.sqrt(params.latent_size) / (1 + GLOBAL_SHARE)
+        length = math.sqrt(params.latent_size) / (1 + TUNING.global_share)
         network = FusionNetwork(local, global_, topics.shape[1], params, length)
         keep = torch.eye(params.latent_size, params.width)
         starts = {
             "local": keep,
-            "global": torch.cat([keep, -keep], dim=1) * GLOBAL_SHARE,
+            "global": torch.cat([keep, -keep], dim=1) * TUNING.global_share,
             "topics": torch.eye(params.latent_size, topics.shape[1]),
-            "encoder": keep * ENCODER_SHARE,
+            "encoder": keep * TUNING.encoder_share,
         }
         with torch.no_grad():
             network.vae.mean.weight.copy_(torch.cat([starts[view] for view in params.views], dim=1))
@@ -150,10 +169,13 @@ class TunedNetwork:
         )
 
 
-def _strongest_terms(vectors: csr_array, length: int) -> csr_array:
-    """Each text's `length` heaviest terms, among those that weigh most in the corpus."""
-    heaviest = np.argsort(-vectors.power(2).sum(axis=0), kind="stable")[:MOST_TERMS]
-    return unit_rows(largest_per_row(vectors[:, heaviest], length))
+def _strongest_terms(terms: Keyed, length: int) -> Keyed:
+    """Each text's `length` heaviest, among the shared terms that weigh most in the corpus."""
+    mass = terms.matrix.power(2).sum(axis=0) * (holders(terms.matrix) > 1)
+    kept = np.sort(
+        np.argsort(-mass, kind="stable")[: min(TUNING.most_terms, np.count_nonzero(mass))]
+    )
+    return Keyed(unit_rows(largest_per_row(terms.matrix[:, kept], length)), terms.keys[kept])
 
 
 def _as_sequences(vectors: csr_array) -> tuple[Tensor, Tensor]:
@@ -162,7 +184,7 @@ def _as_sequences(vectors: csr_array) -> tuple[Tensor, Tensor]:
     shape = vectors.shape[0], positions.max(initial=0) + 1
     terms, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
     terms[rows, positions] = vectors.indices
-    weights[rows, positions] = vectors.data * ATTENTION_PRIOR
+    weights[rows, positions] = vectors.data * TUNING.attention_prior
     return torch.tensor(terms), torch.tensor(weights)
 
 
