@@ -179,8 +179,9 @@ class Activation:
         outside = list(session.scalars(outsiders(ledger.corpus)))
         index.put_outsiders(describer.reader.signatures_by_key(session, outside))
         for keys in in_chunks(document_keys):
-            for key, signature in describer.reader.signatures(session, keys).items():
-                found, confidence, _ = index.place(signature)
+            signatures = describer.reader.signatures(session, keys)
+            placements = index.place_all(list(signatures.values()))
+            for key, (found, confidence, _) in zip(signatures, placements, strict=True):
                 if found is not None:
                     anchor = anchors[found]
                     self._placed[key] = _Placed(

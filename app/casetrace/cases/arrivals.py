@@ -131,7 +131,7 @@ class _Step:
         kept = {key: old[key] for key in old if earlier[key] == versions[key]}
         new = kept | reader.sign(store.store(session, sorted(versions.keys() - kept.keys())))
 
-        ledger, loose = self._ledger(), {}
+        ledger, to_place = self._ledger(), []
         for member in ledger.members(keys):
             key, signature = member.document_key, new[member.document_key]
             member.copy_key, member.silent = signature.copy_key, signature.is_silent
@@ -146,10 +146,14 @@ class _Step:
             if member.is_pinned:  # its own pin would steer the index, so an undo places it
                 member.go_home(None, None, by_arrival=True)
                 continue
-            case_key, confidence, _ = self._mirror.index.place(signature)
+            to_place.append(member)
+
+        loose = {}
+        placements = self._mirror.index.place_all([new[each.document_key] for each in to_place])
+        for member, (case_key, confidence, _) in zip(to_place, placements, strict=True):
             member.go_home(case_key, confidence, by_arrival=True)
             if case_key is None and not member.silent:
-                loose[key] = signature
+                loose[member.document_key] = new[member.document_key]
         book(ledger, self._describer)
         return loose
 
@@ -174,14 +178,17 @@ class _Step:
     def _place_again(self, case_key: int, signatures: dict[int, Signature]) -> None:
         mirror, ledger = self._mirror, self._ledger()
         mirror.update(self._session, self._corpus)
-        for member in ledger.members(list(signatures)):
-            key = member.document_key
-            if member.case_key == case_key or mirror.is_loose(key):
-                placement = mirror.index.place(signatures[key])
-                if placement.case == case_key:
-                    member.go_home(case_key, placement.confidence, by_arrival=True)
-                    if mirror.is_loose(key):
-                        mirror.drop_loose(key)
+        members = [
+            member
+            for member in ledger.members(list(signatures))
+            if member.case_key == case_key or mirror.is_loose(member.document_key)
+        ]
+        placements = mirror.index.place_all([signatures[each.document_key] for each in members])
+        for member, placement in zip(members, placements, strict=True):
+            if placement.case == case_key:
+                member.go_home(case_key, placement.confidence, by_arrival=True)
+                if mirror.is_loose(member.document_key):
+                    mirror.drop_loose(member.document_key)
         book(ledger, self._describer)
 
     def _ledger(self) -> Ledger:
