@@ -36,7 +36,8 @@ def test_a_real_run_makes_cases_that_arrivals_join_and_a_retraining_keeps(shared
     desk = Desk(shared_site, api)
     early = [each for each in reports() if not each["id"].endswith(("3", "4"))]
     assert desk.post(*early) == [None] * 9
-    assert desk.assign(reports()[4]) == [{"case_id": None, "confidence": 0}]
+    nowhere = {"case_id": None, "confidence": 0, "similar_case_id": None, "conflicts": []}
+    assert desk.assign(reports()[4]) == [nowhere]
     api.train(desk.path)
     fire, fraud = desk.case_of("fire-0"), desk.case_of("fraud-0")
     assert desk.post(reports()[3], reports()[8]) == [fire, fraud]

@@ -5,6 +5,7 @@ import io
 import re
 import uuid
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.acts import button, export_rows, link, on_sqlite, overflows, region, submit
@@ -219,3 +220,19 @@ def test_empty_and_failed_screens_say_what_to_do(api, visit):
     submit(page, "Delete")
     page.go_back()
     expect(page.get_by_role("alert")).to_contain_text("There is no such corpus")
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("locale", "question", "conflict"),
+    [
+        ("en-GB", "Why is this here?", "Differs from its caseIt was published over a month apart."),
+        ("zh-CN", "为何归在这里？", "与本案的不同点发布时间相隔一个月以上。"),
+    ],
+)
+def test_an_explanation_says_what_conflicts(api, desk, visit, locale, question, conflict):
+    late = report("c9", published_at="2027-01-01")
+    [case] = desk.post(late)
+    page = visit(api, f"{desk.path}/cases/{case}", locale=locale)
+    button(page.locator(".report", has_text=late["title"]), question).click()
+    expect(region(page, question)).to_contain_text(conflict)

@@ -42,25 +42,38 @@ def assign(
         features = FeatureStore(corpus).extract(some)
         with indexes.reading(corpus_name) as reading:
             signatures = Signature.of_features(features, reading.reader.lexicon)
-            placements = [
-                _place(reading, signature, document.repost_of)
-                for document, signature in zip(some, signatures, strict=True)
-            ]
-            cases = select(Case.key, Case.id).where(Case.key.in_({key for key, _ in placements}))
-            ids: dict[int, str] = dict(reading.session.execute(cases).all())
-        answers += (
-            Assigned(case_id=ids[key], confidence=round(confidence, 4)) if key else Assigned()
-            for key, confidence in placements
-        )
+            answers += _answers(reading, signatures, [document.repost_of for document in some])
     return answers
 
 
-def _place(
-    reading: Reading, signature: Signature, repost_of: str | None
-) -> tuple[int | None, float]:
-    if not signature.is_silent or repost_of is None:
-        return reading.index.place(signature)[:2]
+def _answers(
+    reading: Reading, signatures: Sequence[Signature], reposts_of: Sequence[str | None]
+) -> list[Assigned]:
+    placements = reading.index.place_all(signatures)
+    for at, (signature, repost_of) in enumerate(zip(signatures, reposts_of, strict=True)):
+        if signature.is_silent and (original := _original(reading, repost_of)):
+            confidence = original.confidence or 0.0
+            placements[at] = placements[at]._replace(case=original.case_key, confidence=confidence)
+    closest = [placement.case or placement.runner_up for placement in placements]
+    cases = select(Case.key, Case.id).where(Case.key.in_(set(closest)))
+    ids: dict[int, str] = dict(reading.session.execute(cases).all())
+
+    answers = []
+    for signature, placement, key in zip(signatures, placements, closest, strict=True):
+        answer = Assigned()
+        if key is not None:
+            answer.conflicts = reading.index.conflicts(signature, key)
+            if placement.case is None:
+                answer.similar_case_id = ids[key]
+            else:
+                answer.case_id, answer.confidence = ids[key], round(placement.confidence, 4)
+        answers.append(answer)
+    return answers
+
+
+def _original(reading: Reading, repost_of: str | None) -> Membership | None:
+    if repost_of is None:
+        return None
     query = select(Membership).join(Document)
     query = query.where(Document.corpus_key == reading.corpus.key, Document.id == repost_of)
-    original = reading.session.scalar(query)
-    return (original.case_key, original.confidence or 0.0) if original else (None, 0.0)
+    return reading.session.scalar(query)

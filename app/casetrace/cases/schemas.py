@@ -7,6 +7,7 @@ from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
 from casetrace.documents.schemas import DocumentIds
 from casetrace.runs.schemas import ElementCount
 from casetrace.schemas import Input, Output, ShortText
+from casetrace_models import Conflict
 
 CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -80,7 +81,16 @@ class CorrectionRead(Output):
 
 class Assigned(Output):
     case_id: str | None = Field(default=None, description="Null for no known case.")
-    confidence: float = Field(default=0.0, description="From 0 to 1; 0 without a case.")
+    confidence: float = Field(
+        default=0.0, description="The probability that it is of that case; 0 without a case."
+    )
+    similar_case_id: str | None = Field(
+        default=None, description="Only where `case_id` is null: the case that it resembles most."
+    )
+    conflicts: list[Conflict] = Field(
+        default_factory=list,
+        description="Where it differs from its case, or else from the similar case.",
+    )
 
 
 class AssignedBatch(Output):

@@ -1,20 +1,21 @@
 """Why a document is in its case, or in none."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.describing import Describer
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.tables import Case, Correction, Membership, Pin
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.dashboard.nearest import nearest_reports
+from casetrace.dashboard.nearest import nearest_reports, reports_to_compare
 from casetrace.dashboard.schemas import ElementRead, Explanation, Reason, RunnerUp
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
-from casetrace_models import CaseIndex, Features, Signature
+from casetrace_models import CaseIndex, Conflict, Features, Profile, Signature, TermWeights
 
 _LONGEST_REPOST_CHAIN = 20
 
@@ -34,6 +35,7 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
         rival_key = _runner_up(index, signature, member.case_key)
         rival = None if rival_key is None else session.get_one(Case, rival_key)
         elements, words = _shared(index, signature, case) if case else ([], [])
+        runner_up = _describe(index, signature, rival) if rival else None
         explanation = Explanation(
             document_id=document_id,
             case_id=case.id if case else None,
@@ -45,16 +47,18 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
             follows=follows,
             shared_elements=elements,
             shared_words=words,
+            conflicts=runner_up.conflicts if runner_up and not case else [],
             nearest_reports=[],
-            runner_up=_describe(index, signature, rival) if rival else None,
+            runner_up=runner_up,
         )
 
     if compared := case or rival:
         with indexes.database.read() as session:
-            nearest = nearest_reports(
-                session, compared, member, signature, Describer(reader, weights)
-            )
+            others = reader.signatures(session, reports_to_compare(session, compared, member))
+            nearest = nearest_reports(session, compared, others, signature, weights)
         explanation.nearest_reports = nearest
+        if case:
+            explanation.conflicts = _conflicts_with_rest(signature, others.values(), weights)
     return explanation
 
 
@@ -89,7 +93,25 @@ def _runner_up(index: CaseIndex, signature: Signature, own_key: int | None) -> i
 
 def _describe(index: CaseIndex, signature: Signature, case: Case) -> RunnerUp:
     elements, words = _shared(index, signature, case)
-    return RunnerUp(case_id=case.id, name=case.name, shared_elements=elements, shared_words=words)
+    return RunnerUp(
+        case_id=case.id,
+        name=case.name,
+        shared_elements=elements,
+        shared_words=words,
+        conflicts=index.conflicts(signature, case.key),
+    )
+
+
+def _conflicts_with_rest(
+    signature: Signature, members: Iterable[Signature], weights: TermWeights
+) -> list[Conflict]:
+    """Not with the case's stored profile: that has the report's own day and names in it."""
+    index, rest = (
+        CaseIndex(weights),
+        [each for each in members if each.copy_key != signature.copy_key],
+    )
+    index.put_case(0, Profile.of(rest, weights))
+    return index.conflicts(signature, 0)
 
 
 def _shared(

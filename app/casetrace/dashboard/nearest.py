@@ -1,28 +1,31 @@
 """The reports of a case that are most like one document."""
 
 import heapq
+from collections.abc import Mapping
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.describing import Describer
 from casetrace.cases.tables import Case, Membership
 from casetrace.dashboard.briefs import briefs_by_key
 from casetrace.dashboard.schemas import NearReport
-from casetrace_models import Signature
+from casetrace_models import Signature, TermWeights
 
 _SHOWN = 5
 _COMPARED = 300
 
 
 def nearest_reports(
-    session: Session, case: Case, member: Membership, signature: Signature, describer: Describer
+    session: Session,
+    case: Case,
+    others: Mapping[int, Signature],
+    signature: Signature,
+    weights: TermWeights,
 ) -> list[NearReport]:
-    """The nearest first, and only one of each set of copies."""
-    others = describer.reader.signatures(session, _candidates(session, case, member))
+    """The nearest first, and only one of each set of copies. `others` are by document key."""
     earliest_copies = {others[key].copy_key: key for key in sorted(others, reverse=True)}
     similarities = {
-        key: round(describer.weights.similarity(signature, others[key]), 4)
+        key: round(weights.similarity(signature, others[key]), 4)
         for key in earliest_copies.values()
     }
     nearest = heapq.nlargest(_SHOWN, similarities, key=similarities.__getitem__)
@@ -34,7 +37,7 @@ def nearest_reports(
     ]
 
 
-def _candidates(session: Session, case: Case, member: Membership) -> list[int]:
+def reports_to_compare(session: Session, case: Case, member: Membership) -> list[int]:
     """All of a small case. Of a large one, those published just before and after the document."""
     others = select(Membership.document_key).where(
         Membership.case_key == case.key,

@@ -8,6 +8,7 @@ from casetrace.cases.tables import AssignmentState
 from casetrace.documents.schemas import DocumentRead
 from casetrace.pages import Page
 from casetrace.schemas import Output
+from casetrace_models import Conflict
 
 CaseSort = Literal["size", "growth", "latest"]
 SearchScope = Literal["auto", "summary", "documents"]
@@ -31,7 +32,9 @@ class ElementRead(Output):
 
 
 class RelatedCase(GrowingCase):
-    similarity: float = Field(description="From 0 to 1.")
+    similarity: float = Field(
+        description="From 0 to 1. Over 0.5, the two are more likely one case than not."
+    )
     shared_elements: list[ElementRead]
     shared_keywords: list[str]
 
@@ -89,6 +92,7 @@ class RunnerUp(Output):
     name: str
     shared_elements: list[ElementRead]
     shared_words: list[str]
+    conflicts: list[Conflict] = Field(description="Where the document differs from this case.")
 
 
 class Explanation(Output):
@@ -104,6 +108,9 @@ class Explanation(Output):
     )
     shared_elements: list[ElementRead] = Field(description="With its case, the strongest first.")
     shared_words: list[str]
+    conflicts: list[Conflict] = Field(
+        description="Where it differs from its case's other reports, or else from the runner-up."
+    )
     nearest_reports: list[NearReport] = Field(description="Of its case, or else of the runner-up.")
     runner_up: RunnerUp | None = Field(description="The closest case that it is not in.")
 

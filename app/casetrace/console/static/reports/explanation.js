@@ -19,10 +19,21 @@ const REASONS = {
   no_words: t("It has no usable words."),
   not_yet: t("It has not been placed yet."),
 };
+const CONFLICTS = {
+  place: t("It names a different place."),
+  person: t("It names different people."),
+  time: t("It was published over a month apart."),
+};
 const NEAREST = 3;
 
 function Shared({ corpus, evidence: { shared_elements: elements, shared_words: words } }) {
   return html`<${Elements} corpus=${corpus} elements=${elements} words=${words} />`;
+}
+
+function Conflicts({ evidence: { conflicts } }) {
+  return html`<ul class="conflicts">
+    ${conflicts.map((conflict) => html`<li>${CONFLICTS[conflict]}</li>`)}
+  </ul>`;
 }
 
 function Evidence({ corpus, why, onMove }) {
@@ -37,6 +48,10 @@ function Evidence({ corpus, why, onMove }) {
             ? html`<${Shared} corpus=${corpus} evidence=${why} />`
             : t("None")}
         </dd>`}
+      ${why.case_id &&
+      why.conflicts.length > 0 &&
+      html`<dt>${t("Differs from its case")}</dt>
+        <dd><${Conflicts} evidence=${why} /></dd>`}
       ${nearest.length > 0 &&
       html`<dt>${t("Nearest reports")}</dt>
         <dd>
@@ -58,6 +73,7 @@ function Evidence({ corpus, why, onMove }) {
             </button>
           </div>
           <${Shared} corpus=${corpus} evidence=${other} />
+          ${other.conflicts.length > 0 && html`<${Conflicts} evidence=${other} />`}
         </dd>`}
     </dl>
   `;
