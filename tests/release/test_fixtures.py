@@ -43,11 +43,16 @@ def stamps(site):
         return set(session.scalars(select(Corpus.features_version))), versions
 
 
-def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backend, site):
+def restore(release, backend, site):
     expected = unpack(release / f"{backend}.tar.xz", site.data_dir)
     if backend == "postgresql":
-        restore = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
-        subprocess.run([*restore, site.database_url, site.data_dir / "casetrace.dump"], check=True)
+        command = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
+        subprocess.run([*command, site.database_url, site.data_dir / "casetrace.dump"], check=True)
+    return expected
+
+
+def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backend, site):
+    expected = restore(release, backend, site)
     # With no worker yet, which would describe the cases anew, and prune the feed by now.
     api = site.serve("--no-worker").api
     corpus = "/v1/corpora/demo"
@@ -95,6 +100,36 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
     for correction in api.read_all(f"{corpus}/corrections"):
         assert api.delete(f"/v1/corrections/{correction['id']}").status_code == 204
     assert api.read_all(f"{corpus}/documents", assignment="pinned") == []
+
+
+def test_restored_cases_take_arrivals_before_and_after_they_are_described_again(
+    release, backend, site
+):
+    expected = restore(release, backend, site)
+    api, corpus = site.serve("--no-worker").api, "/v1/corpora/demo"
+    api.headers["authorization"] = f"Bearer {expected['keys']['admin']}"
+    documents = expected["answers"][f"{corpus}/documents"]["items"]
+    originals = {
+        each["case_id"]: each
+        for each in sorted(documents, key=lambda each: len(each["text"] or ""))
+        if each["assignment"] == "assigned"
+    }
+    stranger = {"title": "岚溪镇观光索道停摆", "text": "云栖谷索道突然停摆，游客被困半空。"}
+
+    def post_excerpts(part):
+        """Half of a report of each case, which is no copy of it."""
+        excerpts = []
+        for each in originals.values():
+            half = len(each["text"]) // 2
+            text = each["text"][part * half : (part + 1) * half]
+            excerpts.append({"text": text, "published_at": each["published_at"]})
+        return [item["case_id"] for item in api.add(corpus, [*excerpts, stranger])["items"]]
+
+    assert post_excerpts(0) == [*originals, None]
+    assert stamps(site)[0] != {Features.VERSION}
+    site.work()
+    eventually(lambda: stamps(site) == ({Features.VERSION}, {str(Features.VERSION)}))
+    assert post_excerpts(1) == [*originals, None]
 
 
 def test_saved_models_predict_as_they_did(release, tmp_path):
