@@ -29,18 +29,20 @@ def lone_reports_placed(labels: Sequence[str | None], clusters: Ints) -> float |
 def calibration_error(
     labels: Sequence[str | None], clusters: Ints, confidence: Floats
 ) -> float | None:
-    """The expected calibration error of placed documents, or None if none is placed.
+    """Of placed documents, each right if it has its cluster's majority label. None if none is."""
+    placed, wrong = _placed_and_wrong(labels, clusters)
+    return binned_error(confidence[placed], ~wrong) if placed else None
+
+
+def binned_error(confidence: Floats, is_right: NDArray[np.bool_]) -> float:
+    """The expected calibration error.
 
     In each of ten equal bins of confidence, it takes the gap between the mean confidence and the
-    share that have their cluster's majority label. The gaps are weighted by the bins' sizes.
+    share that are right. The gaps are weighted by the bins' sizes.
     """
-    placed, wrong = _placed_and_wrong(labels, clusters)
-    if not placed:
-        return None
-    confidence = confidence[placed]
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    gaps = np.bincount(bins, weights=confidence - ~wrong)  # each times the size of its bin
-    return float(np.abs(gaps).sum() / len(placed))
+    gaps = np.bincount(bins, weights=confidence - is_right)  # each times the size of its bin
+    return float(np.abs(gaps).sum() / max(len(confidence), 1))
 
 
 def errors_in_least_confident_tenth(

@@ -56,10 +56,10 @@ class LiveCorpus:
         return self.api.post(f"{self.path}/{route}", json=body).json()
 
     def post(self, reports: Sequence[Report], size: int = _BATCH_SIZE) -> list[str | None]:
-        return self._case_ids("documents", reports, size)
+        return [item["case_id"] for item in self.answers("documents", reports, size)]
 
     def assign(self, reports: Sequence[Report]) -> list[str | None]:
-        return self._case_ids("assign", reports, _BATCH_SIZE)
+        return [item["case_id"] for item in self.answers("assign", reports)]
 
     def train(self, seed: int = 0) -> str:
         run = self.send("runs", self.request | {"seed": seed, "activate": True})
@@ -85,10 +85,11 @@ class LiveCorpus:
         cases = [numbers.setdefault(each["case_id"], len(numbers) - 1) for each in documents]
         return score([each["label"] for each in documents], cases)["bcubed"]
 
-    def _case_ids(self, route: str, reports: Sequence[Report], size: int) -> list[str | None]:
+    def answers(self, route: str, reports: Sequence[Report], size: int = _BATCH_SIZE) -> list[Any]:
+        """An item for each report."""
         batches = (reports[first : first + size] for first in range(0, len(reports), size))
         answers = (self.send(route, {"documents": batch}) for batch in batches)
-        return [item["case_id"] for answer in answers for item in answer["items"]]
+        return [item for answer in answers for item in answer["items"]]
 
 
 @dataclass

@@ -5,7 +5,7 @@ import lzma
 
 import pytest
 
-from benchmarks import importing, living, scoring, service
+from benchmarks import arrivals, importing, living, scoring, service
 from benchmarks.folders import DATA_VARIABLE
 from benchmarks.pair_sets import SPLITS
 from tests.incidents import ids, report
@@ -66,3 +66,14 @@ def test_it_places_held_out_reports_and_turns_unknown_cases_away(save, printed_b
     printed = printed_by(living, "placement", "--set", "few", "--request", GRAPH)
     for part in ("majority cluster 1.000 (6 of 6)", "in no old case 1.000 (30 of 30)", "a second"):
         assert part in printed
+
+
+def test_it_places_the_last_reports_of_one_half_and_keeps_the_other_out(save, printed_by):
+    types = {"a": "fire", "b": "fire", "c": "fraud", "d": "fraud"}
+    stories = {case: {"label": case, "metadata": {"type": kind}} for case, kind in types.items()}
+    save(
+        "corpora/few", [report(each, **stories[case]) for case in stories for each in ids(case, 12)]
+    )
+    printed = printed_by(arrivals, "--set", "few", "--request", GRAPH)
+    assert "Full texts, mean 1.000 1.000 1.000 0.0" in printed
+    assert "Headlines, mean" in printed
