@@ -1,4 +1,5 @@
 import socket
+from collections import Counter, defaultdict
 from importlib.metadata import version
 
 import pytest
@@ -53,7 +54,15 @@ def test_the_demo_is_ready_when_the_server_opens_and_is_loaded_once(sqlite_site)
     server = sqlite_site.serve("--demo")
     demo = server.api.read("/v1/corpora/demo")
     assert demo["document_count"] == len(REPORTS.read_bytes().splitlines())
-    assert server.api.read(f"/v1/runs/{demo['active_run_id']}/metrics")["bcubed"] > 0.75
+    assert server.api.read(f"/v1/runs/{demo['active_run_id']}/metrics")["bcubed"] >= 0.9
+    documents = server.api.read_all("/v1/corpora/demo/documents")
+    for kind in ("kindergarten-", "gas-blast-", "fraud-"):
+        homes = defaultdict(Counter)
+        for document in documents:
+            if document["label"].startswith(kind):
+                homes[document["label"]][document["case_id"]] += 1
+        main_cases = {cases.most_common(1)[0][0] for cases in homes.values()}
+        assert len(main_cases - {None}) == len(homes) == 2, homes
     cases = server.api.read_all("/v1/corpora/demo/cases")
     assert len(cases) == server.api.read(f"/v1/runs/{demo['active_run_id']}")["n_clusters"]
     matcher = server.api.read("/v1/matchers/demo")
