@@ -58,7 +58,7 @@ class Tuning:
     most_centers: int = 2000  # of DEC
 
 
-TUNING = Tuning(**__import__("json").loads(__import__("os").environ.get("TU", "{}")))
+TUNING = Tuning()
 _ROUND_STEPS = 20
 
 
