@@ -136,9 +136,12 @@ def _sized(
     return pick
 
 
-def _twins(stories: Stories, random: Random) -> Stories:
-    typed = {label: each for label, each in stories.items() if label in story_types()}
-    return _sized((25, 60), (3, 16))(typed, random)
+def _of_known_types(stories: Stories) -> Stories:
+    return {label: each for label, each in stories.items() if label in story_types()}
+
+
+def _twins(sizes: tuple[int, int]) -> Callable[[Stories, Random], Stories]:
+    return lambda stories, random: _sized((25, 60), sizes)(_of_known_types(stories), random)
 
 
 def _long_running(stories: Stories, random: Random) -> Stories:
@@ -151,12 +154,27 @@ def _long_tail(stories: Stories, random: Random) -> Stories:
     return _of_sizes(stories, sizes.clip(min=1).astype(int).tolist(), random)
 
 
+def _sharing_a_word(stories: Stories, random: Random) -> Stories:
+    """A handful, in which unrelated reports have a word in common, such as their city."""
+    cases = _sized((0, 3), (2, 5), (0, 6))(stories, random)
+    holders: dict[str, dict[str, Document]] = defaultdict(dict)
+    for label in sorted(stories.keys() - cases.keys()):
+        documents = _some(stories[label], 3, random)
+        openings = [each.title or each.text for each in documents]
+        for document, text in zip(documents, Lexicon().texts(Features.of(openings)), strict=True):
+            for word in text.words:
+                holders[word][label] = document
+    shared = [list(each.items()) for each in holders.values() if len(each) > 1]
+    for at in random.permutation(len(shared))[:2]:
+        cases |= {label: [document] for label, document in shared[at][:2]}
+    return cases
+
+
 def _with_look_alikes(stories: Stories, random: Random) -> Stories:
     """Half of some stories is retold as another incident, as the sets have few such close twins."""
-    typed = {label: each for label, each in stories.items() if label in story_types()}
     pick = _spread_over_time if random.random() < 0.5 else _some
     sizes = random.integers(6, 30, random.integers(6, 20)).tolist()
-    cases = _of_sizes(typed, sizes, random, pick)
+    cases = _of_sizes(_of_known_types(stories), sizes, random, pick)
     for label, case in list(cases.items())[::3]:
         cases[label], cases[f"{label} retold"] = case[::2], retold(case[1::2], random)
     return cases
@@ -201,7 +219,7 @@ _SHAPES = {  # how many corpora a round has, from which sets, and how they are p
     "long-running": (6, _NEWS, _long_running),
     "mostly lone": (6, _NEWS, _sized((5, 20), (2, 8), (60, 110))),
     "noisy feed": (4, (*_NEWS, "events231"), _sized((1, 8), (5, 70), (100, 210))),
-    "twins": (6, _NEWS, _twins),
+    "twins": (6, _NEWS, _twins((3, 16))),
     "look-alikes": (6, _NEWS, _with_look_alikes),
     "long tail": (3, _NEWS, _long_tail),
     "large": (2, _NEWS, _sized((20, 35), (20, 200))),
@@ -212,4 +230,7 @@ _SHAPES = {  # how many corpora a round has, from which sets, and how they are p
     "tweets": (1, ("crisis26",), _sized((10, 14), (50, 400))),
     "few tweets": (2, ("crisis26",), _sized((3, 8), (3, 20), (0, 6))),
     "lone tweets": (6, ("crisis26",), _sized((1, 3), (2, 6), (6, 12))),
+    "large twins": (4, _NEWS, _twins((15, 50))),
+    "shared word": (16, _NEWS, _sharing_a_word),
+    "shared word, tweets": (6, ("crisis26",), _sharing_a_word),
 }

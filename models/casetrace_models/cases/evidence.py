@@ -35,19 +35,23 @@ class Context(NamedTuple):
 
 
 class _Words(NamedTuple):
+    """A group's key terms are those that most of it has, and few other documents."""
+
     cosine: Floats
-    flat: Floats  # the cosine of flattened weights, and then parts of it
-    beyond_top: Floats
-    exclusive: Floats  # by terms that no other group has
-    rare: Floats
-    n_terms: Floats
+    flat: Floats  # the cosine of flattened weights
+    top_share: Floats  # of that, in one term
+    rare: Floats  # the part of it in terms that dictionaries find rare
     covered: Floats  # the share of the small group's weight that is in shared terms
     vote: Floats  # the same, each term by the share of its other holders that are in the large
+    keys_of_small: Floats  # the share of its key terms that the other has
+    keys_of_large: Floats
+    common_key: Floats  # the strength of the best key term that they would have together
 
 
 class _Marks(NamedTuple):
     """Each is (P, kinds)."""
 
+    both_have: NDArray[np.bool_]
     cosine: Floats
     mismatch: Floats  # 1 if each lacks what the other has, and 0 if either has nothing
     conflict: Floats  # the same, by how strong their strongest marks are
@@ -57,9 +61,8 @@ class _Marks(NamedTuple):
 
 class _Time(NamedTuple):
     is_dated: NDArray[np.bool_]
-    days: Floats  # how close the reports of each are to the other's nearest, whichever is more
-    days_both_ways: Floats  # whichever is less
-    months: Floats
+    days: Floats  # how close the reports of each are to the other's nearest, whichever is less
+    months: Floats  # the same on a longer scale, whichever is more
 
 
 class Evidence:
@@ -86,98 +89,99 @@ class Evidence:
         }
 
     def inputs(self) -> dict[str, Floats]:
-        """By the names of their coefficients. `a_by_b` is the product of two."""
+        """By the names of their coefficients. `a_by_b` is the product of two.
+
+        `few` goes from 1 for a single document towards 0, and `many` is 1 less that.
+        """
         groups, context, words, marks = self._groups, self._context, self._words, self._marks
         n_small, n_large = groups.sizes[self._small], groups.sizes[self._large]
-        size_small, size_large = np.log(n_small), np.log(n_large)
         few_small, few_large = 1 / np.sqrt(n_small), 1 / np.sqrt(n_large)
-        many = 1 - few_small
+        many_small, many_large, size_small = 1 - few_small, 1 - few_large, np.log(n_small)
         length_small, length_large = self._sides(groups.log_lengths - np.log(USUAL_LENGTH))
         length = (length_small + length_large) / 2
-        likeness, one = _log(words.flat), np.ones(len(n_small))
-        own_small = self._sides(groups.term_shapes.own)[0]
+        likeness, large_keys, one = (
+            _log(words.flat),
+            _log(words.keys_of_large),
+            np.ones(len(length)),
+        )
+        key_small, key_large = self._sides(groups.term_shapes.best_key)
+        # A town that the gazetteer lacks has no region, so its own name stands in.
+        kinds = np.where(marks.both_have[:, Kind.REGION], Kind.REGION, Kind.PLACE)
+        elsewhere = marks.conflict[np.arange(len(kinds)), kinds]
         dated = self._time.is_dated * context.date_trust
-        shared_names = np.sqrt(marks.cosine[:, [Kind.NAME, Kind.COINED]].mean(axis=1))
+        months_apart = dated * (1 - self._time.months)
         arrival = one * (not context.is_run)
         corpus_size = one * context.is_run * (np.log(max(context.n_documents, 1)) - 6)
         return {
             "bias": one,
             # Words
-            "words_beyond_top": _log(words.beyond_top),
-            "shared_terms": np.log1p(words.n_terms),
-            "exclusive_words": _log(words.exclusive),
+            "words": words.flat,
+            "one_word_share": words.top_share,
             "rare_words": _log(words.rare, 0.01),
             "covered_words": _log(words.covered),
             "cosine_by_few_large": words.cosine * few_large,
-            "cosine_by_size_small": words.cosine * size_small,
-            "cosine_by_size_large": words.cosine * size_large,
             "likeness_by_size_small": likeness * size_small,
             "likeness_by_length": likeness * length,
+            # Key terms
+            "shared_keys_small": words.keys_of_small,
+            "shared_keys_large_by_many_small": large_keys * many_small,
+            "shared_keys_large_by_many_large": large_keys * many_large,
+            "common_key_by_many_large": words.common_key * many_large,
+            "own_key_small_by_many_large": key_small * many_large,
+            "own_key_large_by_many_small": key_large * many_small,
+            "own_key_large_by_many_large": key_large * many_large,
             # The groups themselves
-            "own_words_small": own_small,
+            "own_words_small": self._sides(groups.term_shapes.own)[0],
             "top_term_large": self._sides(groups.term_shapes.top)[1],
             "length_small": length_small,
-            "length_large": length_large,
             "length_by_few_small": length * few_small,
             "size_small": size_small,
-            "size_large": size_large,
-            "few_large": few_large,
-            "one_is_single": one * (n_small == 1),
+            "size_large": np.log(n_large),
             "both_are_single": one * (n_large == 1),
-            "share_of_corpus": np.log((n_small + n_large) / max(context.n_documents, 1)).clip(
-                max=0
-            ),
             # Marks
             "no_shared_name": marks.witnesses[:, Kind.NAME],
             "no_shared_place_by_words": marks.unshared[:, Kind.PLACE] * words.flat,
             "no_shared_person_by_words": marks.unshared[:, Kind.PERSON] * words.flat,
-            "no_shared_coinage_by_many": marks.unshared[:, Kind.COINED] * many,
-            "shared_people_by_many": np.sqrt(marks.cosine[:, Kind.PERSON]) * many,
             "shared_numbers": marks.cosine[:, Kind.NUMBER],
             "number_conflict": marks.conflict[:, Kind.NUMBER],
             "region_conflict": marks.conflict[:, Kind.REGION],
+            "elsewhere_by_many_small": elsewhere * many_small,
             # Time
             "dated": dated,
-            "days_close": dated * self._time.days_both_ways,
+            "dated_by_many_small": dated * many_small,
+            "days_close_by_many_small": dated * self._time.days * many_small,
             "months_close": dated * self._time.months,
-            "shared_names_by_months_apart": dated * (1 - self._time.months) * shared_names,
+            "months_apart_by_length": months_apart * length,
+            "months_apart_by_shared_people": months_apart * np.sqrt(marks.cosine[:, Kind.PERSON]),
             # The corpus, in a run
             "corpus_size_by_few_large": corpus_size * few_large,
             "corpus_size_by_likeness": corpus_size * likeness,
             "density": one * context.density,
-            "density_by_few_large": context.density * few_large,
             "depth": one * context.depth,
             "depth_by_few_small": context.depth * few_small,
-            "lone_share_by_many": context.lone_share * many,
+            "lone_share_by_many_small": context.lone_share * many_small,
             "lone_share_by_likeness": context.lone_share * likeness,
             # Between runs
             "arrival": arrival,
             "arrival_by_vote": arrival * _log(words.vote),
-            "arrival_by_own_words": arrival * own_small,
+            "arrival_by_shared_keys": arrival * large_keys,
             "arrival_by_cohesion": arrival * self._sides(groups.term_shapes.cohesion)[1],
             "arrival_by_name_conflict": arrival * marks.conflict[:, Kind.NAME],
-            "arrival_by_days_close": arrival * dated * self._time.days,
-            "arrival_by_few_large": arrival * few_large,
             "arrival_by_length": arrival * length,
-            "arrival_by_likeness": arrival * likeness,
-            "arrival_by_share": arrival
-            * np.log((n_small + n_large) / max(context.n_documents, 1)).clip(max=0),
-        } | self._code_inputs(few_small)
+        } | self._code_inputs(corpus_size)
 
-    def _code_inputs(self, few_small: Floats) -> dict[str, Floats]:
+    def _code_inputs(self, corpus_size: Floats) -> dict[str, Floats]:
         if (codes := self._groups.codes) is None:
             return {}
         cosine = np.einsum("ij,ij->i", codes[self._small], codes[self._large])
-        close, one = -np.log(1.05 - cosine), np.ones(len(cosine))
+        close = -np.log(1.05 - cosine)
         return {
-            "codes": one,
-            "codes_by_few_small": few_small,
-            "codes_by_words": self._words.flat,
-            "codes_by_depth": one * self._context.depth,
+            "codes": np.ones(len(cosine)),
             "code_cosine": cosine,
-            "codes_close": close,
-            "codes_close_by_few_small": close * few_small,
-            "codes_close_by_depth": close * self._context.depth,
+            "code_cosine_by_words": cosine * self._words.flat,
+            "code_cosine_by_corpus_size": cosine * corpus_size,
+            "codes_close_by_words": close * self._words.flat,
+            "codes_close_by_density": close * self._context.density,
         }
 
     def _sides(self, by_group: Floats) -> tuple[Floats, Floats]:
@@ -204,27 +208,30 @@ class Evidence:
         def total(values: Floats) -> Floats:
             return sums(pairs, values, len(self._small))
 
-        flat, top = shapes.flat[small] * shapes.flat[large], np.zeros(len(self._small), np.float32)
-        np.maximum.at(top, pairs, flat)
-        in_small, in_large, in_corpus = (
-            terms.counts[small],
-            terms.counts[large],
-            terms.holders[small],
-        )
+        def highest(values: Floats) -> Floats:
+            found = np.zeros(len(self._small), values.dtype)
+            np.maximum.at(found, pairs, values)
+            return found
+
+        flat, in_corpus = shapes.flat[small] * shapes.flat[large], terms.holders[small]
+        in_small, in_large = terms.counts[small], terms.counts[large]
         of_small, of_large = shapes.unit[small] ** 2, shapes.unit[large] ** 2
         votes = (
             total(weights * (others / in_corpus).clip(max=1))
             for weights, others in ((of_small, in_large), (of_large, in_small))
         )
+        keys = self._evened(total(shapes.keys[small]), total(shapes.keys[large]))
+        exclusive = ((in_small + in_large) / in_corpus).clip(max=1)
         return _Words(
             cosine=total(shapes.unit[small] * shapes.unit[large]),
             flat=total(flat),
-            beyond_top=total(flat) - top,
-            exclusive=total(flat * ((in_small + in_large) / in_corpus).clip(max=1)),
+            top_share=highest(flat) / total(flat).clip(min=1e-6),
             rare=total(flat * (by_kind(pairs * 0, terms.keys[small]) == Kind.RARE_TERM)),
-            n_terms=total(np.ones(len(pairs))),
             covered=self._evened(total(of_small), total(of_large))[0],
             vote=self._evened(*votes)[0],
+            keys_of_small=keys[0],
+            keys_of_large=keys[1],
+            common_key=highest(shapes.shares[small] * shapes.shares[large] * exclusive),
         )
 
     def _of_marks(self) -> _Marks:
@@ -247,6 +254,7 @@ class Evidence:
         mismatch, fading = (1 - matched) ** 2 * (top_a * top_b > 0), np.exp(-5 * cosine)
         size_a, size_b = (groups.sizes[side, None] for side in sides)
         return _Marks(
+            top_a * top_b > 0,
             cosine,
             mismatch,
             conflict=mismatch * np.sqrt(top_a * top_b),
@@ -260,7 +268,6 @@ class Evidence:
         days_back, months_back = self._nearness(self._large, self._small)
         return _Time(
             has_days[self._small] & has_days[self._large],
-            np.maximum(days, days_back),
             np.minimum(days, days_back),
             np.maximum(months, months_back),
         )

@@ -69,7 +69,10 @@ class TermShapes(NamedTuple):
 
     unit: Floats  # by entry: the weights at length 1
     flat: Floats  # the same, flattened
-    top: Floats  # by group: its heaviest term's weight
+    shares: Floats  # of the group's documents that have it
+    keys: Floats  # high if few others have it too; a group's sum to 1
+    best_key: Floats  # by group: the highest of those, before they were scaled
+    top: Floats  # its heaviest term's weight
     own: Floats  # how much of it is in terms that the rest of the corpus lacks
     cohesion: Floats  # about the mean cosine between its documents
 
@@ -131,12 +134,17 @@ class Groups:
         squares = np.bincount(rows, terms.weights**2, len(n)).clip(min=1e-9)
         scaled, flat = terms.weights / np.sqrt(squares)[rows], terms.weights**FLATTENING
         flat = flat / np.sqrt(np.bincount(rows, flat**2, len(n)))[rows]
-        top = np.zeros(len(n))
+        shares = (terms.counts / n[rows]).clip(max=1)
+        exclusive = (terms.counts / terms.holders).clip(max=1)
+        keys, (top, best_key) = shares * exclusive, np.zeros((2, len(n)))
         np.maximum.at(top, rows, scaled)
-        own = sums(rows, scaled**2 * (terms.counts / terms.holders).clip(max=1), len(n))
+        np.maximum.at(best_key, rows, keys)
+        keys = keys**2 / sums(rows, keys**2, len(n)).clip(min=1e-9)[rows]
+        own = sums(rows, scaled**2 * exclusive, len(n))
         # A document's kept terms have a squared length of about 0.8.
         cohesion = ((squares - 0.8 * n) / (n * (n - 1)).clip(min=1)).clip(0, 1) * (n > 1)
-        return TermShapes(scaled.astype(np.float32), flat.astype(np.float32), top, own, cohesion)
+        scaled, flat, shares, keys = np.array([scaled, flat, shares, keys], np.float32)
+        return TermShapes(scaled, flat, shares, keys, best_key, top, own, cohesion)
 
     @cached_property
     def mark_shapes(self) -> MarkShapes:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from casetrace_models.cases.groups import Weighted
@@ -21,6 +22,15 @@ _LEAST_SIMILARITY_TO_JOIN = 0.05
 class Settled(NamedTuple):
     labels: Ints
     confidence_inputs: dict[str, Floats]
+
+
+class _Moves(NamedTuple):
+    """A `Review`, and the texts that should go to their rivals."""
+
+    own: Floats
+    rival: Floats
+    rivals: Ints
+    moves: NDArray[np.bool_]
 
 
 class CaseFinder:
@@ -56,6 +66,12 @@ class CaseFinder:
 
     def join(self) -> None:
         joiner = self._joiner()
+        joiner.join(self._least + JOINING.review_level, self._n_clusters or 1)
+        self._adopt(joiner)
+        # One text in the wrong group gives it the other's names, and would tip a doubtful join.
+        found = self._review(self.labels)
+        self.labels = compact(np.where(found.moves, found.rivals, self.labels))
+        joiner = self._joiner()
         joiner.join(self._least, self._n_clusters or 1)
         if self._n_clusters:
             joiner.join_down(self._n_clusters)
@@ -71,20 +87,25 @@ class CaseFinder:
         if self._n_clusters:
             labels = _keep_largest(labels, self._texts, self._n_clusters)
         is_left_out, labels = labels == ALONE, separate_alone(labels)
-        own, rival, rivals = review(self._texts, self._graph.context, self._score, labels)
-        is_grouped = np.bincount(labels)[labels] > 1
-        moves = is_grouped & (rival > own + JOINING.move_margin) & (rival > self._least)
+        own, rival, rivals, moves = self._review(labels)
         own, rival = np.where(moves, rival, own), np.where(moves, own, rival)
         if self._n_clusters:
             labels = np.where(moves & (rivals < self._n_clusters), rivals, labels)
         else:
             # Each gets a cluster of its own, since its copies may still make it a case.
-            is_stray = is_grouped & (own < self._least - JOINING.stray_margin)
+            is_stray = (np.bincount(labels)[labels] > 1) & (
+                own < self._least - JOINING.stray_margin
+            )
             labels = compact(
                 separate_alone(np.where(is_stray, ALONE, np.where(moves, rivals, labels)))
             )
         inputs = confidence_inputs(labels, own, rival, self._riskiest, self._graph.neighbors)
         return Settled(np.where(is_left_out, ALONE, labels), inputs)
+
+    def _review(self, labels: Ints) -> _Moves:
+        own, rival, rivals = review(self._texts, self._graph.context, self._score, labels)
+        fits_better = (rival > own + JOINING.move_margin) & (rival > self._least)
+        return _Moves(own, rival, rivals, fits_better & (np.bincount(labels)[labels] > 1))
 
     def _joiner(self) -> Joiner:
         return Joiner(self._texts, self._graph.context, self._score, self.labels)

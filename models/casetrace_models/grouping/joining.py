@@ -21,6 +21,7 @@ class Joining:
     # So at first, groups whose names all differ wait until each has found its own.
     first_levels: tuple[float, ...] = (3, 2, 2, 1)
     later_levels: tuple[float, ...] = (2, 1, 0.5)
+    review_level: float = 1.5  # below which joining waits until misplaced texts have moved
     candidates: int = 6  # that a new group is scored with: the closest in words
     granularity_range: float = 6  # of the log-odds at which joining stops
     sizeable: float = 0.1  # of the mean size of a case, where their number is given
