@@ -8,10 +8,6 @@ import sys
 from statistics import fmean
 
 import numpy as np
-from casetrace_models.graph.belonging import follow_if_agreed
-from casetrace_models.graph.cases import CaseFinder
-from casetrace_models.graph.communities import find_communities, strong_links
-from casetrace_models.graph.features import build_graph
 from scipy.sparse import csr_array
 
 from benchmarks.corpora import LabelledSet
@@ -20,10 +16,13 @@ from benchmarks.generated import load_set
 from benchmarks.suites import read_suites
 from benchmarks.tables import markdown, show_score
 from casetrace_models import Features, Lexicon, score
+from casetrace_models.cases.score import fitted_score
 from casetrace_models.core.arrays import Ints, largest_per_row, look_up, row_numbers
 from casetrace_models.core.progress import Progress
 from casetrace_models.features.corpus import read_corpus
+from casetrace_models.grouping.cases import CaseFinder
 from casetrace_models.grouping.centers import fit_centers, nearest_centers
+from casetrace_models.grouping.graph import build_graph
 from casetrace_models.networks import paper_training
 from casetrace_models.networks.params import PRESETS
 from casetrace_models.networks.training import seeded_torch
@@ -52,27 +51,28 @@ def compare(data: LabelledSet) -> dict[str, float]:
     n_links = PRESETS["paper"].neighbors
     graph = build_graph(texts, params.neighbors, "cpu", progress)
     nearest = largest_per_row(graph.neighbors, n_links)
-    communities = find_communities(strong_links(graph.neighbors), _SEED)
+    finder = CaseFinder(graph, fitted_score())
     with seeded_torch(_SEED, "cpu"):
-        network = TunedNetwork(texts, graph, params, _SEED, "cpu", progress)
+        network = TunedNetwork(texts, graph, fitted_score(), params, _SEED, "cpu", progress)
         codes = network.codes()
-        views = graph.views(codes)
-        start = CaseFinder(communities, graph.neighbors, 0.5, None).merge_surest(views)
-        _, proposed = network.fine_tune(codes, start)
+        finder.use_codes(codes)
+        finder.join_surest()
+        _, proposed = network.fine_tune(codes, finder.labels)
+    finder.follow_if_agreed(proposed)
     centers = fit_centers(codes, data.n_cases, PRESETS["paper"].kmeans_starts, _SEED)
-    given = CaseFinder(communities, graph.neighbors, 0.5, data.n_cases)
-    merged = given.settle(given.merge(communities, views), views).labels
+    given = CaseFinder(graph, fitted_score(), n_clusters=data.n_cases)
+    given.use_codes(codes)
+    given.join_surest()
+    given.join()
     return {
         "Links within a case: product of word counts": links_within_cases(
             paper_training.text_edges(counts, n_links, "cpu")
         ),
         "Links within a case: cosine of weighted terms": links_within_cases(nearest + nearest.T),
         "B-cubed, K given: K-means on the codes": bcubed(nearest_centers(codes, centers).labels),
-        "B-cubed, K given: merged communities": bcubed(merged),
+        "B-cubed, K given: joined by the score": bcubed(given.settle().labels),
         "B-cubed after DEC: nearest centre": bcubed(proposed),
-        "B-cubed after DEC: if neighbours agree": bcubed(
-            follow_if_agreed(proposed, start, graph.neighbors)
-        ),
+        "B-cubed after DEC: if neighbours agree": bcubed(finder.labels),
     }
 
 
