@@ -1,25 +1,153 @@
-"""What a fit keeps of its clusters, so that `predict` places a text as it would an arrival."""
+"""Puts a report in the case that the score prefers, for arrivals and for `predict` alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Self
+from heapq import nsmallest
+from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import softmax
 
-from casetrace_models.cases.groups import Groups, Weighted
-from casetrace_models.cases.index import CaseIndex, Placing
+from casetrace_models.cases.evidence import Context, Evidence
+from casetrace_models.cases.groups import GROUP_TERMS, Groups, Weighted
+from casetrace_models.cases.profile import Episode, as_groups
 from casetrace_models.cases.score import Score
 from casetrace_models.core.arrays import ALONE, Ints, compact
 from casetrace_models.core.storage import State
-from casetrace_models.features.signature import Signature, SignatureTable
+from casetrace_models.features.signature import TERM_KEYS, Signature, SignatureTable
 from casetrace_models.features.text import Text
-from casetrace_models.features.weights import TermWeights
+from casetrace_models.features.vectors import InvertedIndex, Vector
+from casetrace_models.features.weights import TermWeights, Weighting
+
+_Part = tuple[int, int]  # a case's key and a number, which for the case as a whole is 0
+_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Placing:
+    least_logit: float = 0.0  # for a report to join a case
+    candidates: int = 4  # the cases and episodes that are scored: the closest in words
+    search_terms: int = 60  # of a report, by which those are found
+    look_alike: float = 0.5  # the cosine with a pinned report at which the user's word decides
+    loose_terms: int = 40  # by which a report without a case is found
+    least_link: float = 0.05  # the product of two such reports that are worth scoring
+    loose_candidates: int = 200  # not counting copies
+    copy_cosine: float = 0.95
+    related_temperature: float = 3  # or the similarity of any two distinct cases would round to 0
+
+
+class Placement(NamedTuple):
+    """`case` is None, and `confidence` 0, for a report of no known case.
+
+    `runner_up` is then the case that it resembles most.
+    """
+
+    case: int | None
+    confidence: float
+    runner_up: int | None
+
+
+class Candidates(NamedTuple):
+    """Pairs of a report and a case, or an episode of one. A report's closest in words is first."""
+
+    reports: Ints
+    cases: list[int]
+    evidence: Evidence
+
+
+class CasePlacer:
+    """Cases by key, each as a whole and as its episodes, searched by their words."""
+
+    def __init__(self, weights: TermWeights, score: Score, placing: Placing) -> None:
+        self.score, self.context = score, Context.between_runs(weights)
+        self._weights, self._placing = weights, placing
+        self._parts: dict[int, list[Groups]] = {}
+        self._words: InvertedIndex[_Part, int] = InvertedIndex()
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._parts
+
+    def put(self, key: int, episodes: Groups) -> None:
+        self.drop(key)
+        if not len(episodes):
+            return
+        parts = Groups.stack([episodes.joined(), episodes]) if len(episodes) > 1 else episodes
+        self._parts[key] = [parts.take(np.array([row])) for row in range(len(parts))]
+        for number, words in enumerate(parts.words(GROUP_TERMS)):
+            self._words.put((key, number), words)
+
+    def drop(self, key: int) -> None:
+        for number in range(len(self._parts.pop(key, ()))):
+            self._words.drop((key, number))
+
+    def whole(self, key: int) -> Groups:
+        return self._parts[key][0]
+
+    def words(self, key: int) -> dict[int, float]:
+        """The weights of a case's terms, by their keys. An unknown case has none."""
+        return self._words.vectors.get((key, 0), {})
+
+    def closest_to(self, key: int, count: int) -> list[int]:
+        """The other cases that are closest to this one in words."""
+        products: dict[int, float] = defaultdict(float)
+        for (other, _), product in self._words.products(self.words(key)).items():
+            products[other] = max(products[other], product)
+        products.pop(key, None)
+        return highest(products, count)
+
+    def scored(self, signatures: Sequence[Signature]) -> Iterator[tuple[Episode, dict[int, float]]]:
+        """Each report, and its log-odds by case. The case that is closest in words is first."""
+        for start in range(0, len(signatures), _AT_ONCE):
+            batch = signatures[start : start + _AT_ONCE]
+            reports = [Episode.of(each, self._weights) for each in batch]
+            found = self.candidates(reports)
+            logits: list[dict[int, float]] = [{} for _ in reports]
+            scored = self.score.logits(found.evidence).tolist()
+            for at, case, logit in zip(found.reports.tolist(), found.cases, scored, strict=True):
+                logits[at][case] = max(logit, logits[at].get(case, logit))
+            yield from zip(reports, logits, strict=True)
+
+    def decide(self, logits: dict[int, float]) -> Placement:
+        """`logits` are one report's, from `scored`."""
+        ranked = highest(logits, len(logits))
+        if not ranked or logits[ranked[0]] <= self._placing.least_logit:
+            return Placement(None, 0.0, next(iter(logits), None))
+        chances = softmax([*map(logits.__getitem__, ranked), 0])  # the last is of a new case
+        return Placement(ranked[0], float(chances[0]), next(iter(ranked[1:]), None))
+
+    def candidates(self, reports: Sequence[Episode]) -> Candidates:
+        pairs: list[tuple[int, _Part]] = []
+        for at, report in enumerate(reports):
+            products = self._words.products(by_key(report.total, self._placing.search_terms))
+            pairs += ((at, part) for part in self._closest(products))
+        rows = {part: row for row, part in enumerate(dict.fromkeys(part for _, part in pairs))}
+        parts = [self._parts[key][number] for key, number in rows]
+        groups = Groups.stack([*parts, as_groups(reports, self._weights)])
+        left = np.array([at for at, _ in pairs], np.int64)
+        right = np.array([rows[part] for _, part in pairs], np.int64)
+        evidence = Evidence(groups, left + len(rows), right, self.context)
+        return Candidates(left, [key for _, (key, _) in pairs], evidence)
+
+    def _closest(self, products: dict[_Part, float]) -> Iterator[_Part]:
+        """Of each of the closest cases, the whole and the closest episode."""
+        best: dict[int, int] = {}
+        for key, number in sorted(products, key=lambda part: (-products[part], part)):
+            best.setdefault(key, number)
+            if len(best) == self._placing.candidates:
+                break
+        for key, number in best.items():
+            yield from dict.fromkeys([(key, 0), (key, number)])
 
 
 @dataclass(frozen=True)
 class ClusterPlacer:
-    """It holds hashes and numbers, and no word of any document."""
+    """What a fit keeps of its clusters, so that `predict` places a text as it would an arrival.
+
+    It holds hashes and numbers, and no word of any document.
+    """
 
     weights: TermWeights
     clusters: Groups
@@ -29,28 +157,29 @@ class ClusterPlacer:
 
     @classmethod
     def of(cls, table: SignatureTable, labels: Ints, score: Score) -> Self:
-        rows = np.flatnonzero(labels != ALONE)
-        rows = rows[np.argsort(labels[rows], kind="stable")]
-        table, labels = table.take(rows), labels[rows]
         weights = TermWeights.of_table(table, labels)
         clusters = Weighted.by(table, weights).groups(compact(labels))
-        return cls(weights, clusters, np.unique(labels), score, Placing())
+        return cls(weights, clusters, np.unique(labels[labels != ALONE]), score, Placing())
 
     def place(self, texts: Sequence[Text]) -> Ints:
         """Each text's cluster, or `ALONE` if it is of none."""
-        found = self._index.place_all(Signature.of_texts(texts))
+        scored = self._cases.scored(Signature.of_texts(texts))
+        found = (self._cases.decide(logits) for _, logits in scored)
         return np.array([ALONE if each.case is None else each.case for each in found], np.int64)
 
     def save(self, state: State) -> None:
         self.clusters.save(state)
         state.arrays["groups.labels"] = self.labels
         state.arrays["weights"] = np.frombuffer(self.weights.to_bytes(), np.uint8)
-        state.values |= {"score": asdict(self.score), "placing": asdict(self.placing)}
+        state.values["score"] = asdict(self.score)
+        state.values["placing"] = asdict(self.placing)
+        state.values["weighting"] = asdict(self.weights.weighting)
 
     @classmethod
     def load(cls, state: State) -> Self:
+        weighting = Weighting(**state.values["weighting"])
         return cls(
-            TermWeights.from_bytes(state.arrays["weights"].tobytes()),
+            TermWeights.from_bytes(state.arrays["weights"].tobytes(), weighting),
             Groups.load(state),
             state.arrays["groups.labels"],
             Score(**state.values["score"]),
@@ -58,8 +187,18 @@ class ClusterPlacer:
         )
 
     @cached_property
-    def _index(self) -> CaseIndex:
-        index = CaseIndex(self.weights, score=self.score, placing=self.placing)
+    def _cases(self) -> CasePlacer:
+        cases = CasePlacer(self.weights, self.score, self.placing)
         for row, label in enumerate(self.labels.tolist()):
-            index._put_episodes(label, self.clusters.take(np.array([row])))
-        return index
+            cases.put(label, self.clusters.take(np.array([row])))
+        return cases
+
+
+def by_key(vector: Vector, most: int) -> dict[int, float]:
+    """Its first terms, which are its heaviest, by their keys."""
+    return {TERM_KEYS[term]: weight for term, weight in islice(vector.items(), most)}
+
+
+def highest(scores: dict[int, float], count: int) -> list[int]:
+    """The keys of the highest scores. The lowest key wins a tie."""
+    return nsmallest(count, scores, key=lambda key: (-scores[key], key))

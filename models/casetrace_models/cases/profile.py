@@ -12,13 +12,12 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from casetrace_models.cases.groups import GROUP_MARKS, GROUP_TERMS, Bags, Groups
-from casetrace_models.cases.summaries import KEYWORDS, READABLE_WORD
+from casetrace_models.cases.summaries import keywords_of
 from casetrace_models.cases.tally import ElementCount, Tally
 from casetrace_models.core.documents import Element
 from casetrace_models.features.marks import name_marks
 from casetrace_models.features.signature import (
     MARK_KEYS,
-    PAIR_MARK,
     TERM_KEYS,
     USUAL_LENGTH,
     Signature,
@@ -136,7 +135,7 @@ class Profile:
 
     @property
     def keywords(self) -> list[str]:
-        return readable_words(self.center)[:KEYWORDS]
+        return list(keywords_of(self.center))
 
     @property
     def elements(self) -> list[ElementCount]:
@@ -187,10 +186,6 @@ class Profile:
             tuple((name, tuple(others)) for name, others in links),
             tuple((tuple(region), count) for region, count in regions),
         )
-
-
-def readable_words(terms: Iterable[str]) -> list[str]:
-    return [term for term in terms if not term.startswith(PAIR_MARK) and READABLE_WORD.match(term)]
 
 
 def _bags(

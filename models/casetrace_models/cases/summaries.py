@@ -1,12 +1,14 @@
 """Describes each cluster to a reader: a name, keywords, elements and representative reports."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from casetrace_models.cases.groups import GROUP_TERMS, term_vectors
 from casetrace_models.cases.tally import ElementCount, Tally
 from casetrace_models.core.arrays import (
     ALONE,
@@ -15,14 +17,16 @@ from casetrace_models.core.arrays import (
     largest_per_row,
     membership,
     row_numbers,
-    unit_rows,
 )
 from casetrace_models.core.documents import Document
 from casetrace_models.features.corpus import Corpus
+from casetrace_models.features.signature import PAIR_MARK, TERM_KEYS, Keyed, SignatureTable
+from casetrace_models.features.terms import leading_words
 from casetrace_models.features.text import Text
+from casetrace_models.features.vectors import Vector, heaviest
+from casetrace_models.features.weights import TermWeights
 from casetrace_models.text.boilerplate import without_site_name
 from casetrace_models.text.cleaning import strip_markup
-from casetrace_models.text.vocabulary import Vocabulary
 
 HEADLINE_LENGTH = 80
 _SHORTEST_OPENING = 12
@@ -30,7 +34,7 @@ _SENTENCE_END = re.compile(r"[。！？!?】]|\.(?=\s)|(?=\n)")
 KEYWORDS = 10
 _REPRESENTATIVES = 5
 _CANDIDATES = 50
-READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
+_READABLE_WORD = re.compile(r"(?=.*[^\W\d]).{2,}")
 # A site's name or a row of tags after a headline makes a poor name for a case.
 _CLUTTER = re.compile(r"[|｜_#]|\s-\s|\.\.\.|…")
 
@@ -60,25 +64,25 @@ def headline(document: Document) -> str:
     return line if len(line) <= HEADLINE_LENGTH else line[: HEADLINE_LENGTH - 1] + "…"
 
 
-class WordWeights:
-    """Plain TF-IDF of each text's opening, the same whatever the method."""
+def readable_words(terms: Iterable[str]) -> list[str]:
+    """Without character pairs, numbers and single characters."""
+    return [term for term in terms if not term.startswith(PAIR_MARK) and _READABLE_WORD.match(term)]
 
-    def __init__(self, texts: Sequence[Text]) -> None:
-        openings = [text.words[: text.title_length + 100] for text in texts]
-        self.vocabulary = Vocabulary.learn(openings)
-        counts = self.vocabulary.counts(openings)
-        self.rarity = np.log1p(len(texts) / np.bincount(counts.indices))
-        counts.data = (1 + np.log(counts.data)) * self.rarity[counts.indices].astype(np.float32)
-        self.vectors = unit_rows(counts)
+
+def keywords_of(total: Mapping[str, float]) -> Vector:
+    """Of a cluster or a case, from the sum of its reports' weighted terms. The heaviest is first."""
+    return heaviest({word: total[word] for word in readable_words(total)}, KEYWORDS)
 
 
 def summarize(
-    documents: Sequence[Document], corpus: Corpus, text_labels: Ints, weights: WordWeights
+    documents: Sequence[Document], corpus: Corpus, text_labels: Ints, table: SignatureTable
 ) -> list[ClusterSummary]:
-    members = membership(text_labels)
-    centroids = members @ weights.vectors
-    keywords = _keywords(centroids, weights.vocabulary)
-    typicality = _typicality(weights.vectors, centroids, text_labels)
+    """`table` is of the corpus's texts. Terms weigh what they do in a `Profile`, in any method."""
+    weights = TermWeights.of_table(table, text_labels).of_terms(table.terms.keys)
+    vectors, members = term_vectors(table.terms.matrix, weights), membership(text_labels)
+    totals = members @ vectors
+    keywords = _keywords(Keyed(totals, table.terms.keys), corpus.texts)
+    typicality = _typicality(vectors, totals, text_labels)
     copies = np.bincount(corpus.text_of[corpus.text_of != ALONE], minlength=len(corpus.texts))
     spokesmen = _one_document_per_text(documents, corpus)
     summaries = []
@@ -115,27 +119,19 @@ def _typicality(vectors: csr_array, centroids: csr_array, labels: Ints) -> Float
     return np.asarray(np.bincount(rows, products, len(labels)), np.float64)
 
 
-def _keywords(centroids: csr_array, vocabulary: Vocabulary) -> list[dict[str, float]]:
-    """Each cluster's heaviest words, discounted by how much of them lies in other clusters."""
-    readable = np.array([bool(READABLE_WORD.match(word)) for word in vocabulary.terms])
-    scores = csr_array(centroids, copy=True)
-    own_share = scores.data / centroids.sum(axis=0)[scores.indices]
-    scores.data = scores.data * np.sqrt(own_share) * readable[scores.indices]
-    scores.eliminate_zeros()
-    top = largest_per_row(scores, KEYWORDS)
+def _keywords(totals: Keyed, texts: Sequence[Text]) -> list[Vector]:
+    """A table holds only the keys of terms, so the texts are read again for their spelling."""
+    words = {TERM_KEYS[word]: word for word in sorted(set().union(*map(leading_words, texts)))}
+    top = largest_per_row(totals.matrix, GROUP_TERMS)
+    keys, weights = totals.keys[top.indices].tolist(), top.data.tolist()
     return [
-        _ranked_words(top.indices[start:end], top.data[start:end], vocabulary)
-        for start, end in zip(top.indptr, top.indptr[1:], strict=False)
+        keywords_of({words[keys[at]]: weights[at] for at in range(*span) if keys[at] in words})
+        for span in pairwise(top.indptr.tolist())
     ]
 
 
-def _ranked_words(numbers: Ints, scores: Floats, vocabulary: Vocabulary) -> dict[str, float]:
-    order = np.argsort(-scores, kind="stable")
-    return {vocabulary.terms[numbers[place]]: float(scores[place]) for place in order}
-
-
 def _best_headlines(
-    headlines: dict[int, str], texts: Sequence[Text], keywords: dict[str, float]
+    headlines: dict[int, str], texts: Sequence[Text], keywords: Vector
 ) -> list[int]:
     """The texts whose headlines say most of the keywords in few words, none repeated."""
 

@@ -15,7 +15,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from casetrace_models.core.arrays import Floats, Ints, row_numbers, scale_rows
+from casetrace_models.core.arrays import ALONE, Floats, Ints, row_numbers, scale_rows
 from casetrace_models.features.marks import KIND_BITS
 from casetrace_models.features.signature import NO_DAY, Signature, SignatureTable
 from casetrace_models.features.vectors import Vector, dot
@@ -86,7 +86,9 @@ class TermWeights:
         n_holders: dict[int, int] | None = None,
         n_documents: int = 0,
         date_trust: float = 0.0,
+        weighting: Weighting = WEIGHTING,
     ) -> None:
+        self.weighting = weighting
         self._by_hash, self._n_holders = by_hash, n_holders or {}
         self.n_documents, self.date_trust = n_documents, date_trust
 
@@ -98,7 +100,9 @@ class TermWeights:
 
     @classmethod
     def of_table(cls, table: SignatureTable, labels: Ints) -> Self:
-        """`labels` are the rows' cases, in rising order."""
+        """`labels` are the rows' cases. A row that is `ALONE` teaches nothing."""
+        rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels == ALONE) :]
+        table, labels = table.take(rows), labels[rows]
         mates = _case_mates(labels)
         terms, marks = (
             term_weights(table.terms.matrix, mates),
@@ -123,7 +127,7 @@ class TermWeights:
         weights = list(map(mul, signature.terms.values(), learned))
         factor = 1 / max(math.hypot(*weights), 1e-12)
         ranked = sorted(zip(signature.terms, weights, strict=True), key=itemgetter(1), reverse=True)
-        return {term: weight * factor for term, weight in ranked[: WEIGHTING.terms]}
+        return {term: weight * factor for term, weight in ranked[: self.weighting.terms]}
 
     def similarity(self, one: Signature, other: Signature) -> float:
         """From 0 to 1."""
@@ -133,7 +137,8 @@ class TermWeights:
         return _looked_up(self._by_hash, keys, 1.0)
 
     def of_marks(self, keys: Ints) -> Floats:
-        return _looked_up(self._by_hash, keys, WEIGHTING.mark_support + WEIGHTING.least_support)
+        unknown = self.weighting.mark_support + self.weighting.least_support
+        return _looked_up(self._by_hash, keys, unknown)
 
     def holders(self, keys: Ints) -> Floats:
         """How many of the documents that were learned from have each. Fewer than two give 1."""
@@ -145,9 +150,9 @@ class TermWeights:
         return _HEADER + values + b"\n" + np.array(sorted(rows), _STORED).tobytes()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> Self:
+    def from_bytes(cls, stored: bytes, weighting: Weighting = WEIGHTING) -> Self:
         if not stored.startswith(_HEADER):
-            return cls(dict(np.frombuffer(stored, _STORED.descr[:2]).tolist()))
+            return cls(dict(np.frombuffer(stored, _STORED.descr[:2]).tolist()), weighting=weighting)
         _, values, packed = stored.split(b"\n", 2)
         n_documents, date_trust = json.loads(values)
         rows = np.frombuffer(packed, _STORED)
@@ -157,6 +162,7 @@ class TermWeights:
             n_holders=dict(zip(hashes, counts, strict=True)),
             n_documents=n_documents,
             date_trust=date_trust,
+            weighting=weighting,
         )
 
 

@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from casetrace_models.cases.summaries import ClusterSummary, WordWeights, summarize
-from casetrace_models.core.arrays import ALONE, Floats, Ints, look_up
+from casetrace_models.cases.summaries import ClusterSummary, summarize
+from casetrace_models.core.arrays import ALONE, Floats, Ints, look_up, scale_columns, unit_rows
 from casetrace_models.core.devices import resolve_device, usable_cores
 from casetrace_models.core.documents import Document, as_documents
 from casetrace_models.core.errors import ClusteringError, DataError, ParameterError
@@ -24,7 +24,9 @@ from casetrace_models.features import release_0_1
 from casetrace_models.features.corpus import Corpus, read_corpus
 from casetrace_models.features.extractor import Features, collector_paused
 from casetrace_models.features.lexicon import Aliases, Lexicon
+from casetrace_models.features.signature import SignatureTable
 from casetrace_models.features.text import Text
+from casetrace_models.features.weights import holders, rarity
 from casetrace_models.grouping.numbering import (
     Assignment,
     final_numbers,
@@ -262,9 +264,12 @@ class Clusterer(Estimator[P], ABC):
     def _describe(self, documents: list[Document], corpus: Corpus, labels: Ints) -> None:
         self.clusters_, self.silhouette_ = [], None
         if corpus.texts:
-            weights = WordWeights(corpus.texts)
-            self.clusters_ = summarize(documents, corpus, labels, weights)
-            self.silhouette_ = silhouette(weights.vectors, labels)
+            table = SignatureTable.of_texts(corpus.texts)
+            self.clusters_ = summarize(documents, corpus, labels, table)
+            # By rarity alone: weights that were learned from the clusters would flatter them.
+            terms = table.terms.matrix
+            vectors = unit_rows(scale_columns(terms, rarity(holders(terms), len(labels))))
+            self.silhouette_ = silhouette(vectors, labels)
         self.n_clusters_ = len(self.clusters_)
 
     @collector_paused()

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from casetrace_models import ALONE, Document, Element
-from casetrace_models.cases.summaries import WordWeights, summarize
+from casetrace_models.cases.summaries import summarize
+from casetrace_models.features.signature import SignatureTable
 from tests.reading import corpus_of
 
 
@@ -16,7 +17,9 @@ def describe(*clusters, alone=()):
     corpus = corpus_of(documents)
     text_labels = np.full(len(corpus.texts), ALONE)
     text_labels[corpus.text_of[: len(labels)]] = labels
-    return documents, summarize(documents, corpus, text_labels, WordWeights(corpus.texts))
+    return documents, summarize(
+        documents, corpus, text_labels, SignatureTable.of_texts(corpus.texts)
+    )
 
 
 def titled(*titles):
