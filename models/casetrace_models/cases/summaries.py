@@ -70,7 +70,7 @@ def readable_words(terms: Iterable[str]) -> list[str]:
 
 
 def keywords_of(total: Mapping[str, float]) -> Vector:
-    """Of a cluster or a case, from the sum of its reports' weighted terms. The heaviest is first."""
+    """Of a cluster or a case, from the sum of its reports' weighted terms. Heaviest first."""
     return heaviest({word: total[word] for word in readable_words(total)}, KEYWORDS)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casetrace_models import ALONE, Document, Element
+from casetrace_models import ALONE, Document, Element, Profile, Signature, TermWeights
 from casetrace_models.cases.summaries import summarize
 from casetrace_models.features.signature import SignatureTable
 from tests.reading import corpus_of
@@ -34,6 +34,22 @@ def test_a_cluster_is_described_by_its_own_documents():
     assert (first.keywords[0], second.keywords[0]) == ("ferry", "fraud")
     assert (sorted(first.representatives), sorted(second.representatives)) == ([0, 1, 2], [3, 4])
     assert first.name == documents[first.representatives[0]].title
+
+
+def test_a_cluster_has_the_keywords_of_the_case_that_is_made_of_it(demo_documents, demo_labels):
+    clusters = [
+        [document for document, label in zip(demo_documents, demo_labels, strict=True) if label == wanted]
+        for wanted in sorted(set(demo_labels))[:4]
+    ]
+    documents, summaries = describe(*clusters)
+    corpus, cases = corpus_of(documents), [[] for _ in clusters]
+    numbers = [number for number, cluster in enumerate(clusters) for _ in cluster]
+    number_of = dict(zip(corpus.text_of.tolist(), numbers, strict=True))
+    for row, signature in enumerate(Signature.of_texts(corpus.texts)):
+        cases[number_of[row]].append(signature)
+    weights = TermWeights.learn(cases)
+    for summary, case in zip(summaries, cases, strict=True):
+        assert set(summary.keywords[:8]) <= set(Profile.of(case, weights).keywords)
 
 
 def test_a_word_that_other_clusters_share_ranks_below_one_of_its_own():

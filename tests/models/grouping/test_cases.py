@@ -1,112 +1,164 @@
-"""From links to communities, and from communities to cases."""
+"""From single texts to cases, by a score that is simple enough to work out by hand."""
 
 import numpy as np
 import pytest
-from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
 from casetrace_models import ALONE
-from casetrace_models.graph.belonging import belonging, votes
-from casetrace_models.graph.cases import CaseFinder
-from casetrace_models.graph.communities import find_communities, strong_links
-from casetrace_models.graph.merging import DOUBT, PULL, USUAL_LENGTH, merge, merge_down
-from casetrace_models.graph.views import Views
+from casetrace_models.cases.evidence import Context, Evidence
+from casetrace_models.cases.score import Scored, fitted_score
+from casetrace_models.grouping.cases import CaseFinder
+from casetrace_models.grouping.confidence import NO_MATCH, review, votes
+from casetrace_models.grouping.graph import TextGraph
+from casetrace_models.grouping.joining import Joiner
 from casetrace_models.grouping.neighbors import nearest_neighbors
+from tests.reading import signature, weighted
+
+CONTEXT = Context(n_documents=100, date_trust=0, is_run=True)
 
 
-def groups(sizes, profiles, latent=None):
-    """Labels and views of groups whose texts all have their group's profile."""
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    terms = np.array(profiles, np.float32)[labels]
-    terms /= np.linalg.norm(terms, axis=1, keepdims=True)
-    lengths = np.full(len(labels), np.log(USUAL_LENGTH))
-    codes = None if latent is None else np.array(latent, np.float32)[labels]
-    return labels, Views(csr_array(terms), lengths, codes)
+class CosineScore:
+    """Log-odds from −10 to 10: twenty times the cosine of two groups' summed terms, less 10."""
+
+    @property
+    def confidence(self):
+        return fitted_score().confidence
+
+    def of_pairs(self, groups, left, right, context):
+        terms = groups.terms
+        columns = np.unique(terms.keys, return_inverse=True)[1]
+        dense = csr_array((terms.weights, (terms.rows, columns))).toarray()
+        dense /= np.linalg.norm(dense, axis=1, keepdims=True).clip(min=1e-9)
+        cosines = (dense[left] * dense[right]).sum(axis=1)
+        shares_no_name = Evidence(groups, left, right, context).shares_no_name
+        return Scored(20 * cosines - 10, shares_no_name, np.zeros(len(left), bool))
 
 
-def count(labels):
-    return len(set(labels.tolist()) - {ALONE})
+def texts_of(*texts):
+    """Each is its words, or a signature."""
+    return weighted(*(signature(each) if isinstance(each, str) else each for each in texts))
 
 
-HALF_ALIKE = [[1, 1, 0], [0, 1, 1]]
+def joiner_of(*texts):
+    return Joiner(texts_of(*texts), CONTEXT, CosineScore(), np.arange(len(texts)))
 
 
-class TestCommunities:
-    def test_a_link_must_be_strong_in_itself_and_beside_the_text_s_best(self):
-        nearest = np.zeros((4, 4))
-        nearest[0, 1:3], nearest[3, 0] = [0.9, 0.5], 0.2
-        links = strong_links(csr_array(nearest)).toarray()
-        np.testing.assert_allclose(links[0], [0, 0.9**3, 0, 0])
-        np.testing.assert_array_equal(links, links.T)
-
-    def test_two_cliques_with_a_bridge_and_a_lone_text(self):
-        links = block_diag(1 - np.eye(5), 1 - np.eye(5), 0)
-        links[0, 5] = links[5, 0] = 1
-        labels = find_communities(csr_array(links), seed=0)
-        assert [count(part) for part in (labels[:5], labels[5:10], labels)] == [1, 1, 3]
+def finder_of(*texts, labels=None, **settings):
+    texts = texts_of(*texts)
+    graph = TextGraph(None, texts, nearest_neighbors(texts.terms.matrix, 4), CONTEXT)
+    finder = CaseFinder(graph, CosineScore(), **settings)
+    if labels is not None:
+        finder.labels = np.array(labels)
+    return finder
 
 
-class TestMerging:
-    @pytest.mark.parametrize(("margin", "expected"), [(-0.001, 1), (0.001, 2)])
-    def test_a_pair_scores_its_cosine_less_doubt_plus_pull(self, margin, expected):
-        labels, views = groups([800, 100], HALF_ALIKE)
-        score = 0.5 - DOUBT / 30 + PULL / 10
-        assert count(merge(labels, labels, views, score + margin)) == expected
-
-    @pytest.mark.parametrize(("size", "expected"), [(2, 2), (200, 1)])
-    def test_the_same_likeness_joins_large_clusters_and_not_small_ones(self, size, expected):
-        labels, views = groups([size, size, 900], [[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]])
-        assert count(merge(labels, labels, views, 0.24)[: 2 * size]) == expected
-
-    @pytest.mark.parametrize(("codes", "expected"), [([[1, 0], [1, 0]], 1), ([[1, 0], [0, 1]], 2)])
-    def test_the_network_s_codes_tip_a_close_call(self, codes, expected):
-        labels, views = groups([400, 400], HALF_ALIKE, codes)
-        assert count(merge(labels, labels, views, 0.45)) == expected
-
-    @pytest.mark.parametrize(("episodes", "expected"), [(1, 1), (64, 2)])
-    def test_a_cluster_of_unrelated_episodes_takes_no_more(self, episodes, expected):
-        # The cluster's summed terms are the same either way, at a cosine of 0.5 to the other's.
-        own = np.eye(64) if episodes == 64 else np.ones((1, 64))
-        sizes = [640 // episodes] * episodes + [640]
-        communities, views = groups(sizes, [*own, np.arange(64) < 16])
-        labels = (communities == episodes).astype(int)
-        assert count(merge(labels, communities, views, 0.4)) == expected
-
-    def test_to_reach_a_number_the_most_alike_join_first(self):
-        labels, views = groups([9, 9, 9], [[1, 1, 0, 0], [1, 1, 1, 0], [0, 0, 1, 1]])
-        assert merge_down(labels, labels, views, 2)[::9].tolist() == [0, 0, 1]
-
-    def test_clusters_that_share_no_term_never_join(self):
-        labels, views = groups([9, 9], np.eye(2))
-        assert count(merge_down(labels, labels, views, 1)) == 2
+def letters(labels):
+    """Such as `aab-`: clusters in the order of their first texts, and a dash for no cluster."""
+    order = [label for label in dict.fromkeys(labels.tolist()) if label != ALONE]
+    return "".join("-" if each == ALONE else chr(ord("a") + order.index(each)) for each in labels)
 
 
-class TestBelonging:
-    @pytest.fixture
-    def with_stray(self):
-        """Two cases of five, and a text of neither that was put in the first."""
-        labels, views = groups([5, 5, 1], [[1, 0, 0], [0, 1, 0], [0.1, 0, 1]])
-        labels[-1] = 0
-        return labels, views, nearest_neighbors(views.terms, 4)
+class TestJoining:
+    @pytest.mark.parametrize(("least", "expected"), [(4.99, "aab"), (5.01, "abc")])
+    def test_a_pair_joins_if_its_log_odds_are_above_the_least(self, least, expected):
+        joiner = joiner_of("a b c d", "a b c e", "x")  # a cosine of 3/4 gives 5
+        joiner.join(least)
+        assert letters(joiner.labels) == expected
 
+    def test_a_joined_group_is_scored_anew_so_that_no_chain_forms(self):
+        # The last is at 3/5 to the second, but at 5 / sqrt(5 * 18) to the first two together.
+        for least, expected in ((1, "aab"), (0, "aaa")):
+            joiner = joiner_of("a b c d e", "b c d e f", "d e f g h")
+            joiner.join(least)
+            assert letters(joiner.labels) == expected
+
+    def test_a_text_remembers_the_riskiest_join_that_moved_it(self):
+        joiner = joiner_of("a b c d e", "b c d e f", "d e f g h")
+        joiner.join(0)
+        np.testing.assert_allclose(joiner.riskiest, [np.inf, 6, 100 / 90**0.5 - 10], atol=1e-4)
+
+    def test_the_first_rounds_join_only_what_is_sure(self):
+        joiner = joiner_of("a b", "a b", "v w x y z", "v w x q r s")  # 10, and 0.95
+        joiner.join_surest(0.5)
+        assert letters(joiner.labels) == "aabc"
+        joiner.join(0.5)
+        assert letters(joiner.labels) == "aabb"
+
+    def test_look_alikes_that_share_no_name_first_find_their_own(self):
+        words = ["a b c d x", "a b c d y", "a b c x x2", "a b d y y2"]
+        joiner = joiner_of(*map(signature, words, [["0x"], ["0y"]] * 2))
+        joiner.join_surest(0)
+        assert letters(joiner.labels) == "abab"
+
+    @pytest.mark.parametrize("fewest", [1, 2, 5, 8])
+    def test_it_stops_at_the_fewest_groups_that_are_asked_for(self, fewest):
+        joiner = joiner_of(*["a b"] * 8)
+        joiner.join_surest(0, fewest)
+        joiner.join(0, fewest)
+        assert sorted(set(joiner.labels.tolist())) == list(range(fewest))
+
+    def test_to_reach_a_number_the_most_alike_join_first_however_unlike(self):
+        joiner = joiner_of("a b c d e", "a b f g h", "h i j k l")
+        joiner.join_down(2)
+        assert letters(joiner.labels) == "aab"
+
+    def test_groups_that_share_no_term_never_join(self):
+        joiner = joiner_of("a", "b")
+        joiner.join(-20)
+        joiner.join_down(1)
+        assert letters(joiner.labels) == "ab"
+
+
+class TestReview:
     def test_neighbors_vote_by_their_squared_similarity(self):
         nearest = csr_array([[0, 0.8, 0.4], [0, 0, 0], [0, 0, 0]])
         labels = np.array([0, 0, 1])
         np.testing.assert_allclose(votes(labels, labels, nearest), [0.8, 1, 0])
 
-    def test_a_text_is_no_evidence_for_itself(self):
-        labels, views = groups([1, 2], HALF_ALIKE)
-        found = belonging(labels, views, nearest_neighbors(views.terms, 2))
-        assert found[0] == pytest.approx(0, abs=1e-4)
-        assert found[1] > 0.9
+    def test_a_text_is_judged_by_its_cluster_without_it_and_by_the_best_other(self):
+        texts = texts_of("a b c d", "a b c e", "a x y z", "q")
+        own, rival, rivals = review(texts, CONTEXT, CosineScore(), np.array([0, 0, 1, 2]))
+        np.testing.assert_allclose(own, [5, 5, NO_MATCH, NO_MATCH], atol=1e-4)
+        np.testing.assert_allclose(rival, [-5, -5, 20 / 14**0.5 - 10, NO_MATCH], atol=1e-4)
+        assert rivals[:3].tolist() == [1, 1, 0]
 
-    def test_a_stray_is_set_apart(self, with_stray):
-        labels, views, nearest = with_stray
-        found = CaseFinder(labels, nearest, 0.5, None).settle(labels, views)
-        assert found.labels.tolist() == [0] * 5 + [1] * 5 + [2]
 
-    def test_with_a_number_of_cases_it_stays_and_is_the_least_confident(self, with_stray):
-        labels, views, nearest = with_stray
-        found = CaseFinder(labels, nearest, 0.5, 2).settle(labels, views)
-        assert found.labels.tolist() == labels.tolist()
-        assert found.confidence[-1] < 0.1 < 0.9 < found.confidence[:-1].min()
+class TestSettling:
+    TWO_CASES = ("a b",) * 5 + ("x y",) * 5
+
+    def test_a_stray_is_set_apart(self):
+        finder = finder_of(*self.TWO_CASES, "a p q r s t", labels=[0] * 5 + [1] * 5 + [0])
+        assert letters(finder.settle().labels) == "aaaaabbbbbc"
+
+    def test_with_a_number_of_cases_it_stays_and_is_the_least_confident(self):
+        labels = [0] * 5 + [1] * 5 + [0]
+        found = finder_of(*self.TWO_CASES, "a p q r s t", labels=labels, n_clusters=2).settle()
+        assert found.labels.tolist() == labels
+        assert found.confidence[-1] < found.confidence[:-1].min()
+        assert found.confidence[:-1].min() > 0.9
+
+    @pytest.mark.parametrize("n_clusters", [None, 2])
+    def test_a_text_moves_to_the_cluster_that_it_fits_better(self, n_clusters):
+        finder = finder_of(*self.TWO_CASES, labels=[0] * 6 + [1] * 4, n_clusters=n_clusters)
+        assert letters(finder.settle().labels) == "aaaaabbbbb"
+
+    def test_beyond_the_number_a_text_joins_the_closest_case_unless_it_resembles_none(self):
+        labels = [0] * 5 + [1] * 5 + [2, 3]
+        finder = finder_of(*self.TWO_CASES, "x p q r", "z", labels=labels, n_clusters=2)
+        assert letters(finder.settle().labels) == "aaaaabbbbbb-"
+
+    def test_a_proposed_move_needs_the_neighbors_and_leaves_a_lone_text_be(self):
+        finder = finder_of(*self.TWO_CASES, labels=[0] * 6 + [1] * 3 + [2])
+        finder.follow_if_agreed(np.ones(10, int))
+        assert letters(finder.labels) == "aaaaabbbbc"
+
+    def test_higher_granularity_asks_for_more(self):
+        def found(granularity):
+            # The pairs' log-odds are −2, 2 and 10.
+            pairs = "a b c d e", "a b f g h", "i j k l m", "i j k n o", "x", "x"
+            finder = finder_of(*pairs, granularity=granularity)
+            finder.join_surest()
+            finder.join()
+            return letters(finder.settle().labels)
+
+        assert [found(each) for each in (0, 0.5, 1)] == ["aabbcc", "abccdd", "abcdee"]

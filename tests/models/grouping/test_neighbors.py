@@ -1,17 +1,21 @@
-"""Terms, their focus, and the search for each text's nearest."""
+"""The search for each text's nearest, and the graph that is made of them."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 from scipy.sparse import csr_array, random_array
+from scipy.special import logit
 
 from casetrace_models import Document
 from casetrace_models.core.arrays import unit_rows
-from casetrace_models.graph.focus import echo
-from casetrace_models.graph.terms import BACKGROUND_TEXTS, Focus, TermSpace
+from casetrace_models.cases.score import Scored, fitted_score
+from casetrace_models.grouping.graph import judge_neighbors
 from casetrace_models.grouping import device_search
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from tests.reading import corpus_of
+from casetrace_models.networks.tuned import TUNING
+from tests.reading import graph_of
 
 CUDA = pytest.param(
     "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -26,43 +30,6 @@ def vectors():
 def keep_highest(similarities, count):
     edge = np.sort(similarities, axis=1)[:, -count, None]
     return np.where(similarities >= edge, similarities, 0)
-
-
-def read(*documents):
-    return corpus_of(documents).texts
-
-
-class TestTerms:
-    def test_only_terms_that_two_texts_share_are_kept(self):
-        space = TermSpace.learn(read(Document(text="ferry fog fog"), Document(text="ferry tanker")))
-        assert space.words.terms == ["ferry"]
-
-    def test_a_word_weighs_less_the_later_it_comes(self):
-        first = Document(title="ferry", text="fog " + "gull " * 60 + "tanker")
-        space = TermSpace.learn(read(first, Document(text="ferry fog tanker")))
-        weights = space.bags(read(first)).known.toarray()[0]
-        by_weight = [space.words.terms[number] for number in np.argsort(-weights)]
-        assert by_weight == ["ferry", "fog", "tanker"]
-
-    def test_character_pairs_link_texts_that_share_no_word(self):
-        texts = read(Document(text="榆泊镇"), Document(text="榆泊湖"))
-        space = TermSpace.learn(texts)
-        assert space.pairs.tolist() == [ord("榆") << 16 | ord("泊")]
-
-    def test_unknown_words_shorten_a_vector(self):
-        space = TermSpace.learn(read(Document(text="ferry fog"), Document(text="fog ferry")))
-        focus = Focus(np.ones(2, np.float32), unknown=0.5)
-        plain, diluted = (
-            space.bags(read(Document(text=text))).focused(focus).power(2).sum()
-            for text in ("ferry fog", "ferry fog quokka xylophone")
-        )
-        assert diluted < plain == pytest.approx(1)
-
-    def test_a_term_that_neighbors_repeat_has_an_echo(self):
-        # Texts 0 and 1 are neighbours, as are 2 and 3. Each term is in two texts.
-        present = csr_array([[1.0, 1], [1, 0], [0, 1], [0, 0]])
-        pairs = csr_array([[0, 0.5, 0, 0], [0.5, 0, 0, 0], [0, 0, 0, 0.5], [0, 0, 0.5, 0]])
-        np.testing.assert_allclose(echo(present, pairs), [1 - 2 / (4 + BACKGROUND_TEXTS), 0])
 
 
 class TestSearch:
@@ -88,3 +55,42 @@ class TestSearch:
 
     def test_texts_that_share_nothing_have_no_neighbors(self):
         assert nearest_neighbors(csr_array(np.eye(3, dtype=np.float32)), 2).nnz == 0
+
+
+class TestGraph:
+    def test_character_pairs_link_texts_that_share_no_word(self):
+        neighbors = graph_of(["榆泊镇", "榆泊湖", "仓库起火"]).neighbors
+        assert neighbors.sign().toarray().tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
+
+    def test_words_that_no_other_text_has_weaken_a_link(self):
+        neighbors = graph_of(["ferry fog", "fog ferry", "ferry fog quokka xylophone"]).neighbors
+        assert 0 < neighbors[0, 2] < neighbors[0, 1] == pytest.approx(1)
+
+    @pytest.mark.parametrize(
+        ("chance", "has_conflict", "same", "different"),
+        [(0.8, False, 0.8, 0), (0.8, True, 0.8, 0), (0.1, False, 0, 0), (0.1, True, 0, 0.9)],
+    )
+    def test_an_unlikely_link_is_no_positive_and_with_a_conflict_it_is_a_negative(
+        self, chance, has_conflict, same, different
+    ):
+        def of_pairs(groups, left, right, context):
+            values = logit(chance), False, has_conflict
+            return Scored(*(np.full(len(left), each) for each in values))
+
+        graph = graph_of(["ferry fog tanker", "ferry fog reef", "violin concert"])
+        links = judge_neighbors(graph, SimpleNamespace(of_pairs=of_pairs), least_chance=0.3)
+        squares = graph.neighbors.toarray() ** 2
+        assert np.count_nonzero(squares) == 2
+        np.testing.assert_allclose(links.same.toarray(), same * squares, rtol=1e-5)
+        np.testing.assert_allclose(links.different.toarray(), different * squares, rtol=1e-5)
+
+    def test_texts_that_share_only_a_word_are_no_positives_by_the_fitted_score(self):
+        lone = [
+            "Police find missing hiker safe near canal after two nights outdoors",
+            "Driver hurt when police chase ends against brewery wall",
+        ]
+        case = ["Seagull ferry aground off South Isle", "Seagull ferry aground, South Isle says"]
+        graph = graph_of(lone + case)
+        same = judge_neighbors(graph, fitted_score(), TUNING.least_chance).same
+        assert graph.neighbors[0, 1] > 0 == same[0, 1]
+        assert same[2, 3] > 0

@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 from torch import nn
 from torch.distributions import Normal, kl_divergence
 
-from casetrace_models.networks.attention import LocalEncoder
+from casetrace_models.grouping.graph import Links
+from casetrace_models.networks.attention import LocalEncoder, SteeredEncoder
 from casetrace_models.networks.case_graph import CaseGraph
 from casetrace_models.networks.gcn import GlobalEncoder
-from casetrace_models.networks.neighbor_loss import Walker, neighbor_loss
+from casetrace_models.networks.neighbor_loss import Contrast, Walker
 from casetrace_models.networks.sparse import sparse_product
 from casetrace_models.networks.vae import Gaussian, Vae
 
@@ -89,6 +90,34 @@ class TestAttention:
             torch.testing.assert_close(encode(self.TERMS, weights), torch.stack([mean, 0 * mean]))
 
 
+class TestSteering:
+    # Term 0 is an element, term 1 is at a cosine of 0.6 to it, and term 2 at a right angle.
+    EMBEDDINGS = torch.tensor([[2.0, 0], [3, 4], [0, 1]])
+    TERMS, WEIGHTS = torch.tensor([[0, 1, 2, 0]]), torch.tensor([[1.0, 2, 3, 0]])
+
+    def encoder(self, is_element, steering):
+        return SteeredEncoder(self.EMBEDDINGS.clone(), 1, torch.tensor(is_element), steering)
+
+    def test_an_element_and_the_terms_that_go_with_it_get_more_attention(self):
+        raised = torch.tensor([1 * math.exp(0.5 + 0.5), 2 * math.exp(0.5 * 0.6), 3])
+        expected = raised / (1 + raised.sum()) @ self.EMBEDDINGS  # the 1 is of [CLS]
+        found = self.encoder([True, False, False], 0.5)(self.TERMS, self.WEIGHTS)
+        torch.testing.assert_close(found[0], expected)
+
+    @pytest.mark.parametrize(("is_element", "steering"), [(False, 0.5), (True, 0)])
+    def test_without_elements_or_steering_it_is_plain_attention(self, is_element, steering):
+        found = self.encoder([is_element, False, False], steering)(self.TERMS, self.WEIGHTS)
+        plain = LocalEncoder(self.EMBEDDINGS, 1)(self.TERMS, self.WEIGHTS)
+        torch.testing.assert_close(found, plain)
+
+    def test_it_learns_how_far_to_steer_also_beside_a_text_without_terms(self):
+        encoder = self.encoder([True, False, False], 0.5)
+        weights = torch.cat([self.WEIGHTS, 0 * self.WEIGHTS])
+        encoder(self.TERMS.expand(2, -1), weights)[:, 0].sum().backward()
+        assert encoder.steering.grad.all()
+        assert all(each.grad.isfinite().all() for each in encoder.parameters())
+
+
 class TestVae:
     def test_the_divergence_is_that_from_a_standard_normal(self):
         mean, log_variance = torch.randn(2, 3, 4)
@@ -116,9 +145,29 @@ class TestVae:
 
 
 class TestNeighborLoss:
-    def test_two_pairs_at_right_angles(self):
-        loss = neighbor_loss(3 * torch.eye(2), torch.eye(2), temperature=0.5)
+    @pytest.fixture
+    def contrast(self):
+        """Of five texts, 0 and 1 are of one case, and 2 is a look-alike of 0."""
+
+        def link(a, b):
+            return csr_array(([1.0, 1.0], ([a, b], [b, a])), (5, 5))
+
+        return Contrast(Links(link(0, 1), link(0, 2)), seed=0, longest_walk=1, temperature=0.5)
+
+    def test_two_pairs_at_right_angles(self, contrast):
+        loss = contrast.loss(torch.cat([3 * torch.eye(2), torch.eye(2)]), 2)
         assert float(loss) == pytest.approx(math.log(1 + math.exp(-2)))
+
+    def test_a_batch_has_partners_and_then_look_alikes(self, contrast):
+        # Texts 3 and 4 have no links, so each is its own partner and brings no negative.
+        batch = contrast.batch(torch.tensor([0, 3, 1, 4])).tolist()
+        assert batch == [0, 3, 1, 4, *(1, 3, 0, 4), 2]
+
+    def test_a_hard_negative_costs_the_text_that_it_resembles_most(self, contrast):
+        codes = torch.cat([torch.eye(2), torch.eye(2), torch.tensor([[1.0, 0]])])
+        small = math.exp(-2)
+        forth, back = (math.log(2 + small) + math.log(1 + 2 * small)) / 2, math.log(1 + small)
+        assert float(contrast.loss(codes, 2)) == pytest.approx((forth + back) / 2)
 
     def test_a_step_follows_the_weights_and_a_lone_text_stays(self):
         links = csr_array([[0, 3.0, 1, 0], [3, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]])
