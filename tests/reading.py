@@ -5,9 +5,9 @@ import numpy as np
 from casetrace_models import Document, Features, Lexicon, Signature
 from casetrace_models.cases.groups import Weighted
 from casetrace_models.core.progress import Progress
+from casetrace_models.features.corpus import read_corpus
 from casetrace_models.features.signature import SignatureTable
 from casetrace_models.grouping.graph import build_graph
-from casetrace_models.features.corpus import read_corpus
 
 
 def read(text, title="", **lists):

@@ -53,7 +53,10 @@ def test_the_halves_share_no_story_and_no_type():
     assert all(types)
     assert not types[0] & types[1]
     # Nor does a story come under two labels, one in each half.
-    texts = [{(each.title, each.text) for case in half.values() for each in case} for half in (fit, report)]
+    texts = [
+        {(each.title, each.text) for case in half.values() for each in case}
+        for half in (fit, report)
+    ]
     assert not texts[0] & texts[1]
     # A story's half does not depend on the sets that it is drawn with.
     assert stories(("loners",), "fit").keys() <= fit.keys()

@@ -22,7 +22,15 @@ from casetrace_models.features.signature import (
     USUAL_LENGTH,
     Signature,
 )
-from casetrace_models.features.vectors import Vector, add_to, dot, heaviest, pack, scaled_to, unpack
+from casetrace_models.features.vectors import (
+    Vector,
+    add_to,
+    dot,
+    heaviest,
+    pack,
+    unit_vector,
+    unpack,
+)
 from casetrace_models.features.weights import TermWeights, distinct, spread_evenly
 
 MOST_EPISODES = 8
@@ -131,7 +139,7 @@ class Profile:
         total: Vector = {}
         for episode in self.episodes:
             add_to(total, episode.total)
-        return scaled_to(heaviest(total, GROUP_TERMS))
+        return unit_vector(heaviest(total, GROUP_TERMS))
 
     @property
     def keywords(self) -> list[str]:

@@ -7,7 +7,7 @@ import zlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -201,7 +201,11 @@ def _of_document(features: Features, document: Document) -> Features:
 
 def _day(time: datetime | None) -> int | None:
     """In UTC, so that one moment is one day however it is written."""
-    return None if time is None else (time.astimezone(UTC) if time.tzinfo else time).toordinal()
+    if time is None:
+        return None
+    with suppress(OverflowError):  # at the ends of the calendar, which some feeds give for no date
+        time = time.astimezone(UTC) if time.tzinfo else time
+    return time.toordinal()
 
 
 def _extract_all(

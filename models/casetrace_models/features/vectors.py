@@ -14,9 +14,9 @@ T = TypeVar("T", bound=Hashable)
 STEPS = 1000  # that a stored weight is rounded to, per unit
 
 
-def scaled_to(vector: Mapping[str, float], square: float = 1.0) -> Vector:
-    """With this squared length, unless it is empty."""
-    factor = math.sqrt(square) / max(math.hypot(*vector.values()), 1e-12)
+def unit_vector(vector: Mapping[str, float]) -> Vector:
+    """Of length 1, unless it is empty."""
+    factor = 1 / max(math.hypot(*vector.values()), 1e-12)
     return {term: weight * factor for term, weight in vector.items()}
 
 

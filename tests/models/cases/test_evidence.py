@@ -158,7 +158,9 @@ class TestArrivals:
         found = index.place_all([verdict, replace(verdict, day=None)])
         assert [each.case for each in found] == [0, 0]
 
-    def test_a_batch_is_placed_as_its_reports_would_be_singly(self, index, demo_documents, monkeypatch):
+    def test_a_batch_is_placed_as_its_reports_would_be_singly(
+        self, index, demo_documents, monkeypatch
+    ):
         monkeypatch.setattr("casetrace_models.cases.placer._AT_ONCE", 4)
         arrivals = Signature.of([*(each.text[:40] for each in demo_documents[::12]), "😀"])
         singly = [pytest.approx(index.place(each)) for each in arrivals]

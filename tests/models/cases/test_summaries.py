@@ -38,7 +38,11 @@ def test_a_cluster_is_described_by_its_own_documents():
 
 def test_a_cluster_has_the_keywords_of_the_case_that_is_made_of_it(demo_documents, demo_labels):
     clusters = [
-        [document for document, label in zip(demo_documents, demo_labels, strict=True) if label == wanted]
+        [
+            document
+            for document, label in zip(demo_documents, demo_labels, strict=True)
+            if label == wanted
+        ]
         for wanted in sorted(set(demo_labels))[:4]
     ]
     documents, summaries = describe(*clusters)

@@ -265,7 +265,8 @@ class TestFeatures:
 
     def test_what_0_1_0_stored_of_a_signature_and_a_profile_still_opens(self):
         signature = Signature.from_bytes('[["杭州",[837]],[["杭州","place"]],"ab"]'.encode())
-        assert signature == Signature({"杭州": 0.837}, (("杭州", "place"),), "ab")
+        marks = "0杭州", "2杭州"  # a name, and a place
+        assert signature == Signature({"杭州": 0.837}, (("杭州", "place"),), "ab", marks=marks)
         profile = Profile.from_bytes('[[[["杭州",[837]],1]],[],[["杭州","place",1]]]'.encode())
         assert (profile.elements, profile.region) == ([("杭州", "place", 1)], [])
 

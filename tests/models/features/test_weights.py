@@ -103,7 +103,10 @@ class TestLearned:
     def test_a_vector_keeps_its_heaviest_terms_at_the_weights_that_they_had_among_all(self):
         weights = TermWeights({}, weighting=replace(WEIGHTING, terms=2))
         vector = weights.vector(signature({"aa": 3, "bb": 12, "cc": 4}))
-        assert list(vector.items()) == [("bb", pytest.approx(12 / 13)), ("cc", pytest.approx(4 / 13))]
+        assert list(vector.items()) == [
+            ("bb", pytest.approx(12 / 13)),
+            ("cc", pytest.approx(4 / 13)),
+        ]
 
     def test_similarity_is_the_cosine(self):
         similarity = TermWeights({}).similarity(signature("aa bb"), signature("bb cc dd"))

@@ -8,11 +8,10 @@ import torch
 from scipy.sparse import csr_array, random_array
 from scipy.special import logit
 
-from casetrace_models import Document
-from casetrace_models.core.arrays import unit_rows
 from casetrace_models.cases.score import Scored, fitted_score
-from casetrace_models.grouping.graph import judge_neighbors
+from casetrace_models.core.arrays import unit_rows
 from casetrace_models.grouping import device_search
+from casetrace_models.grouping.graph import judge_neighbors
 from casetrace_models.grouping.neighbors import nearest_neighbors
 from casetrace_models.networks.tuned import TUNING
 from tests.reading import graph_of
