@@ -1,5 +1,6 @@
 """Quick checks of quality on real news, wherever the benchmark sets are at hand."""
 
+import json
 import os
 from operator import ge
 
@@ -7,8 +8,8 @@ import pytest
 
 from benchmarks import names
 from benchmarks.corpora import read_set
-from benchmarks.folders import DATA_VARIABLE
-from casetrace_models import METHODS, score
+from benchmarks.folders import DATA_VARIABLE, data_folder
+from casetrace_models import ALONE, METHODS, Document, score
 
 needs_data = pytest.mark.skipif(DATA_VARIABLE not in os.environ, reason=f"needs {DATA_VARIABLE}")
 
@@ -18,6 +19,15 @@ def test_fusion_finds_the_cases_of_feed136():
     documents, labels = read_set("feed136")
     model = METHODS["fusion"](device="cpu").fit(documents)
     assert score(labels, model.labels_)["bcubed"] > 0.92
+
+
+@needs_data
+@pytest.mark.parametrize("method", ["fusion", "graph"])
+def test_a_mixed_feed_gives_one_case_and_leaves_the_rest_alone(method):
+    lines = (data_folder() / "faults" / "mixed-feed.jsonl").read_text("utf-8").splitlines()
+    documents = [Document(**json.loads(line)) for line in lines]
+    labels = METHODS[method](device="cpu").fit_predict(documents)
+    assert labels.tolist() == [0] * 3 + [ALONE] * 12
 
 
 @needs_data

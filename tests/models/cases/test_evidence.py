@@ -71,15 +71,16 @@ class TestConflicts:
         assert found.tolist() == [expected]
 
 
-class TestInputs:
-    @pytest.fixture(scope="class")
-    def pairs(self, demo_documents):
-        """Groups of one to four demo reports with codes, all their pairs, and the context."""
-        graph = graph_of(demo_documents[:40])
-        codes = np.random.default_rng(0).normal(size=(40, 4))
-        groups = graph.texts.with_codes(codes).groups(np.repeat(np.arange(16), [1, 2, 3, 4] * 4))
-        return groups, *np.triu_indices(16, 1), graph.context
+@pytest.fixture(scope="module")
+def pairs(demo_documents):
+    """Groups of one to four demo reports with codes, all their pairs, and the context."""
+    graph = graph_of(demo_documents[:40])
+    codes = np.random.default_rng(0).normal(size=(40, 4))
+    groups = graph.texts.with_codes(codes).groups(np.repeat(np.arange(16), [1, 2, 3, 4] * 4))
+    return groups, *np.triu_indices(16, 1), graph.context
 
+
+class TestInputs:
     @pytest.mark.parametrize("is_run", [True, False])
     def test_the_order_of_a_pair_changes_nothing(self, pairs, is_run):
         groups, left, right, context = pairs
@@ -122,39 +123,42 @@ class TestScore:
             assert logit([report(day=0)], [report(day=day)], distrust) == pytest.approx(undated)
 
 
+START = datetime(2023, 1, 15)
+BLAST = (
+    "辽宁盘锦浩业化工厂发生爆炸，已致2死12失联",
+    "盘锦浩业化工爆炸事故现场明火已扑灭",
+    "盘锦化工厂爆炸：浩业化工负责人赵某军被控制",
+    "辽宁盘锦浩业化工爆炸事故致13人死亡",
+    "国务院挂牌督办盘锦浩业化工爆炸事故",
+)
+
+
+def dated(text, days):
+    return Document(text=text, published_at=START + timedelta(days))
+
+
+@pytest.fixture(scope="module")
+def index(demo_documents, demo_labels):
+    """The blast is case 0, among the demo's cases."""
+    cases = {"": Signature.of(map(dated, BLAST, range(5)))}
+    for each, label in zip(Signature.of(demo_documents), demo_labels, strict=True):
+        cases.setdefault(label, []).append(each)
+    weights = TermWeights.learn(cases.values())
+    index = CaseIndex(weights)
+    for key, case in enumerate(cases.values()):
+        index.put_case(key, Profile.of(case, weights))
+    return index
+
+
 class TestArrivals:
-    START = datetime(2023, 1, 15)
-    BLAST = (
-        "辽宁盘锦浩业化工厂发生爆炸，已致2死12失联",
-        "盘锦浩业化工爆炸事故现场明火已扑灭",
-        "盘锦化工厂爆炸：浩业化工负责人赵某军被控制",
-        "辽宁盘锦浩业化工爆炸事故致13人死亡",
-        "国务院挂牌督办盘锦浩业化工爆炸事故",
-    )
-
-    def dated(self, text, days):
-        return Document(text=text, published_at=self.START + timedelta(days))
-
-    @pytest.fixture(scope="class")
-    def index(self, demo_documents, demo_labels):
-        """The blast is case 0, among the demo's cases."""
-        cases = {"": Signature.of(map(self.dated, self.BLAST, range(5)))}
-        for each, label in zip(Signature.of(demo_documents), demo_labels, strict=True):
-            cases.setdefault(label, []).append(each)
-        weights = TermWeights.learn(cases.values())
-        index = CaseIndex(weights)
-        for key, case in enumerate(cases.values()):
-            index.put_case(key, Profile.of(case, weights))
-        return index
-
     def test_a_blast_elsewhere_half_a_year_later_is_refused_and_told_why(self, index):
-        [other] = Signature.of([self.dated("山东聊城一化工厂发生爆炸，已致5死1失联", 180)])
+        [other] = Signature.of([dated("山东聊城一化工厂发生爆炸，已致5死1失联", 180)])
         assert index.place(other) == (None, 0, 0)
         assert index.conflicts(other, 0) == ["place", "time"]
         assert index.conflicts(other, 999) == []
 
     def test_a_verdict_finds_its_case_years_later_or_with_no_date(self, index):
-        [verdict] = Signature.of([self.dated("盘锦浩业化工爆炸案宣判，赵某军获刑七年", 900)])
+        [verdict] = Signature.of([dated("盘锦浩业化工爆炸案宣判，赵某军获刑七年", 900)])
         found = index.place_all([verdict, replace(verdict, day=None)])
         assert [each.case for each in found] == [0, 0]
 

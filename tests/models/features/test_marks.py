@@ -12,17 +12,13 @@ def of_kind(marks, kind):
     return {mark[1:] for mark in marks if int(mark[0]) == kind}
 
 
-def test_a_report_is_marked_by_its_people_places_and_numbers():
-    marks = marks_of(read("辽宁盘锦化工厂爆炸致13死35伤，负责人王某文被刑拘"))
+def test_a_report_is_marked_by_its_people_places_and_numbers_and_its_city_s_province():
+    marks = marks_of(read("盘锦化工厂爆炸致13死35伤，负责人王某文被刑拘"))
     assert of_kind(marks, Kind.PERSON) == {"王某文"}
     assert of_kind(marks, Kind.PLACE) == {"盘锦"}
     assert of_kind(marks, Kind.REGION) == {"辽宁"}
     assert of_kind(marks, Kind.NUMBER) == {"13死", "35伤"}
     assert of_kind(marks, Kind.NAME) >= {"王某文", "盘锦"}
-
-
-def test_a_city_gives_its_province_though_the_text_does_not():
-    assert of_kind(marks_of(read("盘锦一化工厂爆炸")), Kind.REGION) == {"辽宁"}
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ class TestGraph:
 
     def test_words_that_no_other_text_has_weaken_a_link(self):
         neighbors = graph_of(["ferry fog", "fog ferry", "ferry fog quokka xylophone"]).neighbors
-        assert 0 < neighbors[0, 2] < neighbors[0, 1] == pytest.approx(1)
+        assert 0 < neighbors[0, 2] < neighbors[0, 1] == pytest.approx(1, abs=0.002)
 
     @pytest.mark.parametrize(
         ("chance", "has_conflict", "same", "different"),

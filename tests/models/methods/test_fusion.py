@@ -1,6 +1,7 @@
 """The stages together, in both presets. `test_estimators.py` has what every method promises."""
 
 import json
+from statistics import mode
 
 import numpy as np
 import pytest
@@ -16,6 +17,11 @@ SMALL = {
     "default": {"embedding_steps": 20, "network_steps": 4, "dec_steps": 4, "topic_steps": 10},
     "paper": {"width": 64, "gcn_width": 64, "network_steps": 120, "dec_steps": 4, "dropout": 0.2},
 }
+LOOK_ALIKES = [
+    ("kindergarten-needles", "kindergarten-tape"),
+    ("gas-blast-restaurant", "gas-blast-apartments"),
+    ("fraud-elder-care", "fraud-trading-app"),
+]
 TRAINERS = {"default": tuned, "paper": paper_training}
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -120,9 +126,13 @@ class TestTraining:
 class TestDefaultPreset:
     def test_it_finds_the_demo_s_cases_without_their_number(self, demo_documents, demo_labels):
         model = Fusion(device="cpu").fit(demo_documents)
-        # Seeds give .78 to .80, as its pairs of one type merge. Without the network it is .70.
-        assert score(demo_labels, model.labels_)["bcubed"] > 0.75
         assert list(model.stage_labels_) == ["start", "dec", "merged"]
+        assert score(demo_labels, model.labels_)["bcubed"] >= 0.9
+        clusters = {
+            label: mode(model.labels_[np.array(demo_labels) == label]) for label in set(demo_labels)
+        }
+        for one, other in LOOK_ALIKES:
+            assert ALONE != clusters[one] != clusters[other] != ALONE, (one, other)
 
     def test_higher_granularity_keeps_fewer_reports_together(self, demo_documents):
         def groups(granularity):
