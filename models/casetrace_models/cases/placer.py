@@ -30,6 +30,7 @@ _AT_ONCE = 500
 class Placing:
     least_logit: float = 0.0  # for a report to join a case
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
+    episode_size: int = 3  # for an episode to draw reports, unless it is a third of its case
     search_terms: int = 60  # of a report, by which those are found
     look_alike: float = 0.5  # the cosine with a pinned report at which the user's word decides
     loose_terms: int = 40  # by which a report without a case is found
@@ -74,7 +75,12 @@ class CasePlacer:
         self.drop(key)
         if not len(episodes):
             return
-        parts = Groups.stack([episodes.joined(), episodes]) if len(episodes) > 1 else episodes
+        parts = episodes
+        if len(episodes) > 1:
+            # A stray member is an episode too, and would draw all of its own incident in.
+            fewest = min(self._placing.episode_size, episodes.sizes.sum() / 3)
+            sizeable = episodes.take(np.flatnonzero(episodes.sizes >= fewest))
+            parts = Groups.stack([episodes.joined(), sizeable])
         self._parts[key] = [parts.take(np.array([row])) for row in range(len(parts))]
         for number, words in enumerate(parts.words(GROUP_TERMS)):
             self._words.put((key, number), words)

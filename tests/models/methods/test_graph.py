@@ -46,7 +46,18 @@ def test_any_number_of_clusters_is_met_exactly(demo_documents, n_clusters):
 
 
 def test_a_small_case_stays_apart_from_one_that_fills_the_corpus():
-    words = ["rescue", "fog", "reef", "captain", "lifeboat", "passengers", "inquiry", "radar", "salvage", "harbour"]
+    words = [
+        "rescue",
+        "fog",
+        "reef",
+        "captain",
+        "lifeboat",
+        "passengers",
+        "inquiry",
+        "radar",
+        "salvage",
+        "harbour",
+    ]
     large = [f"Seagull ferry aground at Corvale: {a} {b}" for a in words for b in words if a < b]
     small = [f"Brandowen pension fraud trial: {each}" for each in ("inquiry", "jury", "verdict")]
     labels = Graph().fit_predict([*large, *small, "Alpacas escape from a farm"])
