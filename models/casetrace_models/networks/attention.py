@@ -71,4 +71,5 @@ class SteeredEncoder(LocalEncoder):
         elements = nn.functional.normalize(((named * weights)[:, None] @ inputs)[:, 0])  # (B, D)
         lengths = self.embeddings.detach().norm(dim=1).clamp_min(1e-6)[terms]
         goes_with = (inputs @ elements[..., None])[..., 0] / lengths  # cosines, (B, L)
-        return weights.log() + self.steering[0] * named + self.steering[1] * goes_with
+        steered: Tensor = self.steering[0] * named + self.steering[1] * goes_with
+        return weights.log() + steered
