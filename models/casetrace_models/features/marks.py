@@ -65,7 +65,7 @@ def name_marks(elements: Iterable[Element], region: Region = ()) -> set[str]:
         if kind == mentions.PERSON:
             plain = plain.removesuffix("某") if is_masked(plain) and len(plain) > 2 else plain
             marks.add(_mark(Kind.PERSON, plain))
-        elif kind == mentions.PLACE:
+        elif kind == mentions.PLACE and not _is_province(plain):
             marks.add(_mark(Kind.PLACE, plain))
         marks.add(_mark(Kind.NAME, plain))
     for level, name in enumerate(region):
@@ -82,6 +82,11 @@ def key_of(text: str, kind: int) -> int:
 
 def mark_key(mark: str) -> int:
     return key_of(f" {mark}", int(mark[0]))  # no term has a space, so none has its hash
+
+
+def _is_province(name: str) -> bool:
+    """Counted as a place, 辽宁 would hide that 盘锦 and 大连 conflict."""
+    return any(place.parent is None for place in gazetteer().places.get(name, ())[:1])
 
 
 def _mark(kind: Kind, text: str) -> str:

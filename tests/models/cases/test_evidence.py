@@ -56,6 +56,10 @@ class TestConflicts:
         one, other = [report(**one)], [report(**other)]
         assert conflicts(one, other) == conflicts(other, one) == expected
 
+    def test_two_cities_conflict_though_both_reports_name_their_province(self):
+        one, other = Signature.of(["辽宁盘锦一化工厂爆炸", "辽宁大连一化工厂爆炸"])
+        assert conflicts([one], [other]) == {"place"}
+
     def test_a_stray_mention_does_not_undo_a_conflict(self):
         case = [report(place="盘锦")] * 19 + [report(place="盘锦 聊城")]
         assert conflicts([report(place="聊城")], case) == {"place"}

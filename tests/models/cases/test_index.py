@@ -7,7 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from casetrace_models import CaseIndex, Document, Element, Profile, Signature, TermWeights
+from casetrace_models.cases.placer import CasePlacer, Placing
+from casetrace_models.cases.profile import Episode, as_groups
+from casetrace_models.cases.score import fitted_score
 from casetrace_models.features.vectors import InvertedIndex
+from tests.reading import signature as plain
 
 LANDSLIDE = [
     "岚屿县翠坪村发生山体滑坡，七人失联",
@@ -119,6 +123,16 @@ class TestPlacing:
         small = Signature.of(LANDSLIDE)
         index.put_case(0, Profile.of(corpus.known[0] + small[:3], corpus.weights))
         assert [index.place(each).case for each in (small[3], corpus.known[0][0])] == [0, 0]
+
+    def test_a_stray_member_is_not_scored_as_an_episode(self, corpus):
+        def parts_scored(n_strays):
+            case = [plain(f"ferry fog x{n}") for n in range(12)]
+            case += [plain(f"fraud trial y{n}") for n in range(n_strays)]
+            cases = CasePlacer(corpus.weights, fitted_score(), Placing(episode_size=3))
+            cases.put(0, as_groups(Profile.of(case, corpus.weights).episodes, corpus.weights))
+            return len(cases.candidates([Episode.of(case[-1], corpus.weights)]).cases)
+
+        assert (parts_scored(2), parts_scored(3)) == (1, 2)  # the whole, and then the episode too
 
     def test_a_pin_draws_its_look_alikes_only(self, index, corpus):
         moved, other = corpus.known[0][0], corpus.known[0][-1]

@@ -59,6 +59,11 @@ def test_a_province_is_a_name_only_where_nothing_narrower_is_known():
     assert of_kind(name_marks([], ("辽宁", "盘锦")), Kind.NAME) == {"盘锦"}
 
 
+def test_a_province_that_the_text_names_is_its_region_and_no_place():
+    marks = marks_of(read("辽宁盘锦一化工厂爆炸"))
+    assert (of_kind(marks, Kind.REGION), of_kind(marks, Kind.PLACE)) == ({"辽宁"}, {"盘锦"})
+
+
 def test_a_key_holds_its_kind_and_a_mark_shares_no_hash_with_a_term():
     mark = f"{Kind.PLACE:d}盘锦"
     assert mark_key(mark) % 8 == Kind.PLACE
