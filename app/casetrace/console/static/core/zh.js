@@ -332,7 +332,7 @@ export default {
 
   // The descriptions in /v1/methods
   "Topic model, GCN, attention, VAE and DEC over a graph of texts. Most accurate.": "在文本图上融合主题模型、GCN、注意力、VAE 和 DEC，最准确。",
-  "Communities in a graph of nearest neighbours, with no network. Fast.": "在近邻图上做社区发现，不训练神经网络，速度快。",
+  "Nearest neighbours joined by words, names and time, with no network. Fast.": "按词语、名称和时间合并近邻，不训练神经网络，速度快。",
   "K-means by what a trained matcher has learned. For short texts.": "用匹配器学到的距离做 K-means，适合短文本。",
   "K-means on bags of words. A baseline.": "基于词袋的 K-means。基线方法。",
   "K-means on the code of an auto-encoder. A baseline.": "基于自编码器表示的 K-means。基线方法。",
