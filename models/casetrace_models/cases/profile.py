@@ -12,18 +12,25 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from casetrace_models.cases.groups import GROUP_MARKS, GROUP_TERMS, Bags, Groups
-from casetrace_models.cases.summaries import KEYWORDS, READABLE_WORD
+from casetrace_models.cases.summaries import keywords_of
 from casetrace_models.cases.tally import ElementCount, Tally
 from casetrace_models.core.documents import Element
 from casetrace_models.features.marks import name_marks
 from casetrace_models.features.signature import (
     MARK_KEYS,
-    PAIR_MARK,
     TERM_KEYS,
     USUAL_LENGTH,
     Signature,
 )
-from casetrace_models.features.vectors import Vector, add_to, dot, heaviest, pack, scaled_to, unpack
+from casetrace_models.features.vectors import (
+    Vector,
+    add_to,
+    dot,
+    heaviest,
+    pack,
+    unit_vector,
+    unpack,
+)
 from casetrace_models.features.weights import TermWeights, distinct, spread_evenly
 
 MOST_EPISODES = 8
@@ -132,11 +139,11 @@ class Profile:
         total: Vector = {}
         for episode in self.episodes:
             add_to(total, episode.total)
-        return scaled_to(heaviest(total, GROUP_TERMS))
+        return unit_vector(heaviest(total, GROUP_TERMS))
 
     @property
     def keywords(self) -> list[str]:
-        return readable_words(self.center)[:KEYWORDS]
+        return list(keywords_of(self.center))
 
     @property
     def elements(self) -> list[ElementCount]:
@@ -187,10 +194,6 @@ class Profile:
             tuple((name, tuple(others)) for name, others in links),
             tuple((tuple(region), count) for region, count in regions),
         )
-
-
-def readable_words(terms: Iterable[str]) -> list[str]:
-    return [term for term in terms if not term.startswith(PAIR_MARK) and READABLE_WORD.match(term)]
 
 
 def _bags(
