@@ -2,7 +2,8 @@
 
 python -m benchmarks.fit_score [--report-only]
 
-The corpora are drawn from one half of the stories. The table is of the other half.
+The corpora are drawn from one half of the stories. The table is of the other half. The present
+coefficients only choose the pairs that the first iteration learns from.
 """
 
 import argparse
@@ -21,11 +22,12 @@ from scipy.special import expit
 
 from benchmarks.draws import Draw, draws
 from benchmarks.tables import markdown, show_score
-from casetrace_models import METHODS, CaseIndex, Features, Lexicon, Profile, Signature, TermWeights
+from casetrace_models import METHODS, Features, Lexicon, Profile, Signature, TermWeights
 from casetrace_models import score as scores_of
 from casetrace_models.cases.evidence import Evidence
 from casetrace_models.cases.groups import Weighted
-from casetrace_models.cases.profile import Episode
+from casetrace_models.cases.placer import CasePlacer, Placing
+from casetrace_models.cases.profile import Episode, as_groups
 from casetrace_models.cases.score import Score, fitted_score
 from casetrace_models.core.arrays import Floats, Ints, best_of_each, membership, unit_rows
 from casetrace_models.core.progress import Progress
@@ -38,15 +40,20 @@ from casetrace_models.networks.params import PRESETS
 from casetrace_models.networks.training import seeded_torch
 from casetrace_models.networks.tuned import TunedNetwork
 
-_FIRST_GUESS = Score({"bias": -4, "cosine_by_few_large": 12, "cosine_by_size_large": 3}, {})
-_ITERATIONS = 4  # each joins by the last one's score, and learns from the pairs that it meets
+_ITERATIONS = 2  # each joins by the last one's score, and learns from the pairs that it meets
 _PAIRS_A_ROUND = 400
 _BEST_PARTNER_WEIGHT = 5  # only a group's best partner is ever joined
 _ARRIVALS_WEIGHT = 0.4  # of one way to split a corpus, beside its run's 1
 _PENALTY = 1e-4  # on the squares of the standardised coefficients
 _FULL_WEIGHT_TEXTS = 150
-# These shapes are rare among the draws, and unlike the rest.
-_SHAPE_WEIGHTS = {"tiny events": 5, "look-alikes": 3, "posts": 3, "tweets": 3}
+# These shapes are rare among the draws, or small, and unlike the rest.
+_SHAPE_WEIGHTS = {
+    "tiny events": 5,
+    **dict.fromkeys(["look-alikes", "twins", "posts", "tweets"], 3),
+    **dict.fromkeys(["long-running", "front page", "shared word", "shared word, tweets"], 2),
+}
+_HARD_FOR_ARRIVALS = "large twins"  # split more often, and each split weighs more
+_FEWEST_TO_CODE = 50  # texts
 _STAGES = dict.fromkeys(["neighbors", "topics", "embedding", "network"], 1)
 _HEADER = "# Written by benchmarks/fit_score.py. The inputs are in evidence.py and confidence.py.\n"
 
@@ -135,7 +142,7 @@ def joining_examples(corpus: Drawn, texts: Weighted, score: Score) -> Iterator[E
         recorder.join_surest(0)
         recorder.join(0)
         if recorder.examples:
-            yield Examples.joined(recorder.examples, corpus.weight / (1 + is_taught) ** 0.5)
+            yield Examples.joined(recorder.examples, corpus.weight)
 
 
 def arrival_examples(
@@ -164,18 +171,19 @@ def arrival_examples(
         later = random.permutation(np.arange(known, len(reports)))[: 8 if known else 5]
         arrivals += ((story, reports[at]) for at in later)
     weights = TermWeights.learn(learned.values())
-    index = CaseIndex(weights, score=score)
+    cases = CasePlacer(weights, score, Placing())
     for story, reports in (learned | begun).items():
-        index.put_case(story, Profile.of(reports, weights))
-    found = index._candidates([Episode.of(signature, weights) for _, signature in arrivals])
+        cases.put(story, as_groups(Profile.of(reports, weights).episodes, weights))
+    found = cases.candidates([Episode.of(signature, weights) for _, signature in arrivals])
     if found.cases:
         stories = np.array([story for story, _ in arrivals])[found.reports]
         counts = np.ones(len(stories))
-        best = best_of_each(found.reports, score.logits(found.evidence), counts)
+        best = best_of_each(found.reports, score.logits(found.evidence), stories)
         counts[best] = _BEST_PARTNER_WEIGHT
         examples = Examples(found.evidence.inputs(), (stories == found.cases) * 1.0, counts)
         size = min(1, len(arrivals) / _FULL_WEIGHT_TEXTS)
-        yield Examples.joined([examples], _ARRIVALS_WEIGHT * np.sqrt(size))
+        weight = _ARRIVALS_WEIGHT * (3 if corpus.shape == _HARD_FOR_ARRIVALS else 1)
+        yield Examples.joined([examples], weight * np.sqrt(size))
 
 
 def confidence_examples(corpus: Drawn, codes: Floats | None, score: Score) -> Iterator[Examples]:
@@ -212,34 +220,25 @@ def learn_codes(corpus: Drawn, score: Score) -> Floats:
         return TunedNetwork(corpus.texts, corpus.graph, score, *settings).codes()
 
 
-def fit_evidence(corpora: Sequence[Drawn]) -> Score:
+def fit_evidence(corpora: Sequence[Drawn], score: Score) -> Score:
     """All but the coefficients of the codes, which `graph` and arrivals do without."""
-    score = _FIRST_GUESS
     for _ in range(_ITERATIONS):
-        random = np.random.default_rng(0)
-        examples = [
-            each
-            for corpus in corpora
-            for each in (
-                *joining_examples(corpus, corpus.graph.texts, score),
-                *arrival_examples(corpus, score, random),
-                *arrival_examples(corpus, score, random),
-            )
-        ]
+        random, examples = np.random.default_rng(0), []
+        for corpus in corpora:
+            examples += joining_examples(corpus, corpus.graph.texts, score)
+            for _ in range(5 if corpus.shape == _HARD_FOR_ARRIVALS else 2):
+                examples += arrival_examples(corpus, score, random)
         score = Score(logistic_regression(Examples.joined(examples), {}), {})
     return score
 
 
-def fit_codes(coded: Sequence[tuple[Drawn, Floats]], without_codes: Score) -> Score:
-    score = without_codes
-    for _ in range(_ITERATIONS // 2):
-        examples = Examples.joined(
-            each
-            for corpus, codes in coded
-            for each in joining_examples(corpus, corpus.graph.texts.with_codes(codes), score)
-        )
-        score = Score(logistic_regression(examples, dict(without_codes.same_case)), {})
-    return score
+def fit_codes(coded: Sequence[tuple[Drawn, Floats]], score: Score) -> Score:
+    examples = Examples.joined(
+        each
+        for corpus, codes in coded
+        for each in joining_examples(corpus, corpus.graph.texts.with_codes(codes), score)
+    )
+    return Score(logistic_regression(examples, dict(score.same_case)), {})
 
 
 def fit_confidence(runs: Sequence[tuple[Drawn, Floats | None]], score: Score) -> Score:
@@ -250,8 +249,9 @@ def fit_confidence(runs: Sequence[tuple[Drawn, Floats | None]], score: Score) ->
 
 
 def fit(corpora: Sequence[Drawn]) -> Score:
-    score = fit_evidence(corpora)
-    coded = [(corpus, learn_codes(corpus, score)) for corpus in corpora if len(corpus.texts) >= 50]
+    score = fit_evidence(corpora, fitted_score())
+    sizeable = (corpus for corpus in corpora if len(corpus.texts) >= _FEWEST_TO_CODE)
+    coded = [(corpus, learn_codes(corpus, score)) for corpus in sizeable]
     score = fit_codes(coded, score)
     return fit_confidence([*coded, *((corpus, None) for corpus in corpora)], score)
 

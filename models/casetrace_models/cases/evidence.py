@@ -111,7 +111,8 @@ class Evidence:
         dated = self._time.is_dated * context.date_trust
         months_apart = dated * (1 - self._time.months)
         arrival = one * (not context.is_run)
-        corpus_size = one * context.is_run * (np.log(max(context.n_documents, 1)) - 6)
+        in_run, n_documents = 1 - arrival, max(context.n_documents, 1)
+        corpus_size, tiny_corpus = in_run * (np.log(n_documents) - 6), in_run / np.sqrt(n_documents)
         return {
             "bias": one,
             # Words
@@ -154,7 +155,8 @@ class Evidence:
             "months_apart_by_length": months_apart * length,
             "months_apart_by_shared_people": months_apart * np.sqrt(marks.cosine[:, Kind.PERSON]),
             # The corpus, in a run
-            "corpus_size_by_few_large": corpus_size * few_large,
+            "tiny_corpus": tiny_corpus,
+            "tiny_corpus_by_likeness": tiny_corpus * likeness,
             "corpus_size_by_likeness": corpus_size * likeness,
             "density": one * context.density,
             "depth": one * context.depth,
@@ -164,10 +166,8 @@ class Evidence:
             # Between runs
             "arrival": arrival,
             "arrival_by_vote": arrival * _log(words.vote),
-            "arrival_by_shared_keys": arrival * large_keys,
             "arrival_by_cohesion": arrival * self._sides(groups.term_shapes.cohesion)[1],
             "arrival_by_name_conflict": arrival * marks.conflict[:, Kind.NAME],
-            "arrival_by_length": arrival * length,
         } | self._code_inputs(corpus_size)
 
     def _code_inputs(self, corpus_size: Floats) -> dict[str, Floats]:

@@ -26,6 +26,7 @@ from casetrace_models.grouping.neighbors import nearest_neighbors
 
 _LONE_SIMILARITY = 0.25
 _CONTEXT_NEIGHBORS = 20  # the score was fitted with this many, whatever the parameter says
+_CONTEXT_DOUBT = 30  # texts; fewer say little of what a usual neighbour is like
 
 
 class TextGraph(NamedTuple):
@@ -87,11 +88,12 @@ def build_graph(
 def _context(table: SignatureTable, neighbors: csr_array) -> Context:
     nearest = neighbors.max(axis=1).toarray()
     all_near = neighbors.sum() / _CONTEXT_NEIGHBORS
+    trust = 1 / (1 + (_CONTEXT_DOUBT / len(nearest)) ** 2)
     return Context(
         n_documents=len(nearest),
         date_trust=date_trust(table.days, largest_per_row(neighbors, 3)),
         is_run=True,
-        density=float(nearest.mean()) - 0.5,
-        depth=float(all_near / max(nearest.sum(), 1e-6)) - 0.5,
-        lone_share=float((nearest < _LONE_SIMILARITY).mean()),
+        density=trust * (float(nearest.mean()) - 0.5),
+        depth=trust * (float(all_near / max(nearest.sum(), 1e-6)) - 0.5),
+        lone_share=trust * float((nearest < _LONE_SIMILARITY).mean()),
     )
