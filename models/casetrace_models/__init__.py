@@ -14,7 +14,7 @@ from casetrace_models.features.extractor import Features
 from casetrace_models.features.lexicon import Lexicon
 from casetrace_models.features.signature import Signature
 from casetrace_models.features.weights import TermWeights
-from casetrace_models.matcher.matcher import Matcher
+from casetrace_models.matcher.matcher import Matcher, ScoredPair
 from casetrace_models.matcher.pairs import Pair
 from casetrace_models.methods.base import Clusterer
 from casetrace_models.methods.registry import METHODS, load
@@ -37,6 +37,7 @@ __all__ = [
     "Pair",
     "ParameterError",
     "Profile",
+    "ScoredPair",
     "Signature",
     "TermWeights",
     "available_devices",

@@ -1,22 +1,27 @@
 """Trains a matcher's network."""
 
 from copy import deepcopy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor, nn
 
+from casetrace_models.cases.pairs import PairEvidence
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.progress import Progress
-from casetrace_models.matcher.calibration import Calibration
+from casetrace_models.matcher.calibration import Calibration, best_threshold
 from casetrace_models.matcher.judge import Judge
+from casetrace_models.matcher.mining import retold_pairs
 from casetrace_models.matcher.model import PairModel
 from casetrace_models.matcher.network import Network
-from casetrace_models.matcher.overlap import Rarity, Terms, find_terms, pair_overlap
+from casetrace_models.matcher.overlap import Rarity, Terms, analyzed, find_terms, pair_overlap
 from casetrace_models.matcher.pairs import Pair, PairTable, labels_of
 from casetrace_models.matcher.params import MatcherParams
 from casetrace_models.matcher.reading import BLANK, Sequences, learn_units, read
+from casetrace_models.matcher.same_case import SameCase
 from casetrace_models.networks.training import Objective, seeded_torch, train
 
 FEWEST_STEPS = 120
@@ -72,6 +77,20 @@ def fit_model(
         )
         judge.is_best_yet()  # `train` reviews no last round
     return judge.best
+
+
+def with_evidence(model: PairModel, dev: list[Pair], seed: int) -> PairModel:
+    """Weighs the evidence on dev, where the network has not memorised the answers."""
+    params, pairs = model.params, dev + retold_pairs(dev, model.params, seed)
+    table, labels = PairTable.of(pairs), labels_of(pairs)
+    opinions = model.opinions(model.encode(table.texts), table.sides)
+    texts = list(analyzed([read(text, params) for text in table.texts]))
+    evidence = PairEvidence(texts, table.sides)
+    counts = np.where(np.arange(len(pairs)) < len(dev), 1, params.retold_weight)
+    same_case = SameCase.fit(opinions, evidence, labels, counts)
+    scores = expit(same_case.logits(opinions, evidence))
+    threshold, _ = best_threshold(scores[: len(dev)], labels[: len(dev)])
+    return replace(model, threshold=threshold, same_case=same_case)
 
 
 def contrastive_losses(features: Tensor, groups: Tensor) -> Tensor:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from threadpoolctl import threadpool_limits
 
+from casetrace_models.cases.evidence import Conflict
+from casetrace_models.cases.pairs import Shared
 from casetrace_models.core.arrays import Floats
 from casetrace_models.core.devices import resolve_device, usable_cores
 from casetrace_models.core.documents import Document, as_documents
@@ -26,6 +28,13 @@ if TYPE_CHECKING:
 
 _STAGES = {"text": 6, "training": 88, "evaluation": 6}
 _MOST_TRAIN_PAIRS_SCORED = 20_000
+
+
+class ScoredPair(NamedTuple):
+    score: float
+    match: bool  # whether the score reaches the matcher's threshold
+    shared: Shared
+    conflicts: list[Conflict]
 
 
 class Matcher(Estimator[MatcherParams]):
@@ -116,11 +125,19 @@ class Matcher(Estimator[MatcherParams]):
         tracker.begin("mining")
         train, dev = mining.mine_pairs(reports, numbers, self.seed)
         tracker.begin("text")
-        return self._fit({"train": train, "dev": dev}, tracker)
+        return self._fit({"train": train, "dev": dev}, tracker, uses_evidence=self.params.evidence)
 
     def score(self, text_pairs: Iterable[tuple[str, str] | Pair]) -> Floats:
         """The chance that each pair matches, where matches are as common as they were on dev."""
         return self._fitted().score(PairTable.of(pairs.checked_texts("pairs", text_pairs)))
+
+    def compare(self, text_pairs: Iterable[tuple[str, str] | Pair]) -> list[ScoredPair]:
+        """Each pair's score, with what its texts share and where they conflict."""
+        model, table = self._fitted(), PairTable.of(pairs.checked_texts("pairs", text_pairs))
+        return [
+            ScoredPair(score, score >= model.threshold, shared, conflicts)
+            for score, shared, conflicts in model.explain(table)
+        ]
 
     def save(self, folder: str | PathLike[str]) -> None:
         state = State({"method": "matcher"})
@@ -135,9 +152,11 @@ class Matcher(Estimator[MatcherParams]):
             raise DataError(f"{folder} holds a clustering model, not a matcher.")
         return cls._from_state(state)
 
-    def _fit(self, splits: dict[str, list[Pair]], progress: Progress) -> Self:
+    def _fit(
+        self, splits: dict[str, list[Pair]], progress: Progress, *, uses_evidence: bool = False
+    ) -> Self:
         from casetrace_models.matcher.calibration import pair_metrics
-        from casetrace_models.matcher.fitting import fit_model
+        from casetrace_models.matcher.fitting import fit_model, with_evidence
 
         self.device_ = resolve_device(self.device)
         self.pair_counts_ = {name: len(split) for name, split in splits.items() if split}
@@ -145,6 +164,8 @@ class Matcher(Estimator[MatcherParams]):
             train, dev = splits["train"], splits["dev"]
             model = fit_model(train, dev, self.params, self.seed, self.device_, progress)
             progress.begin("evaluation")
+            if uses_evidence:
+                model = with_evidence(model, dev, self.seed)
             splits["train"] = train[:: -(-len(train) // _MOST_TRAIN_PAIRS_SCORED)]
             self.metrics_ = {}
             for name in self.pair_counts_:

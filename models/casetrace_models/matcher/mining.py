@@ -1,7 +1,9 @@
 """Makes labelled pairs out of clustered documents: do these two report the same case?"""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,11 +11,12 @@ from casetrace_models.core.arrays import ALONE, Ints, membership, row_numbers, u
 from casetrace_models.core.documents import Document
 from casetrace_models.core.errors import DataError
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from casetrace_models.matcher.overlap import Rarity, compact_columns, find_terms
-from casetrace_models.matcher.pairs import Pair
+from casetrace_models.matcher.overlap import Rarity, analyzed, compact_columns, find_terms
+from casetrace_models.matcher.pairs import Pair, PairTable, labels_of
 from casetrace_models.matcher.params import MatcherParams
 from casetrace_models.matcher.reading import read
 from casetrace_models.text.cleaning import clean
+from casetrace_models.text.mentions import PERSON, PLACE
 
 SMALLEST_CASE = 2
 MOST_TEXTS = 50_000
@@ -66,6 +69,49 @@ def mine_pairs(
     if new:
         dev += _draw(new, new, n_dev, random, hard_share=1)
     return sorted(set(train)), sorted(set(dev))
+
+
+def retold_pairs(pairs: Sequence[Pair], params: MatcherParams, seed: int) -> list[Pair]:
+    """Non-matches made of the matches: one side gets the people and places of other cases.
+
+    A corpus seldom holds two incidents that are told alike, and a run may have taken them for one.
+    """
+    random, table, labels = np.random.default_rng(seed), PairTable.of(pairs), labels_of(pairs)
+    readings, groups = [read(text, params) for text in table.texts], table.groups(labels).tolist()
+    names = [
+        {name: kind for name, kind in text.elements if kind in (PERSON, PLACE)}
+        for text in analyzed(readings)
+    ]
+    users: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for own, group in zip(names, groups, strict=True):
+        for element in own.items():
+            users[element].add(group)
+
+    @cache
+    def strangers(kind: str, group: int) -> list[str]:
+        return [name for (name, its), used in users.items() if its == kind and group not in used]
+
+    retold = []
+    for a, b in table.sides[labels == 1].tolist():
+        b = a if random.random() < SELF else b
+        swaps = {
+            name.lower(): others[random.integers(len(others))]
+            for name, kind in names[b].items()
+            if (others := strangers(kind, groups[b]))
+        }
+        if names[a] and (text := _swapped(readings[b].text, swaps)) != readings[b].text:
+            retold.append(Pair(table.texts[a], text, 0))
+    return retold
+
+
+SELF = 0.0
+
+
+def _swapped(text: str, swaps: dict[str, str]) -> str:
+    if not swaps:
+        return text
+    pattern = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    return re.sub(pattern, lambda found: swaps.get(found[0].lower(), found[0]), text, flags=re.I)
 
 
 def _gather(

@@ -1,6 +1,6 @@
 """A trained matcher's parts, and how they score texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -9,8 +9,11 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
+from casetrace_models.cases.evidence import Conflict
+from casetrace_models.cases.pairs import PairEvidence, Shared
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.storage import State
+from casetrace_models.features.text import Text
 from casetrace_models.matcher.calibration import Calibration
 from casetrace_models.matcher.network import Network
 from casetrace_models.matcher.overlap import (
@@ -18,6 +21,7 @@ from casetrace_models.matcher.overlap import (
     WORD,
     Rarity,
     Terms,
+    analyzed,
     cosines,
     find_terms,
     pair_overlap,
@@ -25,12 +29,14 @@ from casetrace_models.matcher.overlap import (
 from casetrace_models.matcher.pairs import PairTable
 from casetrace_models.matcher.params import MatcherParams
 from casetrace_models.matcher.reading import Reading, Sequences, read
+from casetrace_models.matcher.same_case import SameCase
 from casetrace_models.networks.training import load_weights, put_weights
 from casetrace_models.text.vocabulary import Vocabulary
 
 MOST_NOVELTY = 0.6
 _BLOCK_UNITS = 8192
 _BLOCK_PAIRS = 1024
+_SCORED_AT_ONCE = 20_000
 
 
 class Encoding(NamedTuple):
@@ -49,17 +55,37 @@ class PairModel:
     vocabulary: Vocabulary
     rarity: Rarity | None
     network: Network
-    calibration: Calibration
+    calibration: Calibration  # of the network alone, which also compares texts with centres
     threshold: float
     is_from_0_1: bool = False  # then it reads new texts as it read its own
+    same_case: SameCase | None = None  # if it was mined, this scores pairs instead
 
     def score(self, table: PairTable) -> Floats:
-        if not table.texts:
-            return np.empty(0)
+        scores = (self.judge(block)[0] for block in table.blocks(_SCORED_AT_ONCE))
+        return np.concatenate([np.empty(0), *scores])
+
+    def explain(self, table: PairTable) -> Iterator[tuple[float, Shared, list[Conflict]]]:
+        for block in table.blocks(_SCORED_AT_ONCE):
+            scores, evidence = self.judge(block, needs_evidence=True)
+            assert evidence
+            yield from zip(
+                scores.tolist(), evidence.shared(), evidence.named_conflicts(), strict=True
+            )
+
+    def judge(
+        self, table: PairTable, *, needs_evidence: bool = False
+    ) -> tuple[Floats, PairEvidence | None]:
+        """The scores, and the evidence if they or the caller need it."""
         readings = [read(text, self.params) for text in table.texts]
         sequences = Sequences.of(readings, self.vocabulary)
-        encoding = Encoding(self.features(sequences), self.terms(readings))
-        scores = np.asarray(expit(self.calibration.logits(self.opinions(encoding, table.sides))))
+        texts = list(analyzed(readings)) if needs_evidence or self.same_case else None
+        evidence = PairEvidence(texts, table.sides) if texts else None
+        encoding = Encoding(self.features(sequences), self.terms(readings, texts))
+        opinions = self.opinions(encoding, table.sides)
+        if self.same_case and evidence:
+            scores = np.asarray(expit(self.same_case.logits(opinions, evidence)))
+        else:
+            scores = np.asarray(expit(self.calibration.logits(opinions)))
         if self.rarity and (terms := encoding.terms):
             # The network finds texts alike that are all new to it, so these must share a word.
             is_unread = ~np.all(sequences.knows_a_unit[table.sides], axis=1)
@@ -69,17 +95,17 @@ class PairModel:
             is_barred = is_unread[rows] | (shared[:, WORD] == 0)
             scores[rows[is_barred]] = 0.99 * self.threshold * shared[is_barred, UNIT]
             scores[[readings[a].units == readings[b].units for a, b in table.sides.tolist()]] = 1
-        return scores
+        return scores, evidence
 
     def encode(self, texts: Sequence[str]) -> Encoding:
         readings = [read(text, self.params) for text in texts]
         sequences = Sequences.of(readings, self.vocabulary)
         return Encoding(self.features(sequences), self.terms(readings))
 
-    def terms(self, readings: Sequence[Reading]) -> Terms | None:
+    def terms(self, readings: Sequence[Reading], texts: list[Text] | None = None) -> Terms | None:
         if not self.rarity:
             return None
-        return self.rarity.weigh(find_terms(readings, as_in_0_1=self.is_from_0_1))
+        return self.rarity.weigh(find_terms(readings, texts, as_in_0_1=self.is_from_0_1))
 
     @torch.inference_mode()
     def features(self, sequences: Sequences) -> Floats:
@@ -115,6 +141,8 @@ class PairModel:
         put_weights(state, "matcher", self.network)
         if self.rarity:
             self.rarity.save(state)
+        if self.same_case:
+            self.same_case.save(state)
 
     @classmethod
     def load(cls, state: State, params: MatcherParams) -> Self:
@@ -126,4 +154,5 @@ class PairModel:
         calibration = Calibration(**state.values["matcher.calibration"])
         threshold = state.values["matcher.threshold"]
         is_old = state.values.get("matcher.is_from_0_1", True)
-        return cls(params, vocabulary, rarity, network.eval(), calibration, threshold, is_old)
+        rest = threshold, is_old, SameCase.load(state)
+        return cls(params, vocabulary, rarity, network.eval(), calibration, *rest)

@@ -1,6 +1,6 @@
 """What two texts share word for word. Unlike the encoder, this holds for names never seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -14,6 +14,7 @@ from casetrace_models.core.storage import State
 from casetrace_models.features.extractor import extractor
 from casetrace_models.features.lexicon import Lexicon
 from casetrace_models.features.release_0_1 import OldReader
+from casetrace_models.features.text import Text
 from casetrace_models.matcher.reading import Reading
 from casetrace_models.text.vocabulary import stable_hash
 
@@ -89,10 +90,19 @@ class Rarity:
         return cls(state.arrays["rarity.columns"], state.arrays["rarity.weights"])
 
 
-def find_terms(readings: Sequence[Reading], *, as_in_0_1: bool = False) -> csr_array:
-    """(texts, columns), with a 1 for each term that a text holds."""
-    texts, mask = [reading.text for reading in readings], (1 << _KIND_BITS) - 1
-    found = map(OldReader(), texts) if as_in_0_1 else _words_and_elements(texts)
+def find_terms(
+    readings: Sequence[Reading], texts: Iterable[Text] | None = None, *, as_in_0_1: bool = False
+) -> csr_array:
+    """(texts, columns), with a 1 for each term that a text holds.
+
+    `texts` are the readings' `analyzed` ones, if the caller has those already.
+    """
+    found: Iterable[tuple[list[str], list[Element]]]
+    if as_in_0_1:
+        found = map(OldReader(), (reading.text for reading in readings))
+    else:
+        found = ((text.words, text.elements) for text in texts or analyzed(readings))
+    mask = (1 << _KIND_BITS) - 1
     columns: list[int] = []
     starts = [0]
     for reading, (words, elements) in zip(readings, found, strict=True):
@@ -105,11 +115,12 @@ def find_terms(readings: Sequence[Reading], *, as_in_0_1: bool = False) -> csr_a
     )
 
 
-def _words_and_elements(texts: list[str]) -> Iterator[tuple[list[str], list[Element]]]:
+def analyzed(readings: Sequence[Reading]) -> Iterator[Text]:
+    """With their words and elements."""
     lexicon = Lexicon()  # a matcher scores texts of any corpus
-    for at in range(0, len(texts), _BLOCK):
-        features = extractor()([("", text) for text in texts[at : at + _BLOCK]])
-        yield from ((text.words, text.elements) for text in lexicon.texts(features))
+    for at in range(0, len(readings), _BLOCK):
+        features = extractor()([("", reading.text) for reading in readings[at : at + _BLOCK]])
+        yield from lexicon.texts(features)
 
 
 def _terms(reading: Reading, words: list[str], elements: list[Element]) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """Labelled pairs: their checks, their distinct texts, and a dev split for those without one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -34,6 +34,12 @@ class PairTable(NamedTuple):
         positions: dict[str, int] = {}
         sides = [positions.setdefault(text, len(positions)) for pair in pairs for text in pair[:2]]
         return cls(list(positions), np.array(sides, np.int64).reshape(-1, 2))
+
+    def blocks(self, size: int) -> Iterator[Self]:
+        """Tables of so many pairs, each with only its own texts."""
+        for start in range(0, len(self.sides), size):
+            used, places = np.unique(self.sides[start : start + size], return_inverse=True)
+            yield type(self)([self.texts[at] for at in used.tolist()], places.reshape(-1, 2))
 
     def groups(self, labels: Ints) -> Ints:
         """A number for each text, shared by the texts that a chain of matches joins."""

@@ -31,6 +31,15 @@ class MatcherParams(Params):
     epochs: int = parameter(6, "The most passes over the pairs.", 1, 100)
     max_steps: int = parameter(20_000, "The most steps, whatever the epochs.", 1, 1_000_000)
     patience: int = parameter(4, "Checks in a row with no better dev F1 that end it.", 1, 100)
+    evidence: bool = parameter(
+        True, "A mined matcher also weighs the names, places and numbers that agree or conflict."
+    )
+    retold_weight: float = parameter(
+        0.25,
+        "In that, what a match retold with other people and places counts as a non-match.",
+        0,
+        10,
+    )
 
 
 PRESETS = {
@@ -47,5 +56,6 @@ PRESETS = {
         contrast_weight=0.0,
         averaging=False,
         learning_rate=1e-3,
+        evidence=False,
     ),
 }

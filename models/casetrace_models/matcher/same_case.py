@@ -1,0 +1,55 @@
+"""How a mined matcher weighs its network's opinions against the evidence of names and places."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from casetrace_models.cases.pairs import PairEvidence
+from casetrace_models.cases.score import fitted_score, weighted_sum
+from casetrace_models.core.arrays import Floats, Ints
+from casetrace_models.core.storage import State
+from casetrace_models.matcher.calibration import Calibration
+
+
+@dataclass(frozen=True)
+class SameCase:
+    """A logistic regression on the opinions, the same-case score, and the marks' agreement.
+
+    No weight is negative: a shared name never lowers a score, and a conflict never raises it.
+    """
+
+    coefficients: Mapping[str, float]  # of the same-case score, as they were in training
+    calibration: Calibration
+
+    @classmethod
+    def fit(cls, opinions: Floats, evidence: PairEvidence, labels: Ints, counts: Floats) -> Self:
+        """Each pair counts as so many as `counts` says."""
+        coefficients = dict(fitted_score().same_case)
+        inputs = _inputs(opinions, evidence, coefficients)
+        # With little to learn from, the logits are averaged and each kind of mark adds up to 1.
+        n_logits, start = opinions.shape[1] + 1, np.ones(inputs.shape[1])
+        start[:n_logits] /= n_logits
+        return cls(coefficients, Calibration.fit(inputs, labels, start, counts))
+
+    def logits(self, opinions: Floats, evidence: PairEvidence) -> Floats:
+        return self.calibration.logits(_inputs(opinions, evidence, self.coefficients))
+
+    def save(self, state: State) -> None:
+        state.values["matcher.same_case"] = {
+            "coefficients": dict(self.coefficients),
+            "calibration": self.calibration._asdict(),
+        }
+
+    @classmethod
+    def load(cls, state: State) -> Self | None:
+        """None for a matcher that goes by its network alone."""
+        if (saved := state.values.get("matcher.same_case")) is None:
+            return None
+        return cls(saved["coefficients"], Calibration(**saved["calibration"]))
+
+
+def _inputs(opinions: Floats, evidence: PairEvidence, coefficients: Mapping[str, float]) -> Floats:
+    same_case = weighted_sum(evidence.inputs(), coefficients)
+    return np.column_stack([opinions, same_case, evidence.agreement])
