@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from casetrace_models.cases.evidence import Conflict, Context, Evidence
 from casetrace_models.cases.profile import Episode, as_groups, readable_words
@@ -57,9 +58,13 @@ class PairEvidence(Evidence):
 
     @property
     def agreement(self) -> Floats:
-        """(P, 2 × `MARK_KINDS`): how far the marks of each kind agree, then minus their mismatch."""
+        """(P, 2 × `MARK_KINDS`): each kind's likeness, and then each kind's mismatch below 0."""
         cosine, mismatch = self._marks.cosine[:, MARK_KINDS], self._marks.mismatch[:, MARK_KINDS]
         return np.hstack([np.sqrt(cosine), -mismatch])
+
+    @property
+    def shares_a_mark(self) -> NDArray[np.bool_]:
+        return np.asarray(self._marks.cosine.any(axis=1))
 
     def named_conflicts(self) -> list[list[Conflict]]:
         found = self.conflicts

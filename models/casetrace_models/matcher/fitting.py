@@ -87,7 +87,7 @@ def with_evidence(model: PairModel, dev: list[Pair], seed: int) -> PairModel:
     texts = list(analyzed([read(text, params) for text in table.texts]))
     evidence = PairEvidence(texts, table.sides)
     counts = np.where(np.arange(len(pairs)) < len(dev), 1, params.retold_weight)
-    same_case = SameCase.fit(opinions, evidence, labels, counts)
+    same_case = SameCase.fit(opinions, evidence, labels, counts, params.surest_opinion)
     scores = expit(same_case.logits(opinions, evidence))
     threshold, _ = best_threshold(scores[: len(dev)], labels[: len(dev)])
     return replace(model, threshold=threshold, same_case=same_case)

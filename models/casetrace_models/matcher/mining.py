@@ -93,7 +93,7 @@ def retold_pairs(pairs: Sequence[Pair], params: MatcherParams, seed: int) -> lis
 
     retold = []
     for a, b in table.sides[labels == 1].tolist():
-        b = a if random.random() < SELF else b
+        b = a if random.random() < 0.5 else b  # then nothing but the names differs
         swaps = {
             name.lower(): others[random.integers(len(others))]
             for name, kind in names[b].items()
@@ -102,9 +102,6 @@ def retold_pairs(pairs: Sequence[Pair], params: MatcherParams, seed: int) -> lis
         if names[a] and (text := _swapped(readings[b].text, swaps)) != readings[b].text:
             retold.append(Pair(table.texts[a], text, 0))
     return retold
-
-
-SELF = 0.0
 
 
 def _swapped(text: str, swaps: dict[str, str]) -> str:

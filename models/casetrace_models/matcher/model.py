@@ -18,6 +18,7 @@ from casetrace_models.matcher.calibration import Calibration
 from casetrace_models.matcher.network import Network
 from casetrace_models.matcher.overlap import (
     UNIT,
+    UNIT_PAIR,
     WORD,
     Rarity,
     Terms,
@@ -87,13 +88,18 @@ class PairModel:
         else:
             scores = np.asarray(expit(self.calibration.logits(opinions)))
         if self.rarity and (terms := encoding.terms):
-            # The network finds texts alike that are all new to it, so these must share a word.
+            # The network finds texts alike that are all new to it, so these must share something.
             is_unread = ~np.all(sequences.knows_a_unit[table.sides], axis=1)
             is_new = self.rarity.novelty(terms)[table.sides].mean(axis=1) > MOST_NOVELTY
             rows = np.flatnonzero(is_unread | is_new)
             shared = cosines(*map(terms.take, table.sides[rows].T))
-            is_barred = is_unread[rows] | (shared[:, WORD] == 0)
-            scores[rows[is_barred]] = 0.99 * self.threshold * shared[is_barred, UNIT]
+            is_tied, highest = shared[:, WORD] > 0, 0.99 * self.threshold
+            if self.same_case and evidence:
+                is_tied |= (shared[:, UNIT_PAIR] > 0) | evidence.shares_a_mark[rows]
+                barred = np.minimum(scores[rows], highest)
+            else:
+                barred = highest * shared[:, UNIT]
+            scores[rows] = np.where(is_unread[rows] | ~is_tied, barred, scores[rows])
             scores[[readings[a].units == readings[b].units for a, b in table.sides.tolist()]] = 1
         return scores, evidence
 

@@ -19,7 +19,7 @@ from casetrace_models.matcher.reading import Reading
 from casetrace_models.text.vocabulary import stable_hash
 
 KINDS = ("unit", "pair of units", "word", "element")
-UNIT, WORD = KINDS.index("unit"), KINDS.index("word")
+UNIT, UNIT_PAIR, WORD = map(KINDS.index, ("unit", "pair of units", "word"))
 N_FEATURES = 5 * len(KINDS)
 _KIND_BITS = 27  # a term's column is its kind, then this many bits of its hash
 _TERMS_OF_A_CENTER = 5000

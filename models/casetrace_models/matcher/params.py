@@ -34,6 +34,9 @@ class MatcherParams(Params):
     evidence: bool = parameter(
         True, "A mined matcher also weighs the names, places and numbers that agree or conflict."
     )
+    surest_opinion: float = parameter(
+        3.0, "In that, the most log-odds that the network may claim either way.", 0.1, 100
+    )
     retold_weight: float = parameter(
         0.25,
         "In that, what a match retold with other people and places counts as a non-match.",

@@ -21,24 +21,34 @@ class SameCase:
     """
 
     coefficients: Mapping[str, float]  # of the same-case score, as they were in training
+    surest_opinion: float  # or no conflict would outweigh a network that knows the type
     calibration: Calibration
 
     @classmethod
-    def fit(cls, opinions: Floats, evidence: PairEvidence, labels: Ints, counts: Floats) -> Self:
+    def fit(
+        cls,
+        opinions: Floats,
+        evidence: PairEvidence,
+        labels: Ints,
+        counts: Floats,
+        surest_opinion: float,
+    ) -> Self:
         """Each pair counts as so many as `counts` says."""
         coefficients = dict(fitted_score().same_case)
-        inputs = _inputs(opinions, evidence, coefficients)
+        inputs = _inputs(opinions, evidence, coefficients, surest_opinion)
         # With little to learn from, the logits are averaged and each kind of mark adds up to 1.
         n_logits, start = opinions.shape[1] + 1, np.ones(inputs.shape[1])
         start[:n_logits] /= n_logits
-        return cls(coefficients, Calibration.fit(inputs, labels, start, counts))
+        return cls(coefficients, surest_opinion, Calibration.fit(inputs, labels, start, counts))
 
     def logits(self, opinions: Floats, evidence: PairEvidence) -> Floats:
-        return self.calibration.logits(_inputs(opinions, evidence, self.coefficients))
+        inputs = _inputs(opinions, evidence, self.coefficients, self.surest_opinion)
+        return self.calibration.logits(inputs)
 
     def save(self, state: State) -> None:
         state.values["matcher.same_case"] = {
             "coefficients": dict(self.coefficients),
+            "surest_opinion": self.surest_opinion,
             "calibration": self.calibration._asdict(),
         }
 
@@ -47,9 +57,12 @@ class SameCase:
         """None for a matcher that goes by its network alone."""
         if (saved := state.values.get("matcher.same_case")) is None:
             return None
-        return cls(saved["coefficients"], Calibration(**saved["calibration"]))
+        calibration = Calibration(**saved["calibration"])
+        return cls(saved["coefficients"], saved["surest_opinion"], calibration)
 
 
-def _inputs(opinions: Floats, evidence: PairEvidence, coefficients: Mapping[str, float]) -> Floats:
+def _inputs(
+    opinions: Floats, evidence: PairEvidence, coefficients: Mapping[str, float], surest: float
+) -> Floats:
     same_case = weighted_sum(evidence.inputs(), coefficients)
-    return np.column_stack([opinions, same_case, evidence.agreement])
+    return np.column_stack([surest * np.tanh(opinions / surest), same_case, evidence.agreement])
