@@ -107,6 +107,11 @@ class Output(BaseModel):
     )
 
 
+class ElementRead(Output):
+    text: str = Field(examples=["王某文"])
+    type: str = Field(examples=["person"])
+
+
 class Failure(Output):
     """Why one document or one job failed."""
 

@@ -26,6 +26,14 @@ def test_scores_follow_the_threshold_whatever_the_order_or_the_batch(api, traine
     assert api.score(trained_matcher) == []
 
 
+def test_a_scored_pair_says_what_is_shared_and_what_conflicts(api, trained_matcher):
+    real = "内蒙古一煤矿发生坍塌"
+    same, other = api.score(trained_matcher, (real, "内蒙古煤矿救援"), (real, "云南一煤矿坍塌"))
+    assert same["shared"]["elements"] == [{"text": "内蒙古", "type": "place"}]
+    assert (same["conflicts"], other["conflicts"]) == ([], ["place"])
+    assert other["shared"] == {"elements": [], "words": ["坍塌", "煤矿"]}
+
+
 def test_awkward_texts_get_a_score(api, trained_matcher):
     texts = ["火", "?", "🙂", "饕餮魑魅", "zyxwv qjkx", "仓库火灾，" * 40_000]
     items = api.score(trained_matcher, *((text, SAME[0]) for text in texts))

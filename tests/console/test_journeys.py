@@ -163,6 +163,7 @@ def test_the_matcher_scores_two_texts_which_stay_in_the_url(api, trained_matcher
     page.get_by_label("Second text").fill(texts[1])
     button(page, "Compare").click()
     expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator(".evidence")).to_contain_text("They share")
 
     link(page, "Corpora").click()
     expect(page.locator(".drop-zone")).to_be_visible()

@@ -11,10 +11,11 @@ from casetrace.cases.tables import Case, Correction, Membership, Pin
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.nearest import nearest_reports, reports_to_compare
-from casetrace.dashboard.schemas import ElementRead, Explanation, Reason, RunnerUp
+from casetrace.dashboard.schemas import Explanation, Reason, RunnerUp
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
+from casetrace.schemas import ElementRead
 from casetrace_models import CaseIndex, Conflict, Features, Profile, Signature, TermWeights
 
 _LONGEST_REPOST_CHAIN = 20

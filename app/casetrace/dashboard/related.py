@@ -9,7 +9,8 @@ from casetrace.cases.indexes import Reading
 from casetrace.cases.schemas import CaseRead
 from casetrace.cases.tables import Case
 from casetrace.dashboard.growth import Growth
-from casetrace.dashboard.schemas import ElementRead, RelatedCase
+from casetrace.dashboard.schemas import RelatedCase
+from casetrace.schemas import ElementRead
 
 _MOST_RELATED = 20
 

@@ -7,7 +7,7 @@ from casetrace.cases.schemas import GrowingCase
 from casetrace.cases.tables import AssignmentState
 from casetrace.documents.schemas import DocumentRead
 from casetrace.pages import Page
-from casetrace.schemas import Output
+from casetrace.schemas import ElementRead, Output
 from casetrace_models import Conflict
 
 CaseSort = Literal["size", "growth", "latest"]
@@ -24,11 +24,6 @@ class ListedCase(GrowingCase):
         description="Only if asked for: its documents in equal parts of the time from its first "
         "report to its last.",
     )
-
-
-class ElementRead(Output):
-    text: str = Field(examples=["王某文"])
-    type: str = Field(examples=["person"])
 
 
 class RelatedCase(GrowingCase):

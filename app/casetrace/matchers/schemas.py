@@ -5,7 +5,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
 from casetrace.pairs.schemas import TextPair
 from casetrace.pairs.tables import Split
-from casetrace.schemas import Name, Output, Unchecked
+from casetrace.schemas import ElementRead, Name, Output, Unchecked
+from casetrace_models import Conflict
 
 
 class MatcherPreset(Output):
@@ -83,9 +84,18 @@ class ScoreRequest(BaseModel):
     pairs: list[Unchecked[TextPair]]
 
 
+class SharedEvidence(Output):
+    elements: list[ElementRead]
+    words: list[str] = Field(description="Up to ten, the weightiest first.")
+
+
 class PairScore(Output):
     score: float = Field(description="0 to 1, and the same with the texts swapped.")
     match: bool = Field(description="Whether the score reaches the matcher's `threshold`.")
+    shared: SharedEvidence = Field(description="What both texts have.")
+    conflicts: list[Conflict] = Field(
+        description="Where the texts differ. Never `time`, as they come with no dates."
+    )
 
 
 class Scores(Output):

@@ -30,11 +30,8 @@ class Scorer:
 
     def score(self, name: str, given: Sequence[object]) -> Scores:
         pairs = admit_request(TextPair, given, self._settings)
-        model = self._model(name)
-        scores: list[float] = model.score([(pair.text_a, pair.text_b) for pair in pairs]).tolist()
-        return Scores(
-            items=[PairScore(score=score, match=score >= model.threshold_) for score in scores]
-        )
+        scored = self._model(name).compare([(pair.text_a, pair.text_b) for pair in pairs])
+        return Scores(items=[PairScore.model_validate(each) for each in scored])
 
     def _model(self, name: str) -> casetrace_models.Matcher:
         folder = self._folder(name)

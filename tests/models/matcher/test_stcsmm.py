@@ -22,7 +22,7 @@ def test_it_groups_what_shares_no_word_and_outlives_its_matcher(matcher, distanc
     matcher.save(tmp_path / "matcher")
     model = stcsmm(tmp_path / "matcher", distance=distance).fit(TEXTS)
     by_words = METHODS["tfidf"](n_clusters=len(TOPICS)).fit(TEXTS)
-    assert score(TRUTH, model.labels_)["ari"] > score(TRUTH, by_words.labels_)["ari"] + 0.3
+    assert score(TRUTH, model.labels_)["ari"] > 0.7 > 0.4 > score(TRUTH, by_words.labels_)["ari"]
     shutil.rmtree(tmp_path / "matcher")
     model.save(tmp_path / "model")
     np.testing.assert_array_equal(load(tmp_path / "model").predict(TEXTS), model.labels_)

@@ -13,13 +13,13 @@ export const ELEMENT_TYPES = new Map([
   ["topic", t("Topics")],
 ]);
 
-/** `terse` chips fill one line at most, and the Tab key passes over them. */
+/** Without a `corpus`, chips lead nowhere. `terse` ones fill one line at most, and the Tab key passes over them. */
 export function Elements({ corpus, elements, words = [], terse = false }) {
   return html`<div class="chips ${terse ? "one-line" : ""}">
     ${elements.map(
-      (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse ? -1 : 0}
+      (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse || !corpus ? -1 : 0}
         title=${[ELEMENT_TYPES.get(element.type) ?? element.type, ...(element.aliases ?? [])].join(" · ")}
-        href=${corpusLink(corpus.name, "cases", { element: element.text })}>
+        href=${corpus && corpusLink(corpus.name, "cases", { element: element.text })}>
         ${elementName(element)}
         ${!terse && element.count > 0 && html`<small>${count(element.count)}</small>`}
       </a>`,

@@ -1,5 +1,6 @@
 // The two texts are kept in the URL, and whatever is there is scored.
 
+import { Elements } from "../cases/elements.js";
 import { send } from "../core/api.js";
 import { score } from "../core/format.js";
 import { t } from "../core/language.js";
@@ -9,6 +10,30 @@ import { setQuery } from "../core/router.js";
 import { path } from "../core/urls.js";
 import { Field } from "../ui/controls.js";
 import { Problem } from "../ui/states.js";
+
+const CONFLICTS = {
+  place: t("They name different places."),
+  person: t("They name different people."),
+};
+
+function Evidence({ result: { shared, conflicts } }) {
+  const words = shared.words.filter((word) => !shared.elements.some(({ text }) => text === word));
+  return html`<dl class="evidence">
+    <dt>${t("They share")}</dt>
+    <dd>
+      ${shared.elements.length + words.length
+        ? html`<${Elements} elements=${shared.elements} words=${words} />`
+        : t("None")}
+    </dd>
+    ${conflicts.length > 0 &&
+    html`<dt>${t("They differ")}</dt>
+      <dd>
+        <ul class="conflicts">
+          ${conflicts.map((conflict) => html`<li>${CONFLICTS[conflict]}</li>`)}
+        </ul>
+      </dd>`}
+  </dl>`;
+}
 
 function Verdict({ result, threshold }) {
   const place = (value) => `${value * 100}%`;
@@ -47,6 +72,7 @@ export function Scoring({ matcher, query: { a = "", b = "" } }) {
     <${Problem} error=${scores.error} retry=${scores.retry} />
     ${scores.data &&
     !scores.stale &&
-    html`<${Verdict} result=${scores.data.items[0]} threshold=${matcher.threshold} />`}
+    html`<${Verdict} result=${scores.data.items[0]} threshold=${matcher.threshold} />
+      <${Evidence} result=${scores.data.items[0]} />`}
   </form>`;
 }
