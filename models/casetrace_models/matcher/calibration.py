@@ -25,21 +25,22 @@ class Calibration(NamedTuple):
         labels: Ints,
         usual_weights: Floats | None = None,
         counts: Floats | float = 1,
+        firmness: float = 1,
     ) -> Self:
-        """Few pairs leave the weights near the usual ones, which by default take the mean."""
+        """The weights are drawn to the usual ones, by default a mean's, with this `firmness`."""
         inputs = np.column_stack([opinions, np.ones(len(labels))]).astype(np.float64)
         n_matches, n_opinions = labels.sum(), opinions.shape[1]
         # Platt's targets stop short of 0 and 1, or a faultless dev split would give only those.
         targets = np.where(labels, 1 - 1 / (n_matches + 2), 1 / (len(labels) - n_matches + 2))
         if usual_weights is None:
             usual_weights = np.full(n_opinions, 1 / n_opinions)
-        start = np.append(usual_weights, 0)
+        start, pulls = np.append(usual_weights, 0), np.append(np.full(n_opinions, firmness), 1)
 
         def loss(values: Floats) -> tuple[float, Floats]:
             logits, moved = inputs @ values, values - start
             total = (counts * (np.logaddexp(0, logits) - targets * logits)).sum()
             slopes = inputs.T @ (counts * (expit(logits) - targets))
-            return total + moved @ moved / 2, slopes + moved
+            return total + pulls * moved @ moved / 2, slopes + pulls * moved
 
         bounds = [(_LEAST_WEIGHT, None)] * n_opinions + [(None, None)]
         *weights, bias = minimize(loss, start, jac=True, bounds=bounds).x.tolist()

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.special import expit
 from torch import Tensor, nn
 
 from casetrace_models.cases.pairs import PairEvidence
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.progress import Progress
-from casetrace_models.matcher.calibration import Calibration, best_threshold
+from casetrace_models.matcher.calibration import Calibration
 from casetrace_models.matcher.judge import Judge
 from casetrace_models.matcher.mining import retold_pairs
 from casetrace_models.matcher.model import PairModel
@@ -87,10 +86,9 @@ def with_evidence(model: PairModel, dev: list[Pair], seed: int) -> PairModel:
     texts = list(analyzed([read(text, params) for text in table.texts]))
     evidence = PairEvidence(texts, table.sides)
     counts = np.where(np.arange(len(pairs)) < len(dev), 1, params.retold_weight)
-    same_case = SameCase.fit(opinions, evidence, labels, counts, params.surest_opinion)
-    scores = expit(same_case.logits(opinions, evidence))
-    threshold, _ = best_threshold(scores[: len(dev)], labels[: len(dev)])
-    return replace(model, threshold=threshold, same_case=same_case)
+    same_case = SameCase.fit(opinions, evidence, labels, counts, params)
+    # The threshold that is best on mined pairs is unsteady, and too low for new cases.
+    return replace(model, threshold=0.5, same_case=same_case)
 
 
 def contrastive_losses(features: Tensor, groups: Tensor) -> Tensor:

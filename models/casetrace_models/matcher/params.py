@@ -37,6 +37,9 @@ class MatcherParams(Params):
     surest_opinion: float = parameter(
         3.0, "In that, the most log-odds that the network may claim either way.", 0.1, 100
     )
+    firmness: float = parameter(
+        50.0, "In that, how firmly the weights are held to their usual values.", 0.01, 10_000
+    )
     retold_weight: float = parameter(
         0.25,
         "In that, what a match retold with other people and places counts as a non-match.",

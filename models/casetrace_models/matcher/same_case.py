@@ -11,6 +11,7 @@ from casetrace_models.cases.score import fitted_score, weighted_sum
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.storage import State
 from casetrace_models.matcher.calibration import Calibration
+from casetrace_models.matcher.params import MatcherParams
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,17 @@ class SameCase:
         evidence: PairEvidence,
         labels: Ints,
         counts: Floats,
-        surest_opinion: float,
+        params: MatcherParams,
     ) -> Self:
         """Each pair counts as so many as `counts` says."""
         coefficients = dict(fitted_score().same_case)
-        inputs = _inputs(opinions, evidence, coefficients, surest_opinion)
-        # With little to learn from, the logits are averaged and each kind of mark adds up to 1.
-        n_logits, start = opinions.shape[1] + 1, np.ones(inputs.shape[1])
-        start[:n_logits] /= n_logits
-        return cls(coefficients, surest_opinion, Calibration.fit(inputs, labels, start, counts))
+        inputs = _inputs(opinions, evidence, coefficients, params.surest_opinion)
+        # Usually the logits are averaged, and each kind of mark adds or takes away up to 1. Many
+        # pairs of few cases say less about that than their number suggests.
+        n_logits, usual = opinions.shape[1] + 1, np.ones(inputs.shape[1])
+        usual[:n_logits] /= n_logits
+        calibration = Calibration.fit(inputs, labels, usual, counts, params.firmness)
+        return cls(coefficients, params.surest_opinion, calibration)
 
     def logits(self, opinions: Floats, evidence: PairEvidence) -> Floats:
         inputs = _inputs(opinions, evidence, self.coefficients, self.surest_opinion)
