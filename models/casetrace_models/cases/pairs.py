@@ -17,7 +17,8 @@ from casetrace_models.features.text import Text
 from casetrace_models.features.weights import TermWeights
 from casetrace_models.text.tokenizer import is_han
 
-MARK_KINDS = (Kind.NAME, Kind.PERSON, Kind.PLACE, Kind.REGION, Kind.NUMBER, Kind.COINED)
+# Not coinages: in a headline, those are mostly clipped phrases such as 被查.
+MARK_KINDS = (Kind.NAME, Kind.PERSON, Kind.PLACE, Kind.REGION, Kind.NUMBER)
 _SHARED_WORDS = 10
 
 

@@ -102,16 +102,16 @@ class TestExplanations:
         assert (scored.shared, scored.conflicts) == (([], ["烧烤店"]), ["place"])
 
     def test_a_name_that_only_one_text_was_seen_to_have_is_shared(self, mined):
-        (scored,) = mined.compare([("日媒曝福原爱江宏杰离婚", "福原爱：感谢大家")])
-        assert Element("福原爱", "person") in scored.shared.elements
+        (scored,) = mined.compare([("葛荟婕曾曝汪峰是表面夫妻", "汪峰章子怡官宣离婚")])
+        assert Element("汪峰", "person") in scored.shared.elements
         assert not scored.conflicts
 
 
 def test_a_match_is_retold_with_the_places_of_other_cases():
-    pairs = [Pair(f"{city}仓库起火", f"{city}大火扑灭", 1) for city in ("唐山", "银川", "长沙")]
-    nameless = [Pair("仓库起火", "大火扑灭", 1), Pair("唐山仓库起火", "银川大火扑灭", 0)]
+    pairs = [Pair(f"{city}仓库起火", f"{city}火灾扑灭", 1) for city in ("唐山", "银川", "长沙")]
+    nameless = [Pair("仓库起火", "火灾扑灭", 1), Pair("唐山仓库起火", "银川火灾扑灭", 0)]
     retold = retold_pairs(pairs + nameless, PRESETS["default"], seed=0)
     assert [(a, label) for a, _, label in retold] == [(a, 0) for a, _, _ in pairs]
     for a, b, _ in retold:
         assert b[:2] in {"唐山", "银川", "长沙"} - {a[:2]}
-        assert b[2:] in ("仓库起火", "大火扑灭")
+        assert b[2:] in ("仓库起火", "火灾扑灭")

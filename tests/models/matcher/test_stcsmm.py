@@ -22,7 +22,9 @@ def test_it_groups_what_shares_no_word_and_outlives_its_matcher(matcher, distanc
     matcher.save(tmp_path / "matcher")
     model = stcsmm(tmp_path / "matcher", distance=distance).fit(TEXTS)
     by_words = METHODS["tfidf"](n_clusters=len(TOPICS)).fit(TEXTS)
-    assert score(TRUTH, model.labels_)["ari"] > 0.7 > 0.4 > score(TRUTH, by_words.labels_)["ari"]
+    # Nothing in the paper's loss trains the cosine of the encoder's vectors.
+    least = 0.9 if matcher.preset == "default" else {"learned": 0.7, "cosine": 0.5}[distance]
+    assert score(TRUTH, model.labels_)["ari"] > least > 0.4 > score(TRUTH, by_words.labels_)["ari"]
     shutil.rmtree(tmp_path / "matcher")
     model.save(tmp_path / "model")
     np.testing.assert_array_equal(load(tmp_path / "model").predict(TEXTS), model.labels_)
