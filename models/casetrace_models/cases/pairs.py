@@ -15,6 +15,8 @@ from casetrace_models.features.marks import Kind, name_marks
 from casetrace_models.features.signature import Signature
 from casetrace_models.features.text import Text
 from casetrace_models.features.weights import TermWeights
+from casetrace_models.text.mentions import PLACE
+from casetrace_models.text.regions import Region
 from casetrace_models.text.tokenizer import is_han
 
 # Not coinages: in a headline, those are mostly clipped phrases such as 被查.
@@ -32,6 +34,7 @@ class Shared(NamedTuple):
 class _Report(NamedTuple):
     lowered: str
     elements: tuple[Element, ...]
+    region: Region
     episode: Episode
 
 
@@ -44,7 +47,12 @@ class PairEvidence(Evidence):
     def __init__(self, texts: Sequence[Text], sides: Ints) -> None:
         weights = TermWeights({})
         reports = [
-            _Report(f"{text.title} {text.body}".lower(), each.elements, Episode.of(each, weights))
+            _Report(
+                f"{text.title} {text.body}".lower(),
+                each.elements,
+                each.region,
+                Episode.of(each, weights),
+            )
             for text, each in zip(texts, Signature.of_texts(texts), strict=True)
         ]
         self._pairs = [(reports[a], reports[b]) for a, b in sides.tolist()]
@@ -76,9 +84,18 @@ class PairEvidence(Evidence):
 
 
 def _missed_marks(own: _Report, other: _Report) -> dict[str, int]:
-    """The other's marks that it spells out too. A headline often runs a name into the next word."""
-    missed = (mark for mark in other.episode.marks if mark not in own.episode.marks)
-    return {mark: 1 for mark in missed if _spells_out(own.lowered, mark[1:].lower())}
+    """The other's marks that hold for it too.
+
+    A headline often runs a name into the next word. And what happened in 盘锦 happened in 辽宁.
+    """
+    is_inside = own.region[: len(other.region)] == other.region
+    implied = name_marks(Element(name, PLACE) for name in other.region if is_inside)
+    return {
+        mark: 1
+        for mark in other.episode.marks
+        if mark not in own.episode.marks
+        and (mark in implied or _spells_out(own.lowered, mark[1:].lower()))
+    }
 
 
 def _spells_out(lowered: str, name: str) -> bool:
