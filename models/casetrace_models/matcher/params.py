@@ -31,6 +31,21 @@ class MatcherParams(Params):
     epochs: int = parameter(6, "The most passes over the pairs.", 1, 100)
     max_steps: int = parameter(20_000, "The most steps, whatever the epochs.", 1, 1_000_000)
     patience: int = parameter(4, "Checks in a row with no better dev F1 that end it.", 1, 100)
+    evidence: bool = parameter(
+        True, "A mined matcher also weighs the names, places and numbers that agree or conflict."
+    )
+    surest_opinion: float = parameter(
+        3.0, "In that, the most log-odds that the network may claim either way.", 0.1, 100
+    )
+    firmness: float = parameter(
+        50.0, "In that, how firmly the weights are held to their usual values.", 0.01, 10_000
+    )
+    retold_weight: float = parameter(
+        0.25,
+        "In that, what a match retold with other people and places counts as a non-match.",
+        0,
+        10,
+    )
 
 
 PRESETS = {
@@ -47,5 +62,6 @@ PRESETS = {
         contrast_weight=0.0,
         averaging=False,
         learning_rate=1e-3,
+        evidence=False,
     ),
 }
