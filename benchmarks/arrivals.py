@@ -1,7 +1,7 @@
-"""Arrivals among look-alikes, through HTTP: `python -m benchmarks.arrivals [--request JSON]`.
+"""Arrivals among look-alikes, through HTTP: `python -m benchmarks.arrivals [--by-date]`.
 
-A run learns half of the stories of each type, less each story's last five reports. `/assign` should
-put those five in their story's case, and every report of the other half in none.
+A run learns half of the stories of each type, less each story's last five reports in the file.
+`/assign` should put those five in their story's case, and every report of the other half in none.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from benchmarks.folders import BenchmarkError, corpus_file
 from benchmarks.living import LiveCorpus, Report
 from benchmarks.server import running_server
 
-Story = list[Report]  # oldest first
+Story = list[Report]
 
 _HELD_OUT = 5
 
@@ -33,7 +33,7 @@ class Figures(NamedTuple):
     calibration_error: float  # of all that were placed, the other half's included
 
 
-def read_halves(set_name: str) -> tuple[list[Story], list[Story]]:
+def read_halves(set_name: str, *, by_date: bool = False) -> tuple[list[Story], list[Story]]:
     """The stories of each type are dealt in turn, by their labels."""
     stories: dict[tuple[str, str], Story] = defaultdict(list)
     with lzma.open(corpus_file(set_name), "rt", encoding="utf-8") as lines:
@@ -42,10 +42,9 @@ def read_halves(set_name: str) -> tuple[list[Story], list[Story]]:
                 raise BenchmarkError(f"Line {number + 1} of {set_name} has no metadata.type.")
             report = {name: row.get(name) for name in ("title", "text", "published_at", "label")}
             stories[kind, row["label"]].append(report | {"id": str(number)})
-    dealt = [
-        sorted(stories[key], key=lambda report: report["published_at"] or "")
-        for key in sorted(stories)
-    ]
+    dealt = [stories[key] for key in sorted(stories)]
+    if by_date:
+        dealt = [sorted(story, key=lambda each: each["published_at"] or "") for story in dealt]
     return dealt[::2], dealt[1::2]
 
 
@@ -84,9 +83,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", default="twin-pool", help="its documents need metadata.type")
     parser.add_argument("--request", type=json.loads, default={}, help="a run's body; {} if none")
+    parser.add_argument("--by-date", action="store_true", help="the last five are the latest")
     arguments = parser.parse_args()
     try:
-        halves = read_halves(arguments.set)
+        halves = read_halves(arguments.set, by_date=arguments.by_date)
         forms = {"Full texts": list(halves), "Headlines": list(map(as_headlines, halves))}
         with running_server() as api:
             _show("", (name.replace("_", " ") for name in Figures._fields))

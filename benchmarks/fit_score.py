@@ -223,7 +223,8 @@ def learn_codes(corpus: Drawn, score: Score) -> Floats:
 def fit_evidence(corpora: Sequence[Drawn], score: Score) -> Score:
     """All but the coefficients of the codes, which `graph` and arrivals do without."""
     for _ in range(_ITERATIONS):
-        random, examples = np.random.default_rng(0), []
+        random = np.random.default_rng(0)
+        examples: list[Examples] = []
         for corpus in corpora:
             examples += joining_examples(corpus, corpus.graph.texts, score)
             for _ in range(5 if corpus.shape == _HARD_FOR_ARRIVALS else 2):

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetrace_models.cases.evidence import Conflict, Context, Evidence
-from casetrace_models.cases.profile import Episode, as_groups, readable_words
+from casetrace_models.cases.profile import Episode, as_groups
+from casetrace_models.cases.summaries import readable_words
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.documents import Element
 from casetrace_models.features.marks import Kind, name_marks

@@ -1,5 +1,6 @@
 """Puts a report in the case that the score prefers, for arrivals and for `predict` alike."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -29,8 +30,11 @@ _AT_ONCE = 500
 @dataclass(frozen=True)
 class Placing:
     least_logit: float = 0.0  # for a report to join a case
+    # A large case that takes the first reports of a new incident hides it, so it asks for more.
+    size_margin: float = 0.6  # times the logarithm of its size
+    most_margin: float = 2.0
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
-    episode_size: int = 3  # for an episode to draw reports, unless it is a third of its case
+    episode_size: int = 10  # for an episode to draw reports, unless it is a quarter of its case
     search_terms: int = 60  # of a report, by which those are found
     look_alike: float = 0.5  # the cosine with a pinned report at which the user's word decides
     loose_terms: int = 40  # by which a report without a case is found
@@ -78,7 +82,7 @@ class CasePlacer:
         parts = episodes
         if len(episodes) > 1:
             # A stray member is an episode too, and would draw all of its own incident in.
-            fewest = min(self._placing.episode_size, episodes.sizes.sum() / 3)
+            fewest = min(self._placing.episode_size, episodes.sizes.sum() / 4)
             sizeable = episodes.take(np.flatnonzero(episodes.sizes >= fewest))
             parts = Groups.stack([episodes.joined(), sizeable])
         self._parts[key] = [parts.take(np.array([row])) for row in range(len(parts))]
@@ -119,7 +123,7 @@ class CasePlacer:
     def decide(self, logits: dict[int, float]) -> Placement:
         """`logits` are one report's, from `scored`."""
         ranked = highest(logits, len(logits))
-        if not ranked or logits[ranked[0]] <= self._placing.least_logit:
+        if not ranked or logits[ranked[0]] <= self._least_logit(ranked[0]):
             return Placement(None, 0.0, next(iter(logits), None))
         chances = softmax([*map(logits.__getitem__, ranked), 0])  # the last is of a new case
         return Placement(ranked[0], float(chances[0]), next(iter(ranked[1:]), None))
@@ -136,6 +140,10 @@ class CasePlacer:
         right = np.array([rows[part] for _, part in pairs], np.int64)
         evidence = Evidence(groups, left + len(rows), right, self.context)
         return Candidates(left, [key for _, (key, _) in pairs], evidence)
+
+    def _least_logit(self, key: int) -> float:
+        margin = self._placing.size_margin * math.log(self.whole(key).sizes[0])
+        return self._placing.least_logit + min(margin, self._placing.most_margin)
 
     def _closest(self, products: dict[_Part, float]) -> Iterator[_Part]:
         """Of each of the closest cases, the whole and the closest episode."""
