@@ -234,8 +234,9 @@ def fit_evidence(corpora: Sequence[Drawn], score: Score) -> Score:
 
 
 def fit_codes(coded: Sequence[tuple[Drawn, Floats]], score: Score) -> Score:
+    """A larger corpus weighs more here, since the network learns more from it."""
     examples = Examples.joined(
-        each
+        each._replace(weights=each.weights * np.sqrt(len(corpus.texts)))
         for corpus, codes in coded
         for each in joining_examples(corpus, corpus.graph.texts.with_codes(codes), score)
     )

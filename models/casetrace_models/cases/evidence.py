@@ -168,20 +168,18 @@ class Evidence:
             "arrival_by_vote": arrival * _log(words.vote),
             "arrival_by_cohesion": arrival * self._sides(groups.term_shapes.cohesion)[1],
             "arrival_by_name_conflict": arrival * marks.conflict[:, Kind.NAME],
-        } | self._code_inputs(corpus_size)
+        } | self._code_inputs(many_large)
 
-    def _code_inputs(self, corpus_size: Floats) -> dict[str, Floats]:
+    def _code_inputs(self, many_large: Floats) -> dict[str, Floats]:
         if (codes := self._groups.codes) is None:
             return {}
         cosine = np.einsum("ij,ij->i", codes[self._small], codes[self._large])
         close = -np.log(1.05 - cosine)
         return {
             "codes": np.ones(len(cosine)),
-            "code_cosine": cosine,
             "code_cosine_by_words": cosine * self._words.flat,
-            "code_cosine_by_corpus_size": cosine * corpus_size,
             "codes_close_by_words": close * self._words.flat,
-            "codes_close_by_density": close * self._context.density,
+            "codes_close_by_many_large": close * many_large,
         }
 
     def _sides(self, by_group: Floats) -> tuple[Floats, Floats]:
