@@ -31,8 +31,9 @@ _AT_ONCE = 500
 class Placing:
     least_logit: float = 0.0  # for a report to join a case
     # A large case that takes the first reports of a new incident hides it, so it asks for more.
-    size_margin: float = 0.6  # times the logarithm of its size
-    most_margin: float = 2.0
+    size_margin: float = 0.9  # times log(size / small_case)
+    small_case: int = 3
+    most_margin: float = 2.3
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
     episode_size: int = 10  # for an episode to draw reports, unless it is a quarter of its case
     search_terms: int = 60  # of a report, by which those are found
@@ -142,8 +143,9 @@ class CasePlacer:
         return Candidates(left, [key for _, (key, _) in pairs], evidence)
 
     def _least_logit(self, key: int) -> float:
-        margin = self._placing.size_margin * math.log(self.whole(key).sizes[0])
-        return self._placing.least_logit + min(margin, self._placing.most_margin)
+        placing, size = self._placing, self.whole(key).sizes[0]
+        margin = placing.size_margin * math.log(max(size / placing.small_case, 1))
+        return placing.least_logit + min(margin, placing.most_margin)
 
     def _closest(self, products: dict[_Part, float]) -> Iterator[_Part]:
         """Of each of the closest cases, the whole and the closest episode."""

@@ -74,6 +74,7 @@ class Clusterer(Estimator[P], ABC):
     device_: str
     lexicon_: Lexicon
     _is_from_0_1 = False  # then it reads new texts as it read its own
+    _table: SignatureTable | None = None  # of the texts, if `_fit` made one; until it is described
     _numbers: Ints  # the public number of each of the method's own clusters
 
     def __init__(
@@ -247,7 +248,7 @@ class Clusterer(Estimator[P], ABC):
                 f"n_clusters is {self.n_clusters}, but there are only {len(corpus.texts)} distinct "
                 "texts with usable words. Lower n_clusters or add documents."
             )
-        self.topics_, self.stage_labels_ = [], {}
+        self.topics_, self.stage_labels_, self._table = [], {}, None
         found = Assignment(np.empty(0, np.int64), np.empty(0))
         if corpus.texts:
             found = self._fit(corpus.texts, progress)
@@ -264,13 +265,13 @@ class Clusterer(Estimator[P], ABC):
     def _describe(self, documents: list[Document], corpus: Corpus, labels: Ints) -> None:
         self.clusters_, self.silhouette_ = [], None
         if corpus.texts:
-            table = SignatureTable.of_texts(corpus.texts)
+            table = self._table or SignatureTable.of_texts(corpus.texts)
             self.clusters_ = summarize(documents, corpus, labels, table)
             # By rarity alone: weights that were learned from the clusters would flatter them.
             terms = table.terms.matrix
             vectors = unit_rows(scale_columns(terms, rarity(holders(terms), len(labels))))
             self.silhouette_ = silhouette(vectors, labels)
-        self.n_clusters_ = len(self.clusters_)
+        self.n_clusters_, self._table = len(self.clusters_), None
 
     @collector_paused()
     def _learn_to_read(

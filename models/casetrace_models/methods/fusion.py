@@ -46,9 +46,9 @@ class Fusion(Clusterer[FusionParams]):
         "topics": 1,
         "embedding": 2,
         "network": 3,
-        "communities": 1,
+        "communities": 2,
         "dec": 2,
-        "merging": 1.5,
+        "merging": 3,
     }
     _uses_torch = True
     _unsaved_params: ClassVar = PARAMS_OF_0_1
@@ -84,6 +84,7 @@ class Fusion(Clusterer[FusionParams]):
         if graph.neighbors.nnz:  # or no two texts share a term, and there is nothing to learn
             self._find_cases(texts, graph, cases, progress)
         found = cases.settle()
+        self._table = graph.table
         self._placer = ClusterPlacer.of(graph.table, found.labels, fitted_score())
         return found
 

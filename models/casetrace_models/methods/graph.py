@@ -36,7 +36,7 @@ class Graph(Clusterer[GraphParams]):
     description = "Nearest neighbours joined by words, names and time, with no network. Fast."
     params_type = GraphParams
     presets: ClassVar = {"default": GraphParams()}
-    _stages: ClassVar = {"neighbors": 2, "communities": 1, "merging": 1.5}
+    _stages: ClassVar = {"neighbors": 2, "communities": 2, "merging": 3}
     _placer: Placer
 
     @classmethod
@@ -52,6 +52,7 @@ class Graph(Clusterer[GraphParams]):
         if self.params.use_merge:
             cases.join()
         found = cases.settle()
+        self._table = graph.table
         self._placer = ClusterPlacer.of(graph.table, found.labels, fitted_score())
         return found
 

@@ -13,7 +13,7 @@ _MOST_STEPS = 100_000
 @dataclass(frozen=True, kw_only=True)
 class FusionParams(GraphParams):
     use_merge: bool = parameter(
-        True, "Merge the communities that tell of one case.", preset="default"
+        True, "Go on from the surest groups, and join all that are of one case.", preset="default"
     )
     use_topics: bool = parameter(True, "Train the topic model and put its topics in the graph.")
     use_gcn: bool = parameter(True, "Use the GCN's view of each text.")

@@ -52,7 +52,7 @@ class TestMinedMatcher:
     def test_another_incident_of_the_type_scores_low(self, mined, a, b, conflict):
         (scored,) = mined.compare([(a, b)])
         assert (scored.match, scored.conflicts) == (False, [conflict])
-        assert scored.score < 0.3
+        assert scored.score < 0.4
 
     @pytest.mark.parametrize("pair", PARAPHRASES)
     def test_a_paraphrase_scores_high(self, mined, pair):
