@@ -3,6 +3,7 @@
 import json
 import subprocess
 import tarfile
+from collections import defaultdict
 from operator import itemgetter
 from pathlib import Path
 
@@ -109,30 +110,30 @@ def test_restored_cases_take_arrivals_before_and_after_they_are_described_again(
     api, corpus = site.serve("--no-worker").api, "/v1/corpora/demo"
     api.headers["authorization"] = f"Bearer {expected['keys']['admin']}"
     documents = expected["answers"][f"{corpus}/documents"]["items"]
-    originals = {
-        each["case_id"]: each
-        for each in sorted(documents, key=lambda each: len(each["text"] or ""))
-        if each["assignment"] == "assigned"
-    }
+    members = defaultdict(list)
+    for each in sorted(documents, key=lambda each: -len(each["text"] or "")):
+        if each["assignment"] == "assigned":
+            members[each["case_id"]].append(each)
     stranger = {"title": "岚溪镇观光索道停摆", "text": "云栖谷索道突然停摆，游客被困半空。"}
 
-    def check_excerpts(part):
-        """Half of a report of each case, which is no copy of it. One half may name nothing."""
-        excerpts = []
-        for each in originals.values():
-            half = len(each["text"]) // 2
-            text = each["text"][part * half : (part + 1) * half]
-            excerpts.append({"text": text, "published_at": each["published_at"]})
-        found = [item["case_id"] for item in api.add(corpus, [*excerpts, stranger])["items"]]
-        assert found.pop() is None
-        assert all(case in (own, None) for case, own in zip(found, originals, strict=True))
-        assert found.count(None) <= 1
+    def post_excerpts(rank):
+        """The opening of a report of each case, which is no copy of it."""
+        originals = (reports[rank] for reports in members.values())
+        excerpts = [
+            {
+                "title": each["title"],
+                "text": each["text"][:80],
+                "published_at": each["published_at"],
+            }
+            for each in originals
+        ]
+        return [item["case_id"] for item in api.add(corpus, [*excerpts, stranger])["items"]]
 
-    check_excerpts(0)
+    assert post_excerpts(0) == [*members, None]
     assert stamps(site)[0] != {Features.VERSION}
     site.work()
     eventually(lambda: stamps(site) == ({Features.VERSION}, {str(Features.VERSION)}))
-    check_excerpts(1)
+    assert post_excerpts(1) == [*members, None]
 
 
 def test_saved_models_predict_as_they_did(release, tmp_path):

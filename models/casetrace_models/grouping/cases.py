@@ -44,7 +44,9 @@ class CaseFinder:
         n_clusters: int | None = None,
     ) -> None:
         self._graph, self._score, self._n_clusters = graph, score, n_clusters
-        self._least = 0 if n_clusters else JOINING.granularity_range * (granularity - 0.5)
+        self._least = JOINING.least
+        if not n_clusters:
+            self._least += JOINING.granularity_range * (granularity - 0.5)
         self._texts: Weighted = graph.texts
         self.labels: Ints = np.arange(len(graph.texts))
         self._riskiest = np.full(len(graph.texts), np.inf)
@@ -60,7 +62,7 @@ class CaseFinder:
 
     def follow_if_agreed(self, proposed: Ints) -> None:
         """Move each text of a cluster to the one proposed for it, if its neighbours are there."""
-        agreed = votes(proposed, self.labels, self._graph.neighbors) > 0.5
+        agreed = votes(proposed, self.labels, self._graph.neighbors) > JOINING.agreeing
         agreed &= np.bincount(self.labels)[self.labels] > 1  # the score decides for a lone text
         self.labels = compact(np.where(agreed, proposed, self.labels))
 

@@ -17,6 +17,7 @@ from casetrace_models.grouping.neighbors import search_rows
 class Joining:
     """Levels are the log-odds that a round asks for, above those at which joining stops."""
 
+    least: float = -0.25  # at which it stops; on the drawn corpora, a little better than even odds
     # Two reports on one template are closer in words than either is to the rest of its case.
     # So at first, groups whose names all differ wait until each has found its own.
     first_levels: tuple[float, ...] = (3, 2, 2, 1)
@@ -25,6 +26,7 @@ class Joining:
     candidates: int = 6  # that a new group is scored with: the closest in words
     granularity_range: float = 6  # of the log-odds at which joining stops
     sizeable: float = 0.1  # of the mean size of a case, where their number is given
+    agreeing: float = 0.75  # the share of a text's neighbours, for it to go where DEC proposes
     folds: int = 4  # in which texts are taken out of their clusters to be judged
     move_margin: float = 0.5  # by which another cluster must outscore a text's own
     stray_margin: float = 2  # by which a text must fall short to be set apart
