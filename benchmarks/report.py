@@ -68,7 +68,7 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "paper-scores": (_EVERY_METHOD, _paper_scores),
     "stages": (["quality"], tables.stage_scores),
     "ablations": (
-        ["ablations", "encoder"],
+        ["quality", "ablations"],
         lambda grid: tables.by_set(grid, "Variant", spread=True),
     ),
     "paper-ablations": (

@@ -15,10 +15,13 @@ needs_data = pytest.mark.skipif(DATA_VARIABLE not in os.environ, reason=f"needs 
 
 
 @needs_data
-def test_fusion_finds_the_cases_of_feed136():
-    documents, labels = read_set("feed136")
-    model = METHODS["fusion"](device="cpu").fit(documents)
-    assert score(labels, model.labels_)["bcubed"] > 0.92
+@pytest.mark.parametrize(
+    ("method", "name", "least"),
+    [("fusion", "feed136", 0.95), ("graph", "loners", 0.94), ("graph", "twin-titles", 0.91)],
+)
+def test_the_cases_of_real_news_are_found(method, name, least):
+    documents, labels = read_set(name)
+    assert score(labels, METHODS[method](device="cpu").fit_predict(documents))["bcubed"] > least
 
 
 @needs_data

@@ -22,6 +22,7 @@ class Joining:
     # So at first, groups whose names all differ wait until each has found its own.
     first_levels: tuple[float, ...] = (3, 2, 2, 1)
     later_levels: tuple[float, ...] = (2, 1, 0.5)
+    pair_margin: float = 0.75  # more for two lone texts, whose mistake would be a whole false case
     review_level: float = 1.5  # below which joining waits until misplaced texts have moved
     candidates: int = 6  # that a new group is scored with: the closest in words
     granularity_range: float = 6  # of the log-odds at which joining stops
@@ -115,7 +116,8 @@ class Joiner:
         codes = np.minimum(left, right) * len(groups) + np.maximum(left, right)
         left, right = np.divmod(np.unique(codes[left != right]), len(groups))
         scored = self._score.of_pairs(groups, left, right, self._context)
-        fresh = _Pairs(left, right, scored.logits, scored.shares_no_name)
+        margins = JOINING.pair_margin * (groups.sizes[left] + groups.sizes[right] == 2)
+        fresh = _Pairs(left, right, scored.logits - margins, scored.shares_no_name)
         both = zip(self._pairs, fresh, strict=True)
         self._pairs = _Pairs(*(np.r_[old[~is_stale], new] for old, new in both))
         self._sizes = groups.sizes

@@ -148,9 +148,9 @@ class TestSettling:
         assert letters(finder.settle().labels) == "aaaaabbbbbb-"
 
     def test_a_proposed_move_needs_the_neighbors_and_leaves_a_lone_text_be(self):
-        finder = finder_of(*self.TWO_CASES, labels=[0] * 6 + [1] * 3 + [2])
-        finder.follow_if_agreed(np.ones(10, int))
-        assert letters(finder.labels) == "aaaaabbbbc"
+        finder = finder_of(*self.TWO_CASES, labels=[2] + [0] * 5 + [1] * 4)
+        finder.follow_if_agreed(np.r_[0, np.ones(9, int)])
+        assert letters(finder.labels) == "abbbbccccc"
 
     def test_higher_granularity_asks_for_more(self):
         def found(granularity):
