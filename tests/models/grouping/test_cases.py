@@ -59,9 +59,9 @@ def letters(labels):
 
 
 class TestJoining:
-    @pytest.mark.parametrize(("least", "expected"), [(4.99, "aab"), (5.01, "abc")])
-    def test_a_pair_joins_if_its_log_odds_are_above_the_least(self, least, expected):
-        joiner = joiner_of("a b c d", "a b c e", "x")  # a cosine of 3/4 gives 5
+    @pytest.mark.parametrize(("least", "expected"), [(4.24, "aab"), (4.26, "abc")])
+    def test_two_texts_join_if_their_log_odds_are_a_margin_above_the_least(self, least, expected):
+        joiner = joiner_of("a b c d", "a b c e", "x")  # a cosine of 3/4 gives 5, less 0.75
         joiner.join(least)
         assert letters(joiner.labels) == expected
 
@@ -75,13 +75,13 @@ class TestJoining:
     def test_a_text_remembers_the_riskiest_join_that_moved_it(self):
         joiner = joiner_of("a b c d e", "b c d e f", "d e f g h")
         joiner.join(0)
-        np.testing.assert_allclose(joiner.riskiest, [np.inf, 6, 100 / 90**0.5 - 10], atol=1e-4)
+        np.testing.assert_allclose(joiner.riskiest, [np.inf, 6 - 0.75, 100 / 90**0.5 - 10], atol=1e-4)
 
     def test_the_first_rounds_join_only_what_is_sure(self):
         joiner = joiner_of("a b", "a b", "v w x y z", "v w x q r s")  # 10, and 0.95
-        joiner.join_surest(0.5)
+        joiner.join_surest(0)
         assert letters(joiner.labels) == "aabc"
-        joiner.join(0.5)
+        joiner.join(0)
         assert letters(joiner.labels) == "aabb"
 
     def test_look_alikes_that_share_no_name_first_find_their_own(self):
