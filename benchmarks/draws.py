@@ -8,11 +8,11 @@ import json
 import lzma
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ import rjieba
 from benchmarks.corpora import LabelledSet, read_set
 from benchmarks.folders import corpus_file
 from casetrace_models import Document, Features, Lexicon
-from casetrace_models.text.gazetteer import gazetteer
+from casetrace_models.text.gazetteer import Place, gazetteer
+from casetrace_models.text.regions import Region
 from casetrace_models.text.tokenizer import is_han
 
 Half = Literal["fit", "report"]
@@ -39,10 +40,11 @@ class Draw(NamedTuple):
     corpus: LabelledSet
 
 
-def draws(half: Half, rounds: int = 1) -> Iterator[Draw]:
+def draws(half: Half, rounds: int = 1, *, rare: bool = False) -> Iterator[Draw]:
+    """The `rare` shapes are what the usual ones have too little of."""
     random = np.random.default_rng(0)
     for _ in range(rounds):
-        for shape, (count, sources, pick) in _SHAPES.items():
+        for shape, (count, sources, pick) in (_RARE_SHAPES if rare else _SHAPES).items():
             for _ in range(count):
                 cases = pick(stories(sources, half), random)
                 documents = [document for case in cases.values() for document in case]
@@ -170,22 +172,24 @@ def _sharing_a_word(stories: Stories, random: Random) -> Stories:
     return cases
 
 
-def _with_look_alikes(stories: Stories, random: Random) -> Stories:
+def _with_look_alikes(stories: Stories, random: Random, *, nearby: bool = False) -> Stories:
     """Half of some stories is retold as another incident, as the sets have few such close twins."""
     pick = _spread_over_time if random.random() < 0.5 else _some
     sizes = random.integers(6, 30, random.integers(6, 20)).tolist()
     cases = _of_sizes(_of_known_types(stories), sizes, random, pick)
     for label, case in list(cases.items())[::3]:
-        cases[label], cases[f"{label} retold"] = case[::2], retold(case[1::2], random)
+        cases[label], cases[f"{label} retold"] = case[::2], retold(case[1::2], random, nearby)
     return cases
 
 
-def retold(documents: list[Document], random: Random) -> list[Document]:
-    """With other people, places, numbers and dates."""
+def retold(documents: list[Document], random: Random, nearby: bool = False) -> list[Document]:
+    """With other people, places, numbers and dates. If `nearby`, in its province and month."""
     features = Features.of(documents)
     texts = Lexicon.learn(features).texts(features)
     cities = [each for each in gazetteer().official if len(each) == 3 and each.endswith("市")]
     city = gazetteer().places[random.choice(sorted(cities))][0]
+    if nearby:
+        city = _neighboring_city(cities, [text.region for text in texts], random) or city
     swaps = {}
     for name, kind in sorted({element for text in texts for element in text.elements}):
         if kind == "person":
@@ -202,7 +206,7 @@ def retold(documents: list[Document], random: Random) -> list[Document]:
             swaps[word] = "".join(random.choice(list(_PLACE_CHARACTERS), len(word)))
     swaps |= dict(zip("123456789", random.permutation(list("123456789")), strict=True))
     pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
-    shift = timedelta(days=int(random.integers(-300, 300)))
+    shift = timedelta(days=int(random.integers(-300, 300)) // (10 if nearby else 1))
     return [
         Document(
             title=pattern.sub(lambda found: swaps[found[0]], each.title),
@@ -211,6 +215,18 @@ def retold(documents: list[Document], random: Random) -> list[Document]:
         )
         for each in documents
     ]
+
+
+def _neighboring_city(cities: list[str], regions: list[Region], random: Random) -> Place | None:
+    """One of the commonest province, that none of the regions is in."""
+    province = Counter(region[:1] for region in regions).most_common(1)[0][0]
+    named = {region[1] for region in regions if region[1:]}
+    places = [
+        place
+        for place in (gazetteer().places[each][0] for each in sorted(cities))
+        if (place.path[0].chinese,) == province and place.chinese not in named
+    ]
+    return places[random.integers(len(places))] if places else None
 
 
 _SHAPES = {  # how many corpora a round has, from which sets, and how they are picked
@@ -233,4 +249,12 @@ _SHAPES = {  # how many corpora a round has, from which sets, and how they are p
     "large twins": (4, _NEWS, _twins((15, 50))),
     "shared word": (16, _NEWS, _sharing_a_word),
     "shared word, tweets": (6, ("crisis26",), _sharing_a_word),
+}
+_RARE_SHAPES = {
+    "look-alikes nearby": (8, _NEWS, partial(_with_look_alikes, nearby=True)),
+    "a case or two": (20, _NEWS, _sized((1, 3), (2, 6))),
+    "a case or two, tweets": (4, ("crisis26",), _sized((1, 3), (2, 6))),
+    # Without these, any two texts of a handful would be of one case.
+    **{shape: _SHAPES[shape] for shape in _SHAPES if shape.startswith(("handful", "shared word"))},
+    "lone tweets": _SHAPES["lone tweets"],
 }

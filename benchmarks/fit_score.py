@@ -49,10 +49,12 @@ _FULL_WEIGHT_TEXTS = 150
 # These shapes are rare among the draws, or small, and unlike the rest.
 _SHAPE_WEIGHTS = {
     "tiny events": 5,
-    **dict.fromkeys(["look-alikes", "twins", "posts", "tweets"], 3),
+    **dict.fromkeys(["look-alikes", "look-alikes nearby", "twins", "posts", "tweets"], 3),
     **dict.fromkeys(["long-running", "front page", "shared word", "shared word, tweets"], 2),
 }
 _HARD_FOR_ARRIVALS = "large twins"  # split more often, and each split weighs more
+# Fitted on the rare shapes with the rest held, as those shapes would distort the rest.
+_RARE_INPUTS = ("handful_by_words", "handful_by_rare_share", "other_city_by_words_by_many_large")
 _FEWEST_TO_CODE = 50  # texts
 _STAGES = dict.fromkeys(["neighbors", "topics", "embedding", "network"], 1)
 _HEADER = "# Written by benchmarks/fit_score.py. The inputs are in evidence.py and confidence.py.\n"
@@ -137,7 +139,7 @@ class _Recorder(Joiner):
 
 def joining_examples(corpus: Drawn, texts: Weighted, score: Score) -> Iterator[Examples]:
     # Joined by mistake early on, look-alikes would never meet as two whole cases.
-    for is_taught in (False, True) if corpus.shape == "look-alikes" else (False,):
+    for is_taught in (False, True) if corpus.shape.startswith("look-alikes") else (False,):
         recorder = _Recorder(corpus, texts, score, is_taught=is_taught)
         recorder.join_surest(0)
         recorder.join(0)
@@ -229,8 +231,20 @@ def fit_evidence(corpora: Sequence[Drawn], score: Score) -> Score:
             examples += joining_examples(corpus, corpus.graph.texts, score)
             for _ in range(5 if corpus.shape == _HARD_FOR_ARRIVALS else 2):
                 examples += arrival_examples(corpus, score, random)
-        score = Score(logistic_regression(Examples.joined(examples), {}), {})
+        later = dict.fromkeys(_RARE_INPUTS, 0.0)
+        score = Score(logistic_regression(Examples.joined(examples), later), {})
     return score
+
+
+def fit_rare_inputs(corpora: Sequence[Drawn], score: Score) -> Score:
+    random = np.random.default_rng(0)
+    examples: list[Examples] = []
+    for corpus in corpora:
+        examples += joining_examples(corpus, corpus.graph.texts, score)
+        for _ in range(5 * corpus.shape.startswith("look-alikes")):
+            examples += arrival_examples(corpus, score, random)
+    held = {name: value for name, value in score.same_case.items() if name not in _RARE_INPUTS}
+    return Score(logistic_regression(Examples.joined(examples), held), {})
 
 
 def fit_codes(coded: Sequence[tuple[Drawn, Floats]], score: Score) -> Score:
@@ -250,8 +264,8 @@ def fit_confidence(runs: Sequence[tuple[Drawn, Floats | None]], score: Score) ->
     return replace(score, confidence=logistic_regression(Examples.joined(examples), {}))
 
 
-def fit(corpora: Sequence[Drawn]) -> Score:
-    score = fit_evidence(corpora, fitted_score())
+def fit(corpora: Sequence[Drawn], rare: Sequence[Drawn]) -> Score:
+    score = fit_rare_inputs(rare, fit_evidence(corpora, fitted_score()))
     sizeable = (corpus for corpus in corpora if len(corpus.texts) >= _FEWEST_TO_CODE)
     coded = [(corpus, learn_codes(corpus, score)) for corpus in sizeable]
     score = fit_codes(coded, score)
@@ -285,7 +299,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--report-only", action="store_true", help="keep the coefficients")
     if not parser.parse_args().report_only:
-        write(fit([prepare(draw) for draw in draws("fit", rounds=2)]))
+        usual, rare = (draws("fit", rounds=2, rare=is_rare) for is_rare in (False, True))
+        write(fit(list(map(prepare, usual)), list(map(prepare, rare))))
     sys.stdout.write(report() + "\n")
 
 

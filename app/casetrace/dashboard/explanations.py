@@ -16,7 +16,7 @@ from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
 from casetrace.schemas import ElementRead
-from casetrace_models import CaseIndex, Conflict, Features, Profile, Signature, TermWeights
+from casetrace_models import CaseIndex, Features, Profile, Signature, TermWeights
 
 _LONGEST_REPOST_CHAIN = 20
 
@@ -35,7 +35,6 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
         case = member.case
         rival_key = _runner_up(index, signature, member.case_key)
         rival = None if rival_key is None else session.get_one(Case, rival_key)
-        elements, words = _shared(index, signature, case) if case else ([], [])
         runner_up = _describe(index, signature, rival) if rival else None
         explanation = Explanation(
             document_id=document_id,
@@ -46,8 +45,8 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
             reason=_reason(corpus, member, is_repost=follows is not None),
             correction_id=_pinned_by(session, member),
             follows=follows,
-            shared_elements=elements,
-            shared_words=words,
+            shared_elements=[],
+            shared_words=[],
             conflicts=runner_up.conflicts if runner_up and not case else [],
             nearest_reports=[],
             runner_up=runner_up,
@@ -59,7 +58,9 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
             nearest = nearest_reports(session, compared, others, signature, weights)
         explanation.nearest_reports = nearest
         if case:
-            explanation.conflicts = _conflicts_with_rest(signature, others.values(), weights)
+            rest = _rest_of_case(signature, others.values(), weights)
+            explanation.shared_elements, explanation.shared_words = _shared(rest, signature, 0)
+            explanation.conflicts = rest.conflicts(signature, 0)
     return explanation
 
 
@@ -93,7 +94,7 @@ def _runner_up(index: CaseIndex, signature: Signature, own_key: int | None) -> i
 
 
 def _describe(index: CaseIndex, signature: Signature, case: Case) -> RunnerUp:
-    elements, words = _shared(index, signature, case)
+    elements, words = _shared(index, signature, case.key)
     return RunnerUp(
         case_id=case.id,
         name=case.name,
@@ -103,22 +104,20 @@ def _describe(index: CaseIndex, signature: Signature, case: Case) -> RunnerUp:
     )
 
 
-def _conflicts_with_rest(
+def _rest_of_case(
     signature: Signature, members: Iterable[Signature], weights: TermWeights
-) -> list[Conflict]:
-    """Not with the case's stored profile: that has the report's own day and names in it."""
-    index, rest = (
-        CaseIndex(weights),
-        [each for each in members if each.copy_key != signature.copy_key],
-    )
-    index.put_case(0, Profile.of(rest, weights))
-    return index.conflicts(signature, 0)
+) -> CaseIndex:
+    """As case 0. The stored profile has the report's own day, words and names in it."""
+    rest = [each for each in members if each.copy_key != signature.copy_key]
+    index = CaseIndex(weights)
+    index.put_case(0, Profile.of(rest or [signature], weights))  # a case may be only copies
+    return index
 
 
 def _shared(
-    index: CaseIndex, signature: Signature, case: Case
+    index: CaseIndex, signature: Signature, key: int
 ) -> tuple[list[ElementRead], list[str]]:
-    elements, words = index.shared(signature, case.key)
+    elements, words = index.shared(signature, key)
     return list(map(ElementRead.model_validate, elements)), words
 
 

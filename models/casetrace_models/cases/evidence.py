@@ -17,6 +17,7 @@ from casetrace_models.features.weights import TermWeights, closeness
 Conflict = Literal["place", "person", "time"]
 MONTH = 30
 _CLEAR_MISMATCH = 0.75
+_HANDFUL = 6  # documents
 
 
 class Context(NamedTuple):
@@ -108,11 +109,15 @@ class Evidence:
         # A town that the gazetteer lacks has no region, so its own name stands in.
         kinds = np.where(marks.both_have[:, Kind.REGION], Kind.REGION, Kind.PLACE)
         elsewhere = marks.conflict[np.arange(len(kinds)), kinds]
+        differs = marks.mismatch
+        other_city = differs[:, Kind.CITY] * differs[:, Kind.PLACE] * (1 - differs[:, Kind.REGION])
         dated = self._time.is_dated * context.date_trust
         months_apart = dated * (1 - self._time.months)
         arrival = one * (not context.is_run)
         in_run, n_documents = 1 - arrival, max(context.n_documents, 1)
         corpus_size, tiny_corpus = in_run * (np.log(n_documents) - 6), in_run / np.sqrt(n_documents)
+        # A handful may all be of one case, and then no word of theirs seems to tell anything.
+        handful = in_run / (1 + (n_documents / _HANDFUL) ** 3)
         return {
             "bias": one,
             # Words
@@ -147,6 +152,7 @@ class Evidence:
             "number_conflict": marks.conflict[:, Kind.NUMBER],
             "region_conflict": marks.conflict[:, Kind.REGION],
             "elsewhere_by_many_small": elsewhere * many_small,
+            "other_city_by_words_by_many_large": other_city * words.flat * many_large,
             # Time
             "dated": dated,
             "dated_by_many_small": dated * many_small,
@@ -163,6 +169,8 @@ class Evidence:
             "depth_by_few_small": context.depth * few_small,
             "lone_share_by_many_small": context.lone_share * many_small,
             "lone_share_by_likeness": context.lone_share * likeness,
+            "handful_by_words": handful * words.flat,
+            "handful_by_rare_share": handful * words.rare / words.flat.clip(min=1e-6),
             # Between runs
             "arrival": arrival,
             "arrival_by_vote": arrival * _log(words.vote),

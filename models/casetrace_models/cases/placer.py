@@ -31,9 +31,9 @@ _AT_ONCE = 500
 class Placing:
     least_logit: float = 0.0  # for a report to join a case
     # A large case that takes the first reports of a new incident hides it, so it asks for more.
-    size_margin: float = 0.9  # times log(size / small_case)
+    size_margin: float = 0.8  # times log(size / small_case)
     small_case: int = 3
-    most_margin: float = 2.3
+    most_margin: float = 2.0
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
     episode_size: int = 10  # for an episode to draw reports, unless it is a quarter of its case
     search_terms: int = 60  # of a report, by which those are found
@@ -124,9 +124,9 @@ class CasePlacer:
     def decide(self, logits: dict[int, float]) -> Placement:
         """`logits` are one report's, from `scored`."""
         ranked = highest(logits, len(logits))
-        if not ranked or logits[ranked[0]] <= self._least_logit(ranked[0]):
+        if not ranked or logits[ranked[0]] <= (least := self._least_logit(ranked[0])):
             return Placement(None, 0.0, next(iter(logits), None))
-        chances = softmax([*map(logits.__getitem__, ranked), 0])  # the last is of a new case
+        chances = softmax([*map(logits.__getitem__, ranked), least])  # the last is of a new case
         return Placement(ranked[0], float(chances[0]), next(iter(ranked[1:]), None))
 
     def candidates(self, reports: Sequence[Episode]) -> Candidates:

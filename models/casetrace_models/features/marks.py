@@ -34,7 +34,8 @@ class Kind(IntEnum):
     REGION = 3  # the province or the country where it happened
     NUMBER = 4
     COINED = 5  # a word in no dictionary, which is often a name that was not recognised
-    TERM = 6
+    CITY = 6  # where it happened, one level below the region
+    TERM = 6  # terms are held apart from marks, so the two can share a number
     RARE_TERM = 7
 
 
@@ -71,6 +72,8 @@ def name_marks(elements: Iterable[Element], region: Region = ()) -> set[str]:
     for level, name in enumerate(region):
         plain = plain_name(name, mentions.PLACE)
         marks.add(_mark(Kind.PLACE if level else Kind.REGION, plain))
+        if level == 1:
+            marks.add(_mark(Kind.CITY, plain))
         if level or len(region) == 1:
             marks.add(_mark(Kind.NAME, plain))
     return marks

@@ -27,6 +27,7 @@ class Joining:
     candidates: int = 6  # that a new group is scored with: the closest in words
     granularity_range: float = 6  # of the log-odds at which joining stops
     sizeable: float = 0.1  # of the mean size of a case, where their number is given
+    size_cost: float = 1.5  # by log size, in joins that only reach that number; or one takes all
     agreeing: float = 0.75  # the share of a text's neighbours, for it to go where DEC proposes
     folds: int = 4  # in which texts are taken out of their clusters to be judged
     move_margin: float = 0.5  # by which another cluster must outscore a text's own
@@ -73,7 +74,8 @@ class Joiner:
         """Join, however low the score, until no more than `n_clusters` are sizeable."""
         smallest = JOINING.sizeable * len(self.labels) / n_clusters
         while (surplus := int((self._sizes >= smallest).sum()) - n_clusters) > 0:
-            logits = self._pairs.logits
+            larger = np.maximum(self._sizes[self._pairs.left], self._sizes[self._pairs.right])
+            logits = self._pairs.logits - JOINING.size_cost * np.log(larger)
             if not len(logits) or not self._round(logits, logits.max() - 0.5, surplus):
                 break
 

@@ -75,7 +75,9 @@ class TestJoining:
     def test_a_text_remembers_the_riskiest_join_that_moved_it(self):
         joiner = joiner_of("a b c d e", "b c d e f", "d e f g h")
         joiner.join(0)
-        np.testing.assert_allclose(joiner.riskiest, [np.inf, 6 - 0.75, 100 / 90**0.5 - 10], atol=1e-4)
+        np.testing.assert_allclose(
+            joiner.riskiest, [np.inf, 6 - 0.75, 100 / 90**0.5 - 10], atol=1e-4
+        )
 
     def test_the_first_rounds_join_only_what_is_sure(self):
         joiner = joiner_of("a b", "a b", "v w x y z", "v w x q r s")  # 10, and 0.95
