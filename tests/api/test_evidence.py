@@ -144,6 +144,19 @@ def test_a_blast_in_another_city_months_later_is_a_new_incident(shared_site, api
     desk.check()
 
 
+def test_a_blast_in_another_city_of_the_province_that_week_is_a_new_incident(news):
+    def moved(text):
+        return text.replace("山东", "辽宁").replace("聊城", "大连").replace("7月", "1月")
+
+    dalian = story("dalian", {moved(a): moved(b) for a, b in _LIAOCHENG.items()}, "2025-01", 20)
+    for item in news.assign(*dalian):
+        assert (item["case_id"], item["conflicts"]) == (None, ["place"])
+    [opened] = set(news.post(*dalian))
+    assert opened not in (None, news.case_of("panjin-0"))
+    news.api.train(news.path, method="graph")
+    assert news.members(news.case_of("dalian-0")) == [each["id"] for each in dalian]
+
+
 def test_five_reports_in_one_post_open_their_own_case(news):
     [opened] = set(news.post(*LIAOCHENG))
     assert opened not in (None, news.case_of("panjin-0"))

@@ -34,6 +34,7 @@ class Placing:
     size_margin: float = 0.8  # times log(size / small_case)
     small_case: int = 3
     most_margin: float = 2.0
+    place_margin: float = 1.0  # if they conflict in place; the case would gain the other's names
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
     episode_size: int = 10  # for an episode to draw reports, unless it is a quarter of its case
     search_terms: int = 60  # of a report, by which those are found
@@ -116,7 +117,8 @@ class CasePlacer:
             reports = [Episode.of(each, self._weights) for each in batch]
             found = self.candidates(reports)
             logits: list[dict[int, float]] = [{} for _ in reports]
-            scored = self.score.logits(found.evidence).tolist()
+            margins = self._placing.place_margin * found.evidence.conflicts["place"]
+            scored = (self.score.logits(found.evidence) - margins).tolist()
             for at, case, logit in zip(found.reports.tolist(), found.cases, scored, strict=True):
                 logits[at][case] = max(logit, logits[at].get(case, logit))
             yield from zip(reports, logits, strict=True)

@@ -104,6 +104,13 @@ class TestJoining:
         joiner.join_down(2)
         assert letters(joiner.labels) == "aab"
 
+    def test_to_reach_a_number_small_groups_join_before_a_large_one_takes_them(self):
+        # The first small group's log-odds are −1.8 with the large one, and −3.3 with the other.
+        texts = texts_of(*["a b"] * 8, "a c d", "d e f")
+        joiner = Joiner(texts, CONTEXT, CosineScore(), np.array([0] * 8 + [1, 2]))
+        joiner.join_down(2)
+        assert letters(joiner.labels) == "aaaaaaaabb"
+
     def test_groups_that_share_no_term_never_join(self):
         joiner = joiner_of("a", "b")
         joiner.join(-20)

@@ -216,6 +216,10 @@ class TestAwkwardCorpora:
         confidence = quick_model(case_finder).fit(chance + one_case).confidence_
         assert confidence[:2].max() < 0.8 < 0.9 < confidence[2:].min()
 
+    def test_a_handful_of_one_case_stays_together(self, case_finder, quick_model):
+        texts = ["长峰医院火灾已致29人遇难", "北京长峰医院火灾原因查明", "长峰医院院长等12人被刑拘"]
+        assert quick_model(case_finder).fit(texts).labels_.tolist() == [0, 0, 0]
+
     def test_all_documents_identical(self, method, quick_model):
         assert quick_model(method, n_clusters=1).fit([FEW[0]] * 6).labels_.tolist() == [0] * 6
 
