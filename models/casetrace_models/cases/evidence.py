@@ -80,6 +80,12 @@ class Evidence:
         return np.asarray(self._marks.mismatch[:, Kind.NAME] == 1)
 
     @property
+    def other_city(self) -> Floats:
+        """From 0 to 1: they happened in two cities of one province, and share no smaller place."""
+        differs = self._marks.mismatch
+        return differs[:, Kind.CITY] * differs[:, Kind.PLACE] * (1 - differs[:, Kind.REGION])
+
+    @property
     def conflicts(self) -> dict[Conflict, NDArray[np.bool_]]:
         differs, time = self._marks.mismatch >= _CLEAR_MISMATCH, self._time
         share_a_place = self._marks.cosine[:, Kind.PLACE] > 0.5
@@ -109,8 +115,6 @@ class Evidence:
         # A town that the gazetteer lacks has no region, so its own name stands in.
         kinds = np.where(marks.both_have[:, Kind.REGION], Kind.REGION, Kind.PLACE)
         elsewhere = marks.conflict[np.arange(len(kinds)), kinds]
-        differs = marks.mismatch
-        other_city = differs[:, Kind.CITY] * differs[:, Kind.PLACE] * (1 - differs[:, Kind.REGION])
         dated = self._time.is_dated * context.date_trust
         months_apart = dated * (1 - self._time.months)
         arrival = one * (not context.is_run)
@@ -152,7 +156,7 @@ class Evidence:
             "number_conflict": marks.conflict[:, Kind.NUMBER],
             "region_conflict": marks.conflict[:, Kind.REGION],
             "elsewhere_by_many_small": elsewhere * many_small,
-            "other_city_by_words_by_many_large": other_city * words.flat * many_large,
+            "other_city_by_words_by_many_large": self.other_city * words.flat * many_large,
             # Time
             "dated": dated,
             "dated_by_many_small": dated * many_small,

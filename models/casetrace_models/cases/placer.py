@@ -34,7 +34,7 @@ class Placing:
     size_margin: float = 0.8  # times log(size / small_case)
     small_case: int = 3
     most_margin: float = 2.0
-    place_margin: float = 1.0  # if they conflict in place; the case would gain the other's names
+    city_margin: float = 1.0  # for a report of another city; the case would gain the other's names
     candidates: int = 4  # the cases and episodes that are scored: the closest in words
     episode_size: int = 10  # for an episode to draw reports, unless it is a quarter of its case
     search_terms: int = 60  # of a report, by which those are found
@@ -117,7 +117,7 @@ class CasePlacer:
             reports = [Episode.of(each, self._weights) for each in batch]
             found = self.candidates(reports)
             logits: list[dict[int, float]] = [{} for _ in reports]
-            margins = self._placing.place_margin * found.evidence.conflicts["place"]
+            margins = self._placing.city_margin * found.evidence.other_city
             scored = (self.score.logits(found.evidence) - margins).tolist()
             for at, case, logit in zip(found.reports.tolist(), found.cases, scored, strict=True):
                 logits[at][case] = max(logit, logits[at].get(case, logit))
