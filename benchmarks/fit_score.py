@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -281,27 +282,29 @@ def write(score: Score) -> None:
     fitted_score.cache_clear()
 
 
-def report() -> str:
+def report(methods: Sequence[str]) -> str:
     found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for shape, (documents, labels) in draws("report"):
+    for shape, (documents, labels) in chain(draws("report"), draws("report", rare=True)):
         features = Features.of(documents)
-        for method in ("fusion", "graph"):
+        for method in methods:
             clusters = METHODS[method]().fit_predict(documents, features=features)
             found[shape][method].append(scores_of(labels, clusters)["bcubed"])
     rows = [
-        [shape, str(len(each["graph"])), *(show_score(fmean(values)) for values in each.values())]
+        [shape, str(len(each[methods[0]])), *(show_score(fmean(it)) for it in each.values())]
         for shape, each in found.items()
     ]
-    return markdown(["Shape", "Corpora", "fusion", "graph"], rows)
+    return markdown(["Shape", "Corpora", *methods], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--report-only", action="store_true", help="keep the coefficients")
-    if not parser.parse_args().report_only:
+    parser.add_argument("--methods", nargs="+", default=["fusion", "graph"], help="of the table")
+    arguments = parser.parse_args()
+    if not arguments.report_only:
         usual, rare = (draws("fit", rounds=2, rare=is_rare) for is_rare in (False, True))
         write(fit(list(map(prepare, usual)), list(map(prepare, rare))))
-    sys.stdout.write(report() + "\n")
+    sys.stdout.write(report(arguments.methods) + "\n")
 
 
 if __name__ == "__main__":

@@ -49,10 +49,7 @@ def _by_set(*columns: str) -> Callable[[Grid], str]:
 
 
 TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
-    "quality": (
-        ["quality", "graph-settings"],
-        lambda grid: tables.by_set(grid, "Method", spread=True),
-    ),
+    "quality": (["quality"], lambda grid: tables.by_set(grid, "Method", spread=True)),
     "subsets": (["subsets"], lambda grid: tables.by_set(grid, "Method")),
     "scores": (["quality", "given"], _figures(*_SIX_SCORES, *_COUNTS)),
     "confidence": (
