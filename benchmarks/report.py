@@ -50,12 +50,7 @@ def _by_set(*columns: str) -> Callable[[Grid], str]:
 
 TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "quality": (["quality"], lambda grid: tables.by_set(grid, "Method", spread=True)),
-    "subsets": (["subsets"], lambda grid: tables.by_set(grid, "Method")),
     "scores": (["quality", "given"], _figures(*_SIX_SCORES, *_COUNTS)),
-    "confidence": (
-        ["quality"],
-        lambda grid: tables.by_set(grid, "Method", "Errors in the least confident tenth"),
-    ),
     "placement": (
         ["quality", "peers"],
         lambda grid: tables.by_figure_and_variant(grid, _PLACEMENT),
