@@ -28,6 +28,8 @@ from casetrace_models.text.tokenizer import is_han
 Half = Literal["fit", "report"]
 Stories = dict[str, list[Document]]
 Random = np.random.Generator
+# How many corpora a round has, from which sets, and how their stories are picked.
+_Shape = tuple[int, tuple[str, ...], Callable[[Stories, Random], Stories]]
 
 _NEWS = ("cases70", "feed136", "twin-pool", "loners")  # these share stories
 _HEADLINES_SHARE = 0.35
@@ -229,7 +231,7 @@ def _neighboring_city(cities: list[str], regions: list[Region], random: Random) 
     return places[random.integers(len(places))] if places else None
 
 
-_SHAPES = {  # how many corpora a round has, from which sets, and how they are picked
+_SHAPES: dict[str, _Shape] = {
     "handful": (10, _NEWS, _sized((1, 4), (2, 5), (0, 14))),
     "lopsided": (3, _NEWS, _sized((1, 3), (20, 150), (0, 20))),
     "long-running": (6, _NEWS, _long_running),
@@ -250,7 +252,7 @@ _SHAPES = {  # how many corpora a round has, from which sets, and how they are p
     "shared word": (16, _NEWS, _sharing_a_word),
     "shared word, tweets": (6, ("crisis26",), _sharing_a_word),
 }
-_RARE_SHAPES = {
+_RARE_SHAPES: dict[str, _Shape] = {
     "look-alikes nearby": (8, _NEWS, partial(_with_look_alikes, nearby=True)),
     "a case or two": (20, _NEWS, _sized((1, 3), (2, 6))),
     "a case or two, tweets": (4, ("crisis26",), _sized((1, 3), (2, 6))),

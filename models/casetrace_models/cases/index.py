@@ -12,7 +12,7 @@ from casetrace_models.cases.evidence import Conflict, Evidence
 from casetrace_models.cases.groups import Groups
 from casetrace_models.cases.placer import CasePlacer, Placement, Placing, by_key, highest
 from casetrace_models.cases.profile import Episode, Profile, as_groups
-from casetrace_models.cases.score import Score, fitted_score
+from casetrace_models.cases.score import fitted_score
 from casetrace_models.cases.summaries import readable_words
 from casetrace_models.core.arrays import Floats
 from casetrace_models.core.documents import Element
@@ -29,12 +29,9 @@ class CaseIndex:
 
     MOST_LOOSE: ClassVar[int] = 5000
 
-    def __init__(
-        self, weights: TermWeights, *, score: Score | None = None, placing: Placing | None = None
-    ) -> None:
-        self.weights = weights
-        self._placing = placing or Placing()
-        self._cases = CasePlacer(weights, score or fitted_score(), self._placing)
+    def __init__(self, weights: TermWeights) -> None:
+        self.weights, self._placing = weights, Placing()
+        self._cases = CasePlacer(weights, fitted_score(), self._placing)
         self._pins: InvertedIndex[tuple[int, int], str] = InvertedIndex()  # by case and number
         self._loose: dict[int, tuple[str, Groups]] = {}  # each with its copy key
         self._loose_words: InvertedIndex[int, int] = InvertedIndex()

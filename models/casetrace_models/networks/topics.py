@@ -41,9 +41,7 @@ class Topics:
         progress: Progress,
     ) -> Self:
         read = _words_read(texts, params)
-        present = words.counts(read).sign()
-        present.data *= np.log1p(len(texts) / present.sum(axis=0)[present.indices])
-        vectors = rotate_to_topics(term_vectors(unit_rows(present), n_topics, device))
+        vectors = rotate_to_topics(term_vectors(unit_rows(words.rarities(read)), n_topics, device))
         model = TopicModel(vectors * params.topic_vector_scale)
         sequences = torch.tensor(words.sequences(read, params.topic_words))
         has_words = sequences[:, 0] != PADDING

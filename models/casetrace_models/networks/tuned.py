@@ -191,6 +191,5 @@ def _as_sequences(vectors: csr_array) -> tuple[Tensor, Tensor]:
 def _element_edges(texts: Sequence[Text]) -> csr_array:
     """(texts, elements). A rare element says more of a case; a text's edges sum to 1."""
     names = element_names(texts)
-    edges = Vocabulary.learn(names, min_count=2).counts(names)
-    edges.data = np.log1p(len(texts) / edges.sum(axis=0)[edges.indices])
+    edges = Vocabulary.learn(names, min_count=2).rarities(names)
     return scale_rows(edges, 1 / edges.sum(axis=1).clip(min=1e-12))

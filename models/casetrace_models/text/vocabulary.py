@@ -54,6 +54,12 @@ class Vocabulary:
         ones = np.ones(known.sum(), np.float32)
         return csr_array((ones, (rows[known], numbers[known])), shape=(len(texts), len(self)))
 
+    def rarities(self, texts: Sequence[Sequence[str]]) -> csr_array:
+        """(texts, terms): each term that a text holds, by its IDF among these texts."""
+        present = self.counts(texts).sign()
+        present.data *= np.log1p(len(texts) / present.sum(axis=0)[present.indices])
+        return present
+
     def sequences(self, texts: Sequence[Sequence[str]], length: int) -> Ints:
         """Each text's first known terms, (texts, at most `length`), padded at the end."""
         numbers, rows = self.encode(texts)
