@@ -90,7 +90,9 @@ class Groups:
     days: Bags
     sizes: Floats
     log_lengths: Floats  # the mean over its documents, in words
+    # These two are only for groups that `Weighted` has just summed.
     codes: Floats | None = None  # of length 1
+    term_columns: Ints | None = None  # by entry, in the documents' matrix
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -225,21 +227,22 @@ class Weighted:
         """A row for each label. A document left alone is in none."""
         members = membership(labels)
         sizes = members.sum(axis=1).astype(float)
+        terms, columns = _summed(members, self.terms, GROUP_TERMS)
         return Groups(
-            _summed(members, self.terms, GROUP_TERMS, self.term_holders),
-            _summed(members, self.marks, GROUP_MARKS),
-            _summed(members, self.days, len(self.days.keys)),
+            terms._replace(holders=self.term_holders[columns]),
+            _summed(members, self.marks, GROUP_MARKS)[0],
+            _summed(members, self.days, len(self.days.keys))[0],
             sizes,
             members @ self.log_lengths / sizes.clip(min=1),
             None if self.codes is None else unit(members @ self.codes),
+            columns,
         )
 
     def flat_vectors(self, groups: Groups) -> csr_array:
         """(groups, terms), for finding the pairs that are worth scoring."""
-        columns = np.searchsorted(self.terms.keys, groups.terms.keys).astype(np.int32)
         starts = np.r_[0, np.cumsum(groups.terms.sizes)].astype(np.int32)
         shape = len(groups), len(self.terms.keys)
-        return csr_array((groups.term_shapes.flat, columns, starts), shape)
+        return csr_array((groups.term_shapes.flat, groups.term_columns, starts), shape)
 
 
 def term_vectors(terms: csr_array, weights: Floats) -> csr_array:
@@ -247,7 +250,8 @@ def term_vectors(terms: csr_array, weights: Floats) -> csr_array:
     return largest_per_row(unit_rows(scale_columns(terms, weights)), WEIGHTING.terms)
 
 
-def _summed(members: csr_array, keyed: Keyed, most: int, n_holders: Floats | None = None) -> Bags:
+def _summed(members: csr_array, keyed: Keyed, most: int) -> tuple[Bags, Ints]:
+    """The bags, and each entry's column."""
     # One product gives both sums: the weights are its real part, the counts its imaginary one.
     both = csr_array(keyed.matrix, dtype=np.complex64, copy=True)
     both.data += 1j
@@ -256,5 +260,5 @@ def _summed(members: csr_array, keyed: Keyed, most: int, n_holders: Floats | Non
     summed.eliminate_zeros()
     summed.sort_indices()
     weights, counts = summed.data.real.copy(), summed.data.imag.copy()
-    in_corpus = counts if n_holders is None else n_holders[summed.indices]
-    return Bags(np.diff(summed.indptr), keyed.keys[summed.indices], weights, counts, in_corpus)
+    keys = keyed.keys[summed.indices]
+    return Bags(np.diff(summed.indptr), keys, weights, counts, counts), summed.indices
