@@ -18,6 +18,8 @@ Conflict = Literal["place", "person", "time"]
 MONTH = 30
 _CLEAR_MISMATCH = 0.75
 _HANDFUL = 6  # documents
+# The score is checked on real corpora up to this size. Extrapolated further, it shatters cases.
+_LARGEST_CORPUS = 25_000
 
 
 class Context(NamedTuple):
@@ -118,7 +120,7 @@ class Evidence:
         dated = self._time.is_dated * context.date_trust
         months_apart = dated * (1 - self._time.months)
         arrival = one * (not context.is_run)
-        in_run, n_documents = 1 - arrival, max(context.n_documents, 1)
+        in_run, n_documents = 1 - arrival, np.clip(context.n_documents, 1, _LARGEST_CORPUS)
         corpus_size, tiny_corpus = in_run * (np.log(n_documents) - 6), in_run / np.sqrt(n_documents)
         # A handful may all be of one case, and then no word of theirs seems to tell anything.
         handful = in_run / (1 + (n_documents / _HANDFUL) ** 3)

@@ -173,3 +173,12 @@ class TestArrivals:
         arrivals = Signature.of([*(each.text[:40] for each in demo_documents[::12]), "😀"])
         singly = [pytest.approx(index.place(each)) for each in arrivals]
         assert index.place_all(arrivals) == singly
+
+
+def test_a_huge_corpus_asks_no_more_of_a_match_than_a_large_one():
+    one, other = [signature("plant blast night")], [signature("plant blast inquiry fine")]
+    small, large, huge = (
+        logit(one, other, Context(n_documents, date_trust=0, is_run=True))
+        for n_documents in (1000, 25_000, 10_000_000)
+    )
+    assert small != large == huge
