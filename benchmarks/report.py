@@ -75,7 +75,7 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "noise": (["noise"], _figures("B-cubed", *_MIXING, *_COUNTS)),
     "speed": (["speed"], _figures(*_COST, "B-cubed")),
     "speed-stages": (["speed"], tables.stage_seconds),
-    "scale": (["scale", "week"], _figures("Documents", *_COST)),
+    "scale": (["scale", "week"], _figures("Documents", *_COST, "B-cubed")),
     "scale-stages": (["scale", "week"], tables.stage_seconds),
     "pairs": (["pairs"], lambda grid: tables.by_set(grid, "Method", "F1")),
     "pooled-pairs": (["pooled-pairs"], _figures("F1", *_PAIR_SCORES, "F1 on ATEC", "F1 on BQ")),
