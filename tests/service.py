@@ -18,13 +18,13 @@ import psycopg
 from sqlalchemy import make_url, select
 
 import casetrace.tasks  # noqa: F401  (defines every feature's tables)
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.tables import Table
 from casetrace.jobs.tables import Job
 from casetrace.matchers.service import get_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.runs.service import lock_run
-from casetrace.settings import Settings
-from casetrace.tables import Table
 
 COMMAND = str(Path(sys.executable).with_name("casetrace"))
 POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")

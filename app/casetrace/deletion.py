@@ -8,13 +8,14 @@ from sqlalchemy.orm import Session
 from casetrace.cases import rollback
 from casetrace.cases.booking import book
 from casetrace.cases.ledger import Ledger
+from casetrace.core.errors import Conflict
+from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
-from casetrace.errors import Conflict
 from casetrace.imports.service import forget_in_previews
 from casetrace.imports.tables import Import
 from casetrace.jobs.folders import remove_files
@@ -32,7 +33,6 @@ from casetrace.runs.clusters import (
 )
 from casetrace.runs.service import lock_run
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
 
 
 def delete_document(database: Database, corpus_name: str, document_id: str) -> None:

@@ -2,13 +2,13 @@
 
 import sys
 
+from casetrace.core.logs import configure_logs
+from casetrace.core.settings import Settings
 from casetrace.imports.importing import import_file
 from casetrace.jobs.child import Task, perform
-from casetrace.logs import configure_logs
 from casetrace.matchers.training import train_matcher
 from casetrace.purges.purging import purge
 from casetrace.runs.training import train
-from casetrace.settings import Settings
 
 TASKS: dict[str, Task] = {
     "run": train,

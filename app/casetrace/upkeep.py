@@ -16,16 +16,16 @@ from casetrace.cases.indexes import Indexes
 from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
 from casetrace.cases.rereading import reread_some
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.errors import NotFound
+from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.errors import NotFound
+from casetrace.db.database import Database
+from casetrace.db.outages import DATABASE_ERRORS, cause_of
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
-from casetrace.outages import DATABASE_ERRORS, cause_of
 from casetrace.purges.purging import delete_some_expired
 from casetrace.runs.automatic import start_if_due
 from casetrace.runs.pruning import prune_models
-from casetrace.settings import Settings
 from casetrace_models import Features
 
 _REST_SECONDS = 1.0

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pytest
 
+from casetrace.core.pagination import make_cursor
 from casetrace.dashboard.growth import parse_duration
-from casetrace.pages import make_cursor
 from tests.service import problem
 
 PARTS = ("documents", "timeline", "related", "sources")

@@ -1,9 +1,9 @@
 from casetrace.cases.indexes import Indexes
 from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus
+from casetrace.db.migration import open_migrated
 from casetrace.deletion import delete_corpus
 from casetrace.documents.posting import post_documents
-from casetrace.migration import open_migrated
 from tests.reports import ids_of, reports
 from tests.service import problem
 

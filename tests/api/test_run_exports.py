@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 from python_calamine import CalamineWorkbook
 
-from casetrace.exports import stream_export
+from casetrace.files.exports import stream_export
 from casetrace.runs.exporting import export_run
 from tests.reports import reports
 from tests.service import counts, name_in, problem

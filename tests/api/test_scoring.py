@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from casetrace.core.settings import Settings
 from casetrace.matchers.scoring import Scorer
-from casetrace.settings import Settings
 from casetrace_models import Matcher
 from tests.pairs import CASES
 from tests.service import name_in, problem

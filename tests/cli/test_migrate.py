@@ -5,7 +5,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 import casetrace.api  # noqa: F401  (defines every feature's tables)
-from casetrace.tables import Table
+from casetrace.db.tables import Table
 
 
 def test_migrations_started_together_build_exactly_the_tables(site):

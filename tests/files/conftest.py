@@ -3,8 +3,10 @@ import io
 import pytest
 import xlsxwriter
 
-from casetrace.files import DocumentReader, PairReader, ReadOptions, Skip
-from casetrace.settings import Settings
+from casetrace.core.settings import Settings
+from casetrace.documents.file_reader import DocumentReader
+from casetrace.files import ReadOptions, Skip
+from casetrace.pairs.file_reader import PairReader
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casetrace.dates import Doubt
-from casetrace.times import read_time
+from casetrace.core.dates import Doubt
+from casetrace.core.times import read_time
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from itertools import islice
 
 import pytest
 
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.documents.intake import admit
-from casetrace.errors import Invalid
-from casetrace.settings import Settings
 
 FIRE, FRAUD = "榆泊市一处仓库起火，消防员已经到场", "警方通报养老诈骗案的最新进展"
 

@@ -9,10 +9,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.documents.intake import admit
-from casetrace.errors import Invalid
-from casetrace.exports import Export, Grouping, content_disposition, stream_export, workbook
-from casetrace.settings import Settings
+from casetrace.files.exports import Export, Grouping, stream_export, workbook
+from casetrace.web.downloads import content_disposition
 
 SETTINGS = Settings()
 RESULT = {"cluster": 0, "cluster_name": "=仓库起火", "confidence": 0.5}

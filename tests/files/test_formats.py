@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 
 HEADER = ["id", "正文", "发布时间", "点赞数"]
 ROWS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 from casetrace.pairs.schemas import PairWrite
 
 EXPECTED = [

@@ -4,10 +4,10 @@ import pytest
 
 from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus, get_corpus
+from casetrace.db.migration import open_migrated
 from casetrace.documents.intake import admit
 from casetrace.documents.posting import prepare_rows, store_rows
 from casetrace.jobs.queue import Queue
-from casetrace.migration import open_migrated
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.starting import start_run
 from tests.reports import reports

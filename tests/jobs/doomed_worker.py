@@ -9,13 +9,13 @@ import sys
 
 from sqlalchemy import event
 
+from casetrace.core.settings import Settings
 from casetrace.jobs.attempt import Attempt
-from casetrace.settings import Settings
 
 
 def work():
+    from casetrace.db.migration import open_migrated
     from casetrace.jobs.worker import Worker
-    from casetrace.migration import open_migrated
     from casetrace.runs import tables  # noqa: F401  (defines the kind "run")
 
     settings = Settings()

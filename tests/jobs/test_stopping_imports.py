@@ -2,11 +2,11 @@
 
 import psutil
 
+from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.imports.loaders import open_loader
 from casetrace.imports.service import get_import, uploaded_file
 from casetrace.imports.tables import Import
-from casetrace.settings import Settings
 from tests.reports import reports
 from tests.service import counts, eventually, has_ended, name_in, problem
 

@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event, func, select, text
 
-from casetrace import outages
+from casetrace.db import outages
+from casetrace.db.migration import open_migrated
 from casetrace.jobs.attempt import begin_attempt
 from casetrace.jobs.child import carry_out
-from casetrace.migration import open_migrated
 from casetrace.runs import training
 from casetrace.runs.service import get_run
 from casetrace.runs.tables import Cluster
@@ -75,7 +75,7 @@ def lock_sqlite(database, monkeypatch):
     """Locks the file until a writer has given up on it and begun to wait, without the 30 s."""
     if not database.is_sqlite:
         pytest.skip("Only on SQLite does one writer lock out all others.")
-    monkeypatch.setattr("casetrace.database._SQLITE_BUSY_SECONDS", 0)
+    monkeypatch.setattr("casetrace.db.database._SQLITE_BUSY_SECONDS", 0)
     event.listen(database.engine, "checkout", lambda raw, *_: raw.execute("PRAGMA busy_timeout=0"))
     with closing(sqlite3.connect(database.engine.url.database)) as other:
         monkeypatch.setattr(outages.logger, "warning", lambda *_: other.rollback())

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import update
 
+from casetrace.core.times import now
 from casetrace.jobs import heartbeats, watch
 from casetrace.jobs.tables import Heartbeat
-from casetrace.times import now
 
 
 @pytest.fixture

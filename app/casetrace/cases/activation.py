@@ -20,14 +20,14 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
 from casetrace.cases.regrouping import Evidence, Regrouping
 from casetrace.cases.tables import Membership, StoredFeatures
+from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.runs.service import get_run, lock_run, require_success
 from casetrace.runs.tables import Assignment, Run, Verdict
-from casetrace.tables import in_chunks
-from casetrace.times import Window
 from casetrace_models import CaseIndex, Profile
 
 

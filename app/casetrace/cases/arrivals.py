@@ -13,8 +13,8 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
-from casetrace.tables import in_chunks
 from casetrace_models import Signature, TermWeights
 
 MOST_AT_ONCE = 1000

@@ -9,13 +9,13 @@ from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes, Reading
 from casetrace.cases.schemas import Assigned
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
+from casetrace.db.tables import in_chunks
 from casetrace.documents.conversion import for_library
 from casetrace.documents.intake import admit, check_count
 from casetrace.documents.tables import Document
-from casetrace.errors import Invalid
-from casetrace.settings import Settings
-from casetrace.tables import in_chunks
 from casetrace_models import Signature
 
 _PER_TURN = 100  # with the index, which posts wait for

@@ -15,8 +15,8 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import COLUMNS, Member, values_of
 from casetrace.cases.profiles import describe_anew, update_descriptions
 from casetrace.cases.tables import Case, CaseStatus, Membership
+from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
-from casetrace.tables import in_chunks
 
 
 def book(ledger: Ledger, describer: Describer | None = None) -> None:

@@ -15,12 +15,12 @@ from casetrace.cases.ledger import Ledger, Merge
 from casetrace.cases.members import Member
 from casetrace.cases.schemas import CaseCreate, CaseRead, CorrectionRead, Move
 from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
+from casetrace.core.errors import Invalid
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
-from casetrace.errors import Invalid
-from casetrace.tables import in_chunks
 
 _IDS_SHOWN = 5
 

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session
 
 import casetrace_models
 from casetrace.cases.tables import Membership, StoredFeatures, StoredWeights
+from casetrace.core.schemas import digest
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document
-from casetrace.schemas import digest
-from casetrace.tables import in_chunks
 from casetrace_models import Features, Lexicon, Signature
 
 _VERSION = f"{Features.VERSION}:"

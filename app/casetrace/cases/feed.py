@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 from casetrace.cases.schemas import ChangePage, ChangeRead
 from casetrace.cases.service import heir_of
 from casetrace.cases.tables import Case, Cause, Change
+from casetrace.core.errors import Gone
+from casetrace.core.pagination import cursor_after
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.errors import Gone
-from casetrace.pages import cursor_after
-from casetrace.settings import Settings
-from casetrace.tables import in_chunks
-from casetrace.times import now
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 
 _MOST_PRUNED_AT_ONCE = 50_000
 

@@ -12,10 +12,10 @@ from sqlalchemy.orm import Session
 from casetrace.cases.describing import Describer
 from casetrace.cases.features import Reader, load_reader
 from casetrace.cases.tables import Case, CaseProfile, Membership, StoredFeatures, StoredWeights
+from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.settings import Settings
+from casetrace.db.database import Database
 from casetrace_models import CaseIndex, Lexicon, Profile, TermWeights
 
 _MOST_OUTSIDERS = 200

@@ -11,7 +11,7 @@ from casetrace.cases.members import Member, read_members, values_of
 from casetrace.cases.reposts import links_around
 from casetrace.cases.tables import Case, Cause, Correction, Membership
 from casetrace.corpora.tables import Corpus
-from casetrace.tables import in_chunks
+from casetrace.db.tables import in_chunks
 
 _NEW_CASE = insert(Case).returning(Case.key)
 

@@ -11,8 +11,8 @@ from casetrace.cases.members import Member, read_members
 from casetrace.cases.tables import Case, CaseProfile, Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.tables import in_chunks
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 from casetrace_models import Profile
 
 CASES_AT_ONCE = 10

@@ -6,8 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
 from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
-from casetrace.tables import in_chunks
 
 _REPOST, _ORIGINAL = aliased(Document), aliased(Document)
 _LINKS = select(_REPOST.key, _ORIGINAL.key).where(

@@ -15,7 +15,7 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.documents.tables import Document
 from casetrace.runs.tables import Assignment, Run
 from casetrace_models import Features, Lexicon, TermWeights

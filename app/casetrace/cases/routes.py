@@ -15,10 +15,10 @@ from casetrace.cases.schemas import (
     CorrectionRead,
     Move,
 )
+from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.documents.schemas import DocumentBatch
-from casetrace.pages import Page
 from casetrace.web.dependencies import (
     AppDatabase,
     AppIndexes,

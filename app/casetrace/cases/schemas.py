@@ -4,9 +4,9 @@ from typing import Annotated
 from pydantic import ConfigDict, Field, StringConstraints
 
 from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
+from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.documents.schemas import DocumentIds
 from casetrace.runs.schemas import ElementCount
-from casetrace.schemas import Input, Output, ShortText
 from casetrace_models import Conflict
 
 CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]

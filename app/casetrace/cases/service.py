@@ -5,10 +5,10 @@ from sqlalchemy.orm import Session, joinedload
 
 from casetrace.cases.schemas import CorrectionRead
 from casetrace.cases.tables import Case, Correction, Pin
+from casetrace.core.errors import Conflict, Invalid, NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
-from casetrace.errors import Conflict, Invalid, NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
 
 
 def get_case(session: Session, case_id: str) -> Case:

@@ -9,11 +9,11 @@ from typing import Any, Literal
 from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 from casetrace.documents.tables import Document
 from casetrace.runs.tables import Run
-from casetrace.tables import NEVER_REUSE_KEYS, Table
-from casetrace.times import now
 
 CaseStatus = Literal["open", "merged", "empty"]
 AssignmentState = Literal["assigned", "pinned", "none", "pending"]

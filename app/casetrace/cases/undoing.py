@@ -13,7 +13,7 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
 from casetrace.cases.tables import Correction, Membership, Pin
 from casetrace.corpora.tables import Corpus
-from casetrace.tables import in_chunks
+from casetrace.db.tables import in_chunks
 
 
 def undo(indexes: Indexes, correction_id: str) -> None:

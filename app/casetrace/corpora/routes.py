@@ -1,13 +1,13 @@
 from fastapi import APIRouter, status
 
 from casetrace import deletion
+from casetrace.core.pagination import Page
+from casetrace.core.settings import Settings
 from casetrace.corpora import service
 from casetrace.corpora.schemas import AutoRun, CorpusCreate, CorpusRead, CorpusUpdate
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.keys.schemas import Grant
-from casetrace.pages import Page
 from casetrace.runs.automatic import check_auto_run
-from casetrace.settings import Settings
 from casetrace.web.dependencies import AppDatabase, AppSettings, CorpusName, Paging, RequestGrant
 from casetrace.web.permissions import check_named_matcher
 

@@ -5,9 +5,9 @@ from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
+from casetrace.core.schemas import Input, Name, Output, ShortText
+from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace.runs.schemas import RunCreate
-from casetrace.schemas import Input, Name, Output, ShortText
-from casetrace.times import DEFAULT_TIMEZONE
 from casetrace_models import Lexicon, ParameterError
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]

@@ -5,10 +5,10 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Conflict, NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.corpora.schemas import CorpusCreate, CorpusRead, CorpusUpdate
 from casetrace.corpora.tables import Corpus
-from casetrace.errors import Conflict, NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
 
 _HOW_IT_IS_READ = ("stop_words", "user_words", "aliases")
 

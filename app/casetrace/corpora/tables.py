@@ -4,9 +4,9 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
+from casetrace.core.times import now
+from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 from casetrace.jobs.tables import Job
-from casetrace.tables import NEVER_REUSE_KEYS, Table
-from casetrace.times import now
 from casetrace_models import Features
 
 

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request
 
 from casetrace.cases.schemas import GrowingCase
+from casetrace.core.pagination import Page, page_of_list
+from casetrace.core.times import parse_window
 from casetrace.dashboard import members, related, timeline
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.parameters import GrowthWindow
@@ -20,8 +22,6 @@ from casetrace.dashboard.schemas import (
     Timeline,
 )
 from casetrace.documents.routes import Since, Until
-from casetrace.pages import Page, page_of_list
-from casetrace.times import parse_window
 from casetrace.web.dependencies import AppDatabase, AppIndexes, Paging
 
 # A chart wants all of it, and a few wrong dates spread many a real case over years.

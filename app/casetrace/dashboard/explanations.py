@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.tables import Case, Correction, Membership, Pin
+from casetrace.core.schemas import ElementRead
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.nearest import nearest_reports, reports_to_compare
@@ -15,7 +16,6 @@ from casetrace.dashboard.schemas import Explanation, Reason, RunnerUp
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import get_document
 from casetrace.documents.tables import Document
-from casetrace.schemas import ElementRead
 from casetrace_models import CaseIndex, Features, Profile, Signature, TermWeights
 
 _LONGEST_REPOST_CHAIN = 20

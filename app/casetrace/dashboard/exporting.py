@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.service import get_case_of, heir_of
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.errors import NotFound
 from casetrace.corpora.service import get_corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.documents.tables import Document
-from casetrace.errors import NotFound
-from casetrace.exports import CASES, Export, ExportedDocument
-from casetrace.exports.reading import RowReader
+from casetrace.files.exports import CASES, Export, ExportedDocument
+from casetrace.files.exports.reading import RowReader
 
 _CASE_NAME = func.coalesce(Case.given_name, Case.automatic_name)
 

@@ -7,11 +7,11 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import as_lines
 from casetrace.cases.tables import Case, CaseStatus, Membership
+from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.schemas import SearchScope
 from casetrace.documents.service import in_window
 from casetrace.documents.tables import Document
-from casetrace.times import Window
 from casetrace_models import Lexicon, fold
 
 

@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.schemas import CaseRead, GrowingCase
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.errors import Invalid
 from casetrace.documents.service import newest_date
-from casetrace.errors import Invalid
 
 _LONGEST_WINDOW = timedelta(days=2000)  # so a day given in seconds is refused, not misread
 _UNIT_SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}

@@ -6,13 +6,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.tables import Case
+from casetrace.core.pagination import Page, PageRequest
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.ordering import Ordering, as_of_first_page
 from casetrace.dashboard.schemas import CaseSort, ListedCase
 from casetrace.dashboard.sparklines import read_sparklines
-from casetrace.pages import Page, PageRequest
 
 _STORED_ORDERS = {
     "size": Ordering("size", Case.size, int, Case.key),

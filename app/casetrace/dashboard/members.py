@@ -6,13 +6,13 @@ from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.pagination import Page, PageRequest
+from casetrace.core.times import Window
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.ordering import Ordering
 from casetrace.dashboard.schemas import CaseDocument, DocumentSort, SourceRead
 from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import Document
-from casetrace.pages import Page, PageRequest
-from casetrace.times import Window
 
 _ORIGINAL_FIRST = (
     Membership.silent,

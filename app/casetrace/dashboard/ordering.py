@@ -9,8 +9,8 @@ from sqlalchemy import BigInteger, Double, Row, Select, SQLColumnExpression, lit
 from sqlalchemy.orm import Session
 from sqlalchemy.types import TypeEngine
 
-from casetrace.pages import PageRequest, invalid_cursor, make_cursor
-from casetrace.tables import UtcDateTime
+from casetrace.core.pagination import PageRequest, invalid_cursor, make_cursor
+from casetrace.db.tables import UtcDateTime
 
 Value = int | float | datetime
 AnyRow = Row[*tuple[Any, ...]]

@@ -8,9 +8,9 @@ from casetrace.cases.describing import as_lines
 from casetrace.cases.indexes import Reading
 from casetrace.cases.schemas import CaseRead
 from casetrace.cases.tables import Case
+from casetrace.core.schemas import ElementRead
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.schemas import RelatedCase
-from casetrace.schemas import ElementRead
 
 _MOST_RELATED = 20
 

@@ -7,16 +7,16 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from casetrace.cases.tables import CaseStatus
+from casetrace.core.pagination import Page
+from casetrace.core.times import parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
-from casetrace.exports.responses import DOWNLOAD, Format, download
-from casetrace.pages import Page
-from casetrace.times import parse_window
 from casetrace.web.dependencies import AppDatabase, AppIndexes, CorpusName, Paging
+from casetrace.web.downloads import DOWNLOAD, Format, download
 
 router = APIRouter(tags=["cases"])
 

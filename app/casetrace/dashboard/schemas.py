@@ -5,9 +5,9 @@ from pydantic import Field
 
 from casetrace.cases.schemas import GrowingCase
 from casetrace.cases.tables import AssignmentState
+from casetrace.core.pagination import Page
+from casetrace.core.schemas import ElementRead, Output
 from casetrace.documents.schemas import DocumentRead
-from casetrace.pages import Page
-from casetrace.schemas import ElementRead, Output
 from casetrace_models import Conflict
 
 CaseSort = Literal["size", "growth", "latest"]

@@ -11,13 +11,13 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.tables import Case, Membership
+from casetrace.core.pagination import PageRequest, make_cursor
+from casetrace.core.times import Window
 from casetrace.dashboard.briefs import briefs_by_key
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.intervals import Calendar
 from casetrace.dashboard.ordering import AnyRow, to_number, to_time
 from casetrace.dashboard.schemas import Interval, IntervalRead, Timeline
-from casetrace.pages import PageRequest, make_cursor
-from casetrace.times import Window
 
 
 @dataclass

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from sqlalchemy import Select, select
 
+from casetrace.core.errors import CasetraceError, Conflict
+from casetrace.core.settings import Settings
 from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
+from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.posting import prepare_rows, store_rows
-from casetrace.errors import CasetraceError, Conflict
-from casetrace.files import DocumentReader
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.matchers.schemas import MatcherCreate
@@ -25,7 +26,6 @@ from casetrace.matchers.tables import Matcher
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.starting import start_run
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
 
 REPORTS = Path(__file__).with_name("reports.jsonl")
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from casetrace.dates import Doubt, Order
+from casetrace.core.dates import Doubt, Order
+from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.schemas import canonical_json, describe_errors, digest, json_levels
+from casetrace.core.settings import Settings
+from casetrace.core.times import read_time, unusable_time
 from casetrace.documents.schemas import DocumentWrite
-from casetrace.errors import Invalid, LimitExceeded
-from casetrace.schemas import canonical_json, describe_errors, digest, json_levels
-from casetrace.settings import Settings
-from casetrace.times import read_time, unusable_time
 
 RAW_DATE_KEY = "published_at_raw"
 

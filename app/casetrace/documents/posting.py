@@ -13,18 +13,18 @@ from casetrace.cases.activation import catch_up
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.tables import Membership
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import Failure, canonical_json
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
+from casetrace.db.tables import Rows, in_chunks
 from casetrace.documents.conversion import for_library
 from casetrace.documents.intake import NewDocument, admit, check_count, usable_id
 from casetrace.documents.schemas import BatchReceipt, DocumentReceipt
 from casetrace.documents.tables import Document
-from casetrace.errors import Invalid
-from casetrace.schemas import Failure, canonical_json
-from casetrace.settings import Settings
-from casetrace.tables import Rows, in_chunks
-from casetrace.times import now
 from casetrace_models import fold
 
 

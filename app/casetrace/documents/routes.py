@@ -5,11 +5,11 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from casetrace import deletion
 from casetrace.cases.tables import AssignmentState
+from casetrace.core.pagination import Page
+from casetrace.core.times import parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.documents import posting, service
 from casetrace.documents.schemas import BatchReceipt, DocumentBatch, DocumentRead
-from casetrace.pages import Page
-from casetrace.times import parse_window
 from casetrace.web.dependencies import AppDatabase, AppIndexes, AppSettings, CorpusName, Paging
 
 

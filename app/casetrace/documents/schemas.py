@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from casetrace.cases.tables import AssignmentState
-from casetrace.schemas import Failure, Input, Output, ShortText, Unchecked
+from casetrace.core.schemas import Failure, Input, Output, ShortText, Unchecked
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53

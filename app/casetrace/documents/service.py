@@ -6,12 +6,12 @@ from sqlalchemy.orm import Session, selectinload
 
 from casetrace.cases.service import get_case_of, heir_of
 from casetrace.cases.tables import AssignmentState, Membership
+from casetrace.core.errors import NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
+from casetrace.core.times import Window, now
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import Document
-from casetrace.errors import NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
-from casetrace.times import Window, now
 from casetrace_models import fold
 
 

@@ -4,9 +4,9 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, column, select, table
 from sqlalchemy.orm import Mapped, column_property, mapped_column
 
+from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
-from casetrace.tables import NEVER_REUSE_KEYS, Table
-from casetrace.times import now
+from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 
 # By name, as the tables of cases are built on this one.
 _memberships = table("memberships", *map(column, ("document_key", "case_key", "assignment")))

@@ -1,8 +1,6 @@
-"""Reads documents and pairs from the files that crawlers and spreadsheets leave."""
+"""Reads the rows of the files that crawlers and spreadsheets leave, and writes exports."""
 
-from casetrace.files.documents import DocumentReader
-from casetrace.files.pairs import PairReader
 from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Skip
 
-__all__ = ["DocumentReader", "PairReader", "ReadOptions", "Reader", "Skip"]
+__all__ = ["ReadOptions", "Reader", "Skip"]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from casetrace.dates import is_time_of_day
-from casetrace.errors import Invalid
+from casetrace.core.dates import is_time_of_day
+from casetrace.core.errors import Invalid
 from casetrace.files.names import ColumnNames
 from casetrace.files.rows import Row, Table, listed
 

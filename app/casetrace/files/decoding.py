@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 from casetrace.files.rows import invalid_file
 from casetrace.files.unpacking import CHUNK_BYTES, Source
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from casetrace.exports.cells import restore_values, unguard_formula
-from casetrace.exports.layout import DOCUMENT_COLUMNS
+from casetrace.files.exports.cells import restore_values, unguard_formula
+from casetrace.files.exports.layout import DOCUMENT_COLUMNS
 from casetrace.files.header import Header, Line
 from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table
 

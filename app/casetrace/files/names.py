@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, TypeGuard
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 from casetrace.files.rows import listed
 
 Kind = Literal["documents", "pairs"]

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.files.decoding import check_encoding
 from casetrace.files.formats import open_table
 from casetrace.files.names import ColumnNames, Kind
 from casetrace.files.rows import EMPTY_ROW, Row, Skip, sample_of
 from casetrace.files.unpacking import Source
-from casetrace.settings import Settings
 
 Item = TypeVar("Item")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 
 EMPTY_ROW = "The row is empty."
 SAMPLE_ROWS = 200

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from casetrace.errors import LimitExceeded
+from casetrace.core.errors import LimitExceeded
 from casetrace.files.rows import invalid_file
 
 CHUNK_BYTES = 2**20

@@ -14,8 +14,8 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from casetrace.errors import Invalid
-from casetrace.exports.layout import DOCUMENTS_SHEET
+from casetrace.core.errors import Invalid
+from casetrace.files.exports.layout import DOCUMENTS_SHEET
 from casetrace.files.grids import grid_table
 from casetrace.files.header import Header, Line, filled_sample, find_header
 from casetrace.files.ids import float_as_text

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from casetrace.db.tables import Rows
 from casetrace.files import Reader
 from casetrace.imports.loaders import Loader, open_loader
 from casetrace.imports.schemas import ImportResult, SkippedRow
 from casetrace.imports.service import get_import
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
-from casetrace.tables import Rows
 
 # On SQLite every other writer waits for a batch.
 _ROWS_PER_BATCH = 1000

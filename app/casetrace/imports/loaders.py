@@ -7,20 +7,22 @@ from typing import Any, Protocol, TypeVar
 
 from sqlalchemy.orm import Session
 
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import Rows
 from casetrace.documents import posting as documents
+from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.schemas import DocumentRead
-from casetrace.files import DocumentReader, PairReader, Reader, Skip
+from casetrace.files import Reader, Skip
 from casetrace.imports.schemas import ImportForm, PairImportForm
 from casetrace.imports.service import uploaded_file
 from casetrace.imports.tables import Import
 from casetrace.jobs.attempt import Superseded
 from casetrace.pairs import posting as pairs
+from casetrace.pairs.file_reader import PairReader
 from casetrace.pairs.schemas import PairRead
 from casetrace.pairs.tables import PairSet
-from casetrace.settings import Settings
-from casetrace.tables import Rows
-from casetrace.times import now
 
 D = TypeVar("D", Corpus, PairSet)
 

@@ -6,12 +6,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
+from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.imports import service, starting
 from casetrace.imports.schemas import ImportForm, ImportRead, PairImportForm
 from casetrace.imports.tables import Destination
-from casetrace.pages import Page
 from casetrace.pairs.service import get_pair_set
 from casetrace.web.dependencies import (
     AppDatabase,

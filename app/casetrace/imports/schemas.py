@@ -9,11 +9,11 @@ from pydantic import (
     ValidationError,
 )
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import Input, Output, describe_errors
 from casetrace.files import ReadOptions
 from casetrace.jobs.schemas import JobRead
 from casetrace.pairs.tables import Split
-from casetrace.schemas import Input, Output, describe_errors
 
 _COLUMNS = TypeAdapter(dict[str, str | int | None])
 

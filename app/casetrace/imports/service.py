@@ -4,15 +4,15 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
+from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.errors import NotFound
+from casetrace.db.database import Database
 from casetrace.imports.schemas import ImportRead
 from casetrace.imports.tables import Destination, Import
 from casetrace.jobs import folders
 from casetrace.jobs.service import cancel
-from casetrace.pages import Page, PageRequest, page_of_rows
-from casetrace.settings import Settings
 
 
 def get_import(session: Session, import_id: str, *, lock: bool = False) -> Import:

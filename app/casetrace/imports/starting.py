@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pydantic import BaseModel, SerializeAsAny
 from sqlalchemy.orm import Session
 
+from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.files.names import Kind
 from casetrace.imports.schemas import ImportForm
 from casetrace.imports.service import uploaded_file
@@ -14,7 +15,6 @@ from casetrace.imports.tables import Destination, Import
 from casetrace.jobs.folders import remove_files
 from casetrace.jobs.queue import IMPORT_LANE, Queue
 from casetrace.jobs.starting import find_repeated, new_job
-from casetrace.settings import Settings
 from casetrace.web.uploads import Upload
 
 

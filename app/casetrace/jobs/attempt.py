@@ -10,11 +10,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, select, update
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
+from casetrace.db.database import Database
 from casetrace.jobs import folders, service
 from casetrace.jobs.tables import UNFINISHED, Job
-from casetrace.settings import Settings
-from casetrace.times import now
 
 MOST_CRASHES = 3
 

@@ -18,13 +18,13 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
-from casetrace.errors import CasetraceError
+from casetrace.core.errors import CasetraceError
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
+from casetrace.db.database import Database
+from casetrace.db.outages import DatabaseLost, is_full, patiently
 from casetrace.jobs.attempt import Attempt, Superseded
 from casetrace.jobs.tables import Job
-from casetrace.outages import DatabaseLost, is_full, patiently
-from casetrace.settings import Settings
-from casetrace.times import now
 
 Task = Callable[[Attempt], None]
 """Does one kind of job, and calls `succeed` in the transaction that stores the result.

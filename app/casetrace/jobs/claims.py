@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from casetrace.settings import Settings
+from casetrace.core.settings import Settings
 
 
 @contextmanager

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from casetrace.errors import SetupError
+from casetrace.core.errors import SetupError
+from casetrace.core.settings import Settings
 from casetrace.jobs.claims import claim_first
-from casetrace.settings import Settings
 
 _PROBE = """
 from torch import cuda

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from casetrace.settings import Settings
+from casetrace.core.settings import Settings
 
 
 def attempt_folder(settings: Settings, job_id: str, attempt: int) -> Path:

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from casetrace.core.settings import Settings
+from casetrace.db.tables import UtcDateTime
 from casetrace.jobs.tables import Heartbeat
-from casetrace.settings import Settings
-from casetrace.tables import UtcDateTime
 
 _SIGNED_OFF = datetime.fromtimestamp(0, UTC)
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from sqlalchemy import select
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.tables import in_chunks
 from casetrace.jobs import folders
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED, Job
-from casetrace.settings import Settings
-from casetrace.tables import in_chunks
 
 _LONGEST_REQUEST_SECONDS = 24 * 3600
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import psutil
 
-from casetrace.errors import LimitExceeded
-from casetrace.settings import Settings
+from casetrace.core.errors import LimitExceeded
+from casetrace.core.settings import Settings
 
 
 def exceeded_limit(settings: Settings, pid: int, seconds: float) -> LimitExceeded | None:

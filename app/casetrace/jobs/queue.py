@@ -6,10 +6,10 @@ from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
-from casetrace.errors import Busy
+from casetrace.core.errors import Busy
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.jobs.tables import Job
-from casetrace.settings import Settings
 
 # DBOS matches stored jobs by all of these. Changing one strands the jobs that are under way.
 APPLICATION = "casetrace"

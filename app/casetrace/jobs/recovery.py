@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dbos import DBOS
 from sqlalchemy import select
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.jobs import folders, service
 from casetrace.jobs.tables import UNFINISHED, Job
-from casetrace.settings import Settings
 
 _ENDED_WORKFLOWS = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 

@@ -3,8 +3,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from casetrace.core.schemas import Failure, Input, Output, ShortText
 from casetrace.jobs.tables import Status
-from casetrace.schemas import Failure, Input, Output, ShortText
 
 Device = Literal["auto", "cpu", "cuda"]
 

@@ -3,9 +3,9 @@
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from casetrace.errors import Conflict
+from casetrace.core.errors import Conflict
+from casetrace.core.times import now
 from casetrace.jobs.tables import UNFINISHED, Job
-from casetrace.times import now
 
 
 def is_unfinished(session: Session, job_id: str) -> bool:

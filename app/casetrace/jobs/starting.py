@@ -8,13 +8,13 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import digest
+from casetrace.core.settings import Settings
 from casetrace.jobs.heartbeats import live_devices
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.schemas import Device, TrainingCreate
 from casetrace.jobs.tables import Job, Training
-from casetrace.schemas import digest
-from casetrace.settings import Settings
 
 J = TypeVar("J", bound=Job)
 

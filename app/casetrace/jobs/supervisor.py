@@ -9,10 +9,10 @@ import threading
 import time
 from contextlib import suppress
 
-from casetrace.errors import LimitExceeded
+from casetrace.core.errors import LimitExceeded
+from casetrace.db.outages import DATABASE_ERRORS
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.limits import exceeded_limit
-from casetrace.outages import DATABASE_ERRORS
 
 _CHECK_EVERY_SECONDS = 0.5
 

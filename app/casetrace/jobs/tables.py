@@ -4,8 +4,8 @@ from typing import Any, Literal
 from sqlalchemy import Text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from casetrace.tables import NEVER_REUSE_KEYS, Table
-from casetrace.times import now
+from casetrace.core.times import now
+from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")

@@ -5,10 +5,10 @@ import threading
 import time
 from contextlib import suppress
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.outages import DATABASE_ERRORS, cause_of
 from casetrace.jobs import heartbeats, recovery
-from casetrace.outages import DATABASE_ERRORS, cause_of
-from casetrace.settings import Settings
 
 _BEATS_PER_TIMEOUT = 6
 

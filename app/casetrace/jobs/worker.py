@@ -8,15 +8,15 @@ from functools import partial
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.outages import DATABASE_ERRORS, RETRY_EVERY_SECONDS, cause_of, patiently
 from casetrace.jobs import queue, service
 from casetrace.jobs.attempt import Attempt, begin_attempt
 from casetrace.jobs.claims import claim_worker_id
 from casetrace.jobs.devices import claim_gpu
 from casetrace.jobs.supervisor import supervise
 from casetrace.jobs.watch import Watch
-from casetrace.outages import DATABASE_ERRORS, RETRY_EVERY_SECONDS, cause_of, patiently
-from casetrace.settings import Settings
 
 _LONGEST_GOODBYE_SECONDS = 5  # DBOS's calls wait for a lost database without end
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from anyio import to_thread
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.keys.schemas import SETTING_KEY_NAME, Grant
 from casetrace.keys.service import digest_of, list_keys
 from casetrace.keys.tables import ApiKey
-from casetrace.settings import Settings
 
 _FRESH_SECONDS = 0.5
 

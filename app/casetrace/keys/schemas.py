@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from pydantic import field_validator
 
-from casetrace.errors import Forbidden
-from casetrace.schemas import Input, Name
+from casetrace.core.errors import Forbidden
+from casetrace.core.schemas import Input, Name
 
 SETTING_KEY_NAME = "CASETRACE_API_KEY"
 

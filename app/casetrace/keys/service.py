@@ -5,10 +5,10 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from casetrace.errors import Conflict, NotFound
+from casetrace.core.errors import Conflict, NotFound
+from casetrace.core.times import now
 from casetrace.keys.schemas import KeyCreate
 from casetrace.keys.tables import ApiKey
-from casetrace.times import now
 
 _PREFIX = "ct_"  # so that people and secret scanners know one when they see it
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from casetrace.tables import Table
-from casetrace.times import now
+from casetrace.core.times import now
+from casetrace.db.tables import Table
 
 
 class ApiKey(Table):

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 import casetrace_models
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 from casetrace.matchers.schemas import MatcherOptions, MatcherPreset
 
 

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Path, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 
 from casetrace import deletion
-from casetrace.database import Database
+from casetrace.core.pagination import Page
+from casetrace.db.database import Database
 from casetrace.jobs.service import cancel
 from casetrace.matchers import library, service, starting
 from casetrace.matchers.schemas import (
@@ -17,7 +18,6 @@ from casetrace.matchers.schemas import (
     Scores,
 )
 from casetrace.matchers.tables import Matcher
-from casetrace.pages import Page
 from casetrace.web.dependencies import (
     AppDatabase,
     AppQueue,

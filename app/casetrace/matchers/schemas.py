@@ -2,10 +2,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from casetrace.core.schemas import ElementRead, Name, Output, Unchecked
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
 from casetrace.pairs.schemas import TextPair
 from casetrace.pairs.tables import Split
-from casetrace.schemas import ElementRead, Name, Output, Unchecked
 from casetrace_models import Conflict
 
 

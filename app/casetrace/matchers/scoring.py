@@ -8,12 +8,12 @@ from pathlib import Path
 from cachetools import LRUCache, cached
 
 import casetrace_models
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.matchers.schemas import PairScore, Scores
 from casetrace.matchers.service import MatcherDamaged, get_matcher, saved_model
 from casetrace.pairs.intake import admit_request
 from casetrace.pairs.schemas import TextPair
-from casetrace.settings import Settings
 
 logger = logging.getLogger(__name__)
 

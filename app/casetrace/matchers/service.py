@@ -4,13 +4,13 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.errors import CasetraceError, Conflict, NotFound
+from casetrace.core.errors import CasetraceError, Conflict, NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
+from casetrace.core.settings import Settings
 from casetrace.jobs import folders
 from casetrace.jobs.tables import UNFINISHED
 from casetrace.matchers.schemas import MatcherRead
 from casetrace.matchers.tables import Matcher
-from casetrace.pages import Page, PageRequest, page_of_rows
-from casetrace.settings import Settings
 
 
 class MatcherDamaged(CasetraceError):

@@ -6,10 +6,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import casetrace_models
+from casetrace.core.errors import Conflict, Invalid
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.conversion import for_library
 from casetrace.documents.tables import Document
-from casetrace.errors import Conflict, Invalid
 from casetrace.pairs.tables import SPLITS, Pair, PairSet, Split
 from casetrace.runs.tables import Assignment, Cluster, Run
 

@@ -5,8 +5,9 @@ import dataclasses
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Conflict
+from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
-from casetrace.errors import Conflict
 from casetrace.jobs.folders import remove_files
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.starting import find_repeated, new_job, queue_training
@@ -16,7 +17,6 @@ from casetrace.matchers.schemas import MatcherCreate
 from casetrace.matchers.service import find_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.pairs.service import get_pair_set
-from casetrace.settings import Settings
 
 
 def start_matcher(

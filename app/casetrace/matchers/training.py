@@ -6,13 +6,13 @@ from functools import partial
 from sqlalchemy import select
 
 import casetrace_models
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.db.outages import patiently
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.matchers.library import build_matcher
 from casetrace.matchers.sources import read_cases, read_pairs
 from casetrace.matchers.tables import Matcher
-from casetrace.outages import patiently
 
 
 def train_matcher(attempt: Attempt) -> None:

@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from casetrace.errors import Unavailable
+from casetrace.core.errors import Unavailable
+from casetrace.core.schemas import Output
 from casetrace.jobs.heartbeats import live_devices
-from casetrace.schemas import Output
 from casetrace.web.dependencies import AppDatabase, AppSettings
 from casetrace.web.problems import documented
 

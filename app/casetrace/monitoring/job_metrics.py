@@ -12,14 +12,14 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
+from casetrace.db.database import Database
+from casetrace.db.outages import DATABASE_ERRORS
 from casetrace.jobs.heartbeats import live_devices
 from casetrace.jobs.queue import QUEUE_OF_DEVICE
 from casetrace.jobs.tables import UNFINISHED, Job, Status
-from casetrace.outages import DATABASE_ERRORS
-from casetrace.settings import Settings
 from casetrace.tasks import TASKS
-from casetrace.times import now
 
 _ENDINGS = [status for status in get_args(Status) if status not in UNFINISHED]
 _QUANTILES = (0.5, 0.95, 1.0)

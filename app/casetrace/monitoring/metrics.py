@@ -13,9 +13,9 @@ from prometheus_client import (
     generate_latest,
 )
 
-from casetrace.database import Database
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.monitoring.job_metrics import JobCollector
-from casetrace.settings import Settings
 
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from casetrace.errors import Invalid, LimitExceeded
+from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.schemas import describe_errors
+from casetrace.core.settings import Settings
 from casetrace.pairs.schemas import TextPair
-from casetrace.schemas import describe_errors
-from casetrace.settings import Settings
 
 P = TypeVar("P", bound=TextPair)
 

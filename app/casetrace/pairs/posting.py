@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from casetrace.database import Database
+from casetrace.core.schemas import digest
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.tables import Rows, in_chunks
 from casetrace.pairs.intake import admit_request
 from casetrace.pairs.schemas import PairReceipt, PairWrite
 from casetrace.pairs.service import get_pair_set
 from casetrace.pairs.tables import Pair, PairSet
-from casetrace.schemas import digest
-from casetrace.settings import Settings
-from casetrace.tables import Rows, in_chunks
 
 
 def post_pairs(

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, status
 
 from casetrace import deletion
-from casetrace.pages import Page
+from casetrace.core.pagination import Page
 from casetrace.pairs import posting, service
 from casetrace.pairs.schemas import PairBatch, PairRead, PairReceipt, PairSetCreate, PairSetRead
 from casetrace.pairs.tables import Split

@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from casetrace.core.schemas import Input, Name, Output, Unchecked, check_storable
 from casetrace.pairs.tables import Split
-from casetrace.schemas import Input, Name, Output, Unchecked, check_storable
 
 
 def _check_text(text: str) -> str:

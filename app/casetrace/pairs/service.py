@@ -2,8 +2,8 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from casetrace.errors import Conflict, NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
+from casetrace.core.errors import Conflict, NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.pairs.schemas import PairRead, PairSetRead
 from casetrace.pairs.tables import Pair, PairSet, Split
 

@@ -4,8 +4,8 @@ from typing import Any, Literal, get_args
 from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from casetrace.tables import NEVER_REUSE_KEYS, Table
-from casetrace.times import now
+from casetrace.core.times import now
+from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)

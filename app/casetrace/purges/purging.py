@@ -6,9 +6,10 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.profiles import describe_outdated
+from casetrace.core.times import Window, now
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.deletion import delete_documents
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
@@ -17,7 +18,6 @@ from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.purges.service import get_purge
 from casetrace.purges.tables import Purge
 from casetrace.runs.tables import Run
-from casetrace.times import Window, now
 
 _LARGEST_BATCH = 500  # on SQLite every other writer waits for one
 

@@ -1,10 +1,10 @@
 from fastapi import APIRouter, Response, status
 from fastapi.concurrency import run_in_threadpool
 
+from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.jobs.service import cancel
-from casetrace.pages import Page
 from casetrace.purges import service, starting
 from casetrace.purges.schemas import PurgeCreate, PurgeRead
 from casetrace.web.dependencies import AppDatabase, AppQueue, CorpusName, IdempotencyKey, Paging

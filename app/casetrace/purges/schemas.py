@@ -3,9 +3,9 @@ from typing import Self
 
 from pydantic import AliasPath, ConfigDict, Field, model_validator
 
+from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.documents.schemas import DocumentIds
 from casetrace.jobs.schemas import JobRead
-from casetrace.schemas import Input, Output, ShortText
 
 
 class PurgeResult(Output):

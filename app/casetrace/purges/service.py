@@ -1,9 +1,9 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.corpora.tables import Corpus
-from casetrace.errors import NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
 from casetrace.purges.schemas import PurgeRead
 from casetrace.purges.tables import Purge
 

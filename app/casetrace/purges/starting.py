@@ -3,13 +3,13 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from casetrace.core.times import parse_time
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
 from casetrace.jobs.queue import IMPORT_LANE, Queue
 from casetrace.jobs.starting import find_repeated, new_job
 from casetrace.purges.schemas import PurgeCreate
 from casetrace.purges.tables import Purge
-from casetrace.times import parse_time
 
 
 def start_purge(

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import Select, select
 from sqlalchemy.orm import InstrumentedAttribute
 
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.documents.tables import Document
-from casetrace.exports import Export, ExportedDocument
-from casetrace.exports.reading import RowReader
+from casetrace.files.exports import Export, ExportedDocument
+from casetrace.files.exports.reading import RowReader
 from casetrace.runs.service import get_run, require_success
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from casetrace.errors import Unavailable
+from casetrace.core.errors import Unavailable
+from casetrace.core.settings import Settings
 from casetrace.jobs import folders
 from casetrace.matchers.service import MatcherDamaged, get_matcher, saved_model
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
 
 logger = logging.getLogger(__name__)
 

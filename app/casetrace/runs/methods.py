@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
 from casetrace.runs.schemas import MethodRead, Metrics, PresetRead
 from casetrace_models import ALONE, METHODS, Clusterer, ParameterError, score
 

@@ -2,11 +2,11 @@
 
 from sqlalchemy import func, select
 
+from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
+from casetrace.db.database import Database
 from casetrace.jobs import folders
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
 
 
 def prune_models(settings: Settings, database: Database) -> None:

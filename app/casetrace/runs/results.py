@@ -3,7 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
-from casetrace.pages import Page, PageRequest, page_of_list, page_of_rows
+from casetrace.core.pagination import Page, PageRequest, page_of_list, page_of_rows
 from casetrace.runs.schemas import AssignmentRead, ClusterRead, Metrics, TopicRead
 from casetrace.runs.service import get_run, require_success
 from casetrace.runs.tables import Assignment, Cluster

@@ -7,11 +7,10 @@ from fastapi.responses import StreamingResponse
 
 from casetrace import deletion
 from casetrace.cases import activation
+from casetrace.core.pagination import Page, page_of_list
 from casetrace.corpora.service import get_corpus
-from casetrace.database import Database
-from casetrace.exports.responses import DOWNLOAD, Format, download
+from casetrace.db.database import Database
 from casetrace.jobs.service import cancel
-from casetrace.pages import Page, page_of_list
 from casetrace.runs import exporting, methods, results, service, starting
 from casetrace.runs.schemas import (
     AssignmentRead,
@@ -31,6 +30,7 @@ from casetrace.web.dependencies import (
     Paging,
     RequestGrant,
 )
+from casetrace.web.downloads import DOWNLOAD, Format, download
 from casetrace.web.permissions import check_named_matcher
 from casetrace.web.waiting import Waiting
 

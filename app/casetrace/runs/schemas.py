@@ -3,8 +3,8 @@ from typing import Any
 
 from pydantic import AliasPath, ConfigDict, Field
 
+from casetrace.core.schemas import Output, ShortText
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
-from casetrace.schemas import Output, ShortText
 
 DEFAULT_METHOD = "fusion"
 

@@ -1,12 +1,12 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
+from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
-from casetrace.errors import Conflict, Invalid, LimitExceeded, NotFound
-from casetrace.pages import Page, PageRequest, page_of_rows
 from casetrace.runs.schemas import RunRead
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
 
 
 def get_run(session: Session, run_id: str) -> Run:

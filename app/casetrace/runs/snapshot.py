@@ -6,13 +6,13 @@ from sqlalchemy import func, insert, literal, select
 from sqlalchemy.orm import Session
 
 import casetrace_models
+from casetrace.core.settings import Settings
+from casetrace.core.times import Window
 from casetrace.documents.conversion import for_library
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.runs.service import check_document_count
 from casetrace.runs.tables import Assignment, Run
-from casetrace.settings import Settings
-from casetrace.times import Window
 
 
 @dataclass

@@ -6,9 +6,11 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
+from casetrace.core.times import now, parse_window
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import within
-from casetrace.errors import Invalid
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.starting import find_repeated, new_job, queue_training
 from casetrace.runs.matcher_input import keep_matcher
@@ -16,8 +18,6 @@ from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.service import check_document_count, should_activate
 from casetrace.runs.tables import Run
-from casetrace.settings import Settings
-from casetrace.times import now, parse_window
 
 
 def start_run(

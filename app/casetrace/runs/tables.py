@@ -5,9 +5,9 @@ from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import Table
 from casetrace.documents.tables import Document
 from casetrace.jobs.tables import Job, Training
-from casetrace.tables import Table
 
 
 class Run(Training):

@@ -6,11 +6,11 @@ from typing import Any
 
 from casetrace.cases.activation import Activation
 from casetrace.cases.features import FeatureStore
-from casetrace.database import Database
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.db.database import Database
+from casetrace.db.outages import patiently
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
-from casetrace.outages import patiently
 from casetrace.runs import service
 from casetrace.runs.matcher_input import message_for_users, params_for_library
 from casetrace.runs.methods import build_clusterer, measure

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
-from casetrace.errors import Forbidden, Unauthorized
+from casetrace.core.errors import Forbidden, Unauthorized
+from casetrace.core.settings import Settings
 from casetrace.keys.keyring import Keyring
 from casetrace.keys.schemas import Grant
-from casetrace.settings import Settings
 
 HEALTH_PATHS = {"/healthz", "/readyz"}
 _OPEN_PATHS = HEALTH_PATHS | {"/", "/openapi.json", "/docs", "/console"}

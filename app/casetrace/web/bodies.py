@@ -5,8 +5,8 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casetrace.errors import TimedOut, TooLarge, Unavailable
-from casetrace.settings import Settings
+from casetrace.core.errors import TimedOut, TooLarge, Unavailable
+from casetrace.core.settings import Settings
 
 _LIMIT_LIFTED = "casetrace.body_limit_lifted"
 _LARGEST_BODIES_AT_ONCE = 4

@@ -7,14 +7,14 @@ from typing import Annotated, cast
 from fastapi import Depends, Header, Path, Query, Request
 
 from casetrace.cases.indexes import Indexes
-from casetrace.database import Database
-from casetrace.errors import LimitExceeded
+from casetrace.core.errors import LimitExceeded
+from casetrace.core.pagination import PageRequest
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.jobs.queue import Queue
 from casetrace.keys.keyring import Keyring
 from casetrace.keys.schemas import Grant
 from casetrace.matchers.scoring import Scorer
-from casetrace.pages import PageRequest
-from casetrace.settings import Settings
 
 GRANT = "casetrace.grant"  # where `Gate` leaves it in a request's scope
 

@@ -9,7 +9,7 @@ from typing import IO
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from casetrace.errors import Invalid, TooLarge, UnsupportedMediaType
+from casetrace.core.errors import Invalid, TooLarge, UnsupportedMediaType
 
 FILE_FIELD = "file"
 MOST_BYTES_BESIDE_FILE = 2**16

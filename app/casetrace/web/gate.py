@@ -5,8 +5,8 @@ import re
 from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from casetrace.errors import Invalid
-from casetrace.schemas import LONGEST_PARAMETER
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import LONGEST_PARAMETER
 from casetrace.web.access import identify, is_open
 from casetrace.web.dependencies import GRANT, Resources
 

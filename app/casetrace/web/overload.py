@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from starlette.datastructures import QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from casetrace.errors import Busy, CasetraceError, Unavailable
-from casetrace.settings import Settings
+from casetrace.core.errors import Busy, CasetraceError, Unavailable
+from casetrace.core.settings import Settings
 from casetrace.web.access import is_open
 
 

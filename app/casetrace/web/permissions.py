@@ -8,9 +8,9 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
 from casetrace.cases.service import get_case, get_correction
+from casetrace.core.errors import Forbidden
 from casetrace.corpora.tables import Corpus
-from casetrace.database import Database
-from casetrace.errors import Forbidden
+from casetrace.db.database import Database
 from casetrace.imports.service import get_import
 from casetrace.keys.schemas import Grant
 from casetrace.matchers.service import get_matcher

@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casetrace.errors import CasetraceError
-from casetrace.outages import DATABASE_ERRORS
-from casetrace.schemas import describe_errors
+from casetrace.core.errors import CasetraceError
+from casetrace.core.schemas import describe_errors
+from casetrace.db.outages import DATABASE_ERRORS
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -16,8 +16,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from casetrace.errors import Invalid, Unavailable
-from casetrace.settings import Settings
+from casetrace.core.errors import Invalid, Unavailable
+from casetrace.core.settings import Settings
 from casetrace.web import forms
 from casetrace.web.bodies import lift_body_limit
 

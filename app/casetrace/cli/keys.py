@@ -4,13 +4,13 @@ from pydantic import ValidationError
 from rich.console import Console
 from rich.table import Column, Table
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import describe_errors
+from casetrace.core.settings import Settings
+from casetrace.db.migration import open_migrated
 from casetrace.keys import service
 from casetrace.keys.keyring import changing_keys
 from casetrace.keys.schemas import KeyCreate
-from casetrace.migration import open_migrated
-from casetrace.schemas import describe_errors
-from casetrace.settings import Settings
 
 _HEADINGS = ("Name", "Access", "Corpora", "Created", "Revoked")
 

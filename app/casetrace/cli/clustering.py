@@ -16,15 +16,16 @@ from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
+from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace.documents.conversion import for_library
+from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
-from casetrace.errors import Invalid
-from casetrace.exports import MEDIA_TYPES, Export, stream_export
-from casetrace.files import DocumentReader, ReadOptions
+from casetrace.files import ReadOptions
+from casetrace.files.exports import MEDIA_TYPES, Export, stream_export
 from casetrace.runs.methods import measure
 from casetrace.runs.schemas import Metrics
-from casetrace.settings import Settings
-from casetrace.times import DEFAULT_TIMEZONE
 from casetrace_models import ALONE, Clusterer, ClusteringError, ClusterSummary
 
 _CASES_SHOWN = 100

@@ -10,8 +10,8 @@ from pydantic import Field
 from sqlalchemy import Select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from casetrace.errors import Invalid
-from casetrace.schemas import Output
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import Output
 
 T = TypeVar("T")
 

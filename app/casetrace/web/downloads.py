@@ -1,14 +1,16 @@
-"""An export as an HTTP answer. Only routes import this, as it loads the web framework."""
+"""An export as an HTTP answer."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Query
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
-from casetrace.exports import MEDIA_TYPES, Export, ExportFormat, content_disposition, stream_export
+from casetrace.files.exports import MEDIA_TYPES, Export, ExportFormat, stream_export
 
 Format = Annotated[ExportFormat, Query(alias="format")]
 DOWNLOAD: dict[int | str, dict[str, Any]] = {
@@ -32,3 +34,10 @@ async def download(
         media_type=MEDIA_TYPES[file_format],
         headers={"Content-Disposition": content_disposition(f"{name}.{file_format}")},
     )
+
+
+def content_disposition(file_name: str) -> str:
+    """The header's value (RFC 6266): the name in UTF-8, after an ASCII one for older clients."""
+    name = re.sub(r'[\x00-\x1f\x7f\ud800-\udfff/\\:*?"<>|]', "_", file_name)
+    plain = re.sub(r"[^A-Za-z0-9._-]+", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

@@ -7,16 +7,16 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from casetrace.dates import Order, is_time_of_day, possible_orders, read_date
+from casetrace.core.dates import Order, is_time_of_day, possible_orders, read_date
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.documents.intake import RAW_DATE_KEY, NewDocument, admit
-from casetrace.errors import Invalid
-from casetrace.exports.layout import DOCUMENT_COLUMNS, RESULT_COLUMNS
 from casetrace.files.columns import find_columns
+from casetrace.files.exports.layout import DOCUMENT_COLUMNS, RESULT_COLUMNS
 from casetrace.files.ids import IdCheck, repeated, tidy_id
 from casetrace.files.names import ColumnNames
 from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Row
-from casetrace.settings import Settings
 
 _STRUCTURES: dict[str, type] = {"elements": list, "metadata": dict}
 _ID_FIELDS = ("id", "repost_of")

@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from casetrace.errors import Invalid
+from casetrace.core.errors import Invalid
+from casetrace.core.settings import Settings
 from casetrace.files.names import ColumnNames
 from casetrace.files.reader import Reader, ReadOptions
 from casetrace.files.rows import Row, listed
 from casetrace.pairs.intake import admit
 from casetrace.pairs.schemas import PairWrite
 from casetrace.pairs.tables import Split
-from casetrace.settings import Settings
 
 _NEEDED = ("text_a", "text_b", "label")
 _LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "是"), 1) | dict.fromkeys(

@@ -10,13 +10,13 @@ import typer
 from pydantic import ValidationError
 
 from casetrace import __version__
-from casetrace.errors import CasetraceError, Invalid, SetupError
-from casetrace.schemas import describe_errors
-from casetrace.settings import Settings
+from casetrace.core.errors import CasetraceError, Invalid, SetupError
+from casetrace.core.schemas import describe_errors
+from casetrace.core.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
-app.add_typer(keys, name="keys")
+key_commands = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
+app.add_typer(key_commands, name="keys")
 
 
 def _print_version(asked: bool) -> None:
@@ -45,7 +45,7 @@ def serve(
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Serve the API only.")] = False,
 ) -> None:
     """Migrate the database, then serve the API with a worker."""
-    from casetrace import processes
+    from casetrace.cli import processes
 
     with _errors_as_messages():
         processes.serve(_read_settings(), host, port, demo=demo, with_worker=not no_worker)
@@ -54,7 +54,7 @@ def serve(
 @app.command()
 def worker() -> None:
     """Run a worker alone, on the same database and data folder as the API."""
-    from casetrace import processes
+    from casetrace.cli import processes
 
     with _errors_as_messages():
         processes.work(_read_settings())
@@ -63,14 +63,14 @@ def worker() -> None:
 @app.command()
 def migrate() -> None:
     """Bring the database up to date. `serve` and `worker` also do this when they start."""
-    from casetrace.migration import open_migrated
+    from casetrace.db.migration import open_migrated
 
     with _errors_as_messages():
         open_migrated(_read_settings())
     typer.echo("The database is up to date.")
 
 
-@keys.command("create")
+@key_commands.command("create")
 def create_key(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Shown in logs and corrections.")],
     read_only: Annotated[bool, typer.Option("--read-only", help="It can store nothing.")] = False,
@@ -79,28 +79,28 @@ def create_key(
     ] = None,
 ) -> None:
     """Print a new key, this once. From now on the service needs a key."""
-    from casetrace.keys import commands
+    from casetrace.cli import keys
 
     with _errors_as_messages():
-        typer.echo(commands.create(_read_settings(), name, corpus, read_only=read_only))
+        typer.echo(keys.create(_read_settings(), name, corpus, read_only=read_only))
 
 
-@keys.command("list")
+@key_commands.command("list")
 def list_keys() -> None:
     """Show each key's name and rights, but not the key."""
-    from casetrace.keys import commands
+    from casetrace.cli import keys
 
     with _errors_as_messages():
-        commands.print_all(_read_settings())
+        keys.print_all(_read_settings())
 
 
-@keys.command("revoke")
+@key_commands.command("revoke")
 def revoke_key(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """End a key for good. The service stays locked, even if it was the last."""
-    from casetrace.keys import commands
+    from casetrace.cli import keys
 
     with _errors_as_messages():
-        commands.revoke(_read_settings(), name)
+        keys.revoke(_read_settings(), name)
     typer.echo(f"Key {name!r} is revoked.")
 
 
@@ -130,7 +130,7 @@ def cluster(
     ] = None,
 ) -> None:
     """Cluster a file, with no server or database."""
-    from casetrace.file_clustering import cluster_file
+    from casetrace.cli.clustering import cluster_file
     from casetrace.files import ReadOptions
     from casetrace.runs.methods import build_clusterer
 

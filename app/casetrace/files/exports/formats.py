@@ -9,9 +9,9 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Literal
 
-from casetrace.exports.cells import EMPTY_FIELDS, document_cells, guard_formula
-from casetrace.exports.layout import Export
-from casetrace.exports.workbook import write_workbook
+from casetrace.files.exports.cells import EMPTY_FIELDS, document_cells, guard_formula
+from casetrace.files.exports.layout import Export
+from casetrace.files.exports.workbook import write_workbook
 
 ExportFormat = Literal["csv", "xlsx", "jsonl"]
 Chunks = Generator[bytes, None, None]

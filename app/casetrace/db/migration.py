@@ -10,10 +10,10 @@ from filelock import FileLock
 from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
-from casetrace.database import Database
-from casetrace.errors import SetupError
-from casetrace.outages import is_locked, patiently
-from casetrace.settings import Settings
+from casetrace.core.errors import SetupError
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.outages import is_locked, patiently
 
 _POSTGRESQL_LOCK = int.from_bytes(b"casetrac")
 

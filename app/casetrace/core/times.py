@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from casetrace.dates import Doubt, Order, read_date
-from casetrace.errors import Invalid
+from casetrace.core.dates import Doubt, Order, read_date
+from casetrace.core.errors import Invalid
 
 DEFAULT_TIMEZONE = "Asia/Shanghai"
 

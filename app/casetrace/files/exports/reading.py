@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row, Select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from casetrace.database import Database
+from casetrace.db.database import Database
 
 _ROWS_PER_QUERY = 250
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from casetrace.exports.layout import DOCUMENT_COLUMNS
+from casetrace.files.exports.layout import DOCUMENT_COLUMNS
 
 Cell = str | float | None
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from casetrace.errors import Unavailable
+from casetrace.core.errors import Unavailable
 
 T = TypeVar("T")
 

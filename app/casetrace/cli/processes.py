@@ -13,16 +13,16 @@ import uvicorn
 
 from casetrace.api import create_app
 from casetrace.cases.indexes import Indexes
-from casetrace.database import Database
+from casetrace.core.errors import SetupError
+from casetrace.core.logs import configure_logs
+from casetrace.core.settings import Settings
+from casetrace.db.database import Database
+from casetrace.db.migration import open_migrated
 from casetrace.demo import start_demo
-from casetrace.errors import SetupError
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.worker import Worker
 from casetrace.keys.keyring import Keyring
-from casetrace.logs import configure_logs
 from casetrace.matchers.scoring import Scorer
-from casetrace.migration import open_migrated
-from casetrace.settings import Settings
 from casetrace.upkeep import Upkeep
 from casetrace.web.access import is_loopback
 from casetrace.web.dependencies import Resources

@@ -12,8 +12,8 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
-from casetrace.errors import SetupError
-from casetrace.settings import Settings
+from casetrace.core.errors import SetupError
+from casetrace.core.settings import Settings
 
 _SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
 _SQLITE_RETRY_SECONDS = 0.1  # the longest that a waiting writer sleeps

@@ -10,7 +10,7 @@ import structlog
 from sqlalchemy.exc import OperationalError
 from structlog.typing import EventDict, Processor
 
-from casetrace.settings import Settings
+from casetrace.core.settings import Settings
 
 # The message of any other may quote a document, as a KeyError's or a validator's does.
 _ERRORS_THAT_QUOTE_NO_DATA = (

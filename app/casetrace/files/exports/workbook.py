@@ -9,8 +9,8 @@ from typing import IO
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from casetrace.errors import Invalid
-from casetrace.exports.cells import (
+from casetrace.core.errors import Invalid
+from casetrace.files.exports.cells import (
     EMPTY_FIELDS,
     Cell,
     document_cells,
@@ -18,7 +18,7 @@ from casetrace.exports.cells import (
     part_name,
     split_into_parts,
 )
-from casetrace.exports.layout import DOCUMENTS_SHEET, Export
+from casetrace.files.exports.layout import DOCUMENTS_SHEET, Export
 
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
 

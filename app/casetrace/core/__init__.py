@@ -1,0 +1,1 @@
+"""What every other package uses: settings, errors, logs, times, schemas and pagination."""

@@ -1,0 +1,1 @@
+"""The database: connections, the base of all tables, migrating, and outages."""
