@@ -17,7 +17,7 @@ import psutil
 import psycopg
 from sqlalchemy import make_url, select
 
-import casetrace.tasks  # noqa: F401  (defines every feature's tables)
+import casetrace.workflows.tasks  # noqa: F401  (defines every feature's tables)
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.db.tables import Table

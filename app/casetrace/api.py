@@ -6,18 +6,24 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from casetrace import __version__
+from casetrace.cases.indexes import Indexes
 from casetrace.cases.routes import router as cases
 from casetrace.console import serve_console
+from casetrace.core.settings import Settings
 from casetrace.corpora.routes import router as corpora
 from casetrace.dashboard.case_routes import router as one_case
 from casetrace.dashboard.routes import router as dashboard
 from casetrace.documents.routes import router as documents
 from casetrace.imports.routes import router as imports
+from casetrace.keys.authentication import Authentication
+from casetrace.keys.keyring import Keyring
 from casetrace.matchers.routes import router as matchers
+from casetrace.matchers.scoring import Scorer
 from casetrace.monitoring.health import router as health
 from casetrace.monitoring.metrics import Metrics
 from casetrace.monitoring.metrics import router as metrics
@@ -27,16 +33,17 @@ from casetrace.purges.routes import router as purges
 from casetrace.runs.routes import router as runs
 from casetrace.web.bodies import BodyLimits
 from casetrace.web.dependencies import Resources
-from casetrace.web.gate import Gate
 from casetrace.web.overload import OverloadGuard
-from casetrace.web.permissions import authorize
+from casetrace.web.permissions import Permission
 from casetrace.web.problems import (
     ErrorsAsProblems,
     Problem,
     answer_framework_errors_as_problems,
     documented,
 )
-from casetrace.web.turns import ReadsTakeTurns
+from casetrace.web.read_limiter import ReadLimiter
+from casetrace.web.urls import UrlCheck
+from casetrace.workflows.routes import router as workflows
 
 _DESCRIPTION = """
 Sorts Chinese and English news and posts into cases, one real incident each.
@@ -46,7 +53,7 @@ To ask whether two texts are about the same thing, train a matcher and score the
 """
 
 
-def create_app(resources: Resources) -> FastAPI:
+def create_app(resources: Resources, keyring: Keyring, indexes: Indexes) -> FastAPI:
     measures = Metrics(resources.settings, resources.database)
     app = FastAPIOffline(
         title="casetrace",
@@ -56,13 +63,14 @@ def create_app(resources: Resources) -> FastAPI:
         static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},  # an outside service
         generate_unique_id_function=lambda route: route.name,
-        middleware=_middleware(resources, measures),
+        middleware=_middleware(resources.settings, keyring, measures),
     )
     app.state.resources, app.state.metrics = resources, measures
+    app.state.indexes, app.state.scorer = indexes, Scorer(resources.settings, resources.database)
     answer_framework_errors_as_problems(app)
 
     # Side by side: FastAPI goes through a router's routes again for each one that it is nested in.
-    features = (corpora, documents, dashboard, one_case, cases, imports, purges, runs)
+    features = (corpora, workflows, documents, dashboard, one_case, cases, imports, purges, runs)
     for router in (*features, pairs, matchers):
         _include_guarded(app, router, prefix="/v1")
     _include_guarded(app, metrics)
@@ -73,11 +81,15 @@ def create_app(resources: Resources) -> FastAPI:
 
 
 def _include_guarded(app: FastAPI, router: APIRouter, prefix: str = "") -> None:
+    for route in router.routes:
+        assert isinstance(route, APIRoute)
+        if not any(isinstance(each.dependency, Permission) for each in route.dependencies):
+            raise TypeError(f"The route {route.name} must declare `reads` or `writes`.")
     app.include_router(
         router,
         prefix=prefix,
-        # The first only tells OpenAPI about the key, which `Gate` has checked.
-        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
+        # It only tells OpenAPI about the key, which `Authentication` has checked.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={
             "4XX": documented("The request was refused; `code` and `detail` say why."),
             "5XX": documented("The service or its database failed."),
@@ -92,9 +104,8 @@ def _describe(app: FastAPI) -> dict[str, Any]:
     return document
 
 
-def _middleware(resources: Resources, measures: Metrics) -> list[Middleware]:
+def _middleware(settings: Settings, keyring: Keyring, measures: Metrics) -> list[Middleware]:
     """The outermost first. They expect HTTP only: the server passes on no other kind of scope."""
-    settings = resources.settings
     cors = Middleware(
         CORSMiddleware,
         allow_origins=settings.cors_origins,
@@ -106,8 +117,9 @@ def _middleware(resources: Resources, measures: Metrics) -> list[Middleware]:
         Middleware(RequestRecorder, measures),
         *([cors] if settings.cors_origins else []),
         Middleware(ErrorsAsProblems),
-        Middleware(Gate, resources),
+        Middleware(Authentication, settings, keyring),
+        Middleware(UrlCheck),
         Middleware(OverloadGuard, settings),
-        Middleware(ReadsTakeTurns),
+        Middleware(ReadLimiter),
         Middleware(BodyLimits, settings),
     ]

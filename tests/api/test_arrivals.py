@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from casetrace.cases.arrivals import place_some_due
+from casetrace.cases.arrivals import place_some_due, store_documents
 from casetrace.cases.indexes import Indexes
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.intake import admit
-from casetrace.documents.posting import prepare_rows, store_rows
+from casetrace.documents.storing import prepare_rows
 from tests.incidents import Desk, ids, report
 from tests.reports import ids_of, reports
 from tests.service import eventually, name_in, problem
@@ -25,7 +25,7 @@ def leave_pending(desk, *documents):
     """As an import does."""
     rows = prepare_rows(admit(each, "UTC", desk.site.settings()) for each in documents)
     with desk.site.database().write() as session:
-        store_rows(session, get_corpus(session, name_in(desk.path), lock=True), rows)
+        store_documents(session, get_corpus(session, name_in(desk.path), lock=True), rows)
 
 
 def silent(document_id, original):

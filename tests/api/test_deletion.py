@@ -1,9 +1,9 @@
 from casetrace.cases.indexes import Indexes
-from casetrace.corpora.schemas import CorpusCreate
+from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus
 from casetrace.db.migration import open_migrated
-from casetrace.deletion import delete_corpus
-from casetrace.documents.posting import post_documents
+from casetrace.workflows.deletion import delete_corpus
+from casetrace.workflows.posting import post_documents
 from tests.reports import ids_of, reports
 from tests.service import problem
 
@@ -44,7 +44,7 @@ def test_a_deleted_corpus_leaves_no_text_in_the_files_of_sqlite(sqlite_site):
     settings = sqlite_site.settings()
     database = open_migrated(settings)
     with database.write() as session:
-        create_corpus(session, CorpusCreate(name="leak"))
+        create_corpus(session, "leak", CorpusSettings())
     documents = [{"text": "Zorbulax"}]
     post_documents(settings, Indexes(settings, database), "leak", documents, skip_bad=False)
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from casetrace.web import turns
+from casetrace.web import read_limiter
 
 
 async def entered_while_none_ends(requests, expected):
@@ -13,7 +13,7 @@ async def entered_while_none_ends(requests, expected):
             enough.set()
         await asyncio.Event().wait()
 
-    app = turns.ReadsTakeTurns(stuck)
+    app = read_limiter.ReadLimiter(stuck)
     scopes = [
         {"number": number, "method": method, "path": path, "query_string": query}
         for number, (method, path, query) in enumerate(requests)
@@ -33,7 +33,7 @@ def test_slow_reads_let_the_others_in_by_their_order():
 
 
 def test_posts_health_checks_and_long_polls_pass_the_waiting_reads(monkeypatch):
-    monkeypatch.setattr(turns, "_AT_ONCE", 1)
-    monkeypatch.setattr(turns, "_LONGEST_TURN_SECONDS", 600)
+    monkeypatch.setattr(read_limiter, "_AT_ONCE", 1)
+    monkeypatch.setattr(read_limiter, "_LONGEST_TURN_SECONDS", 600)
     others = [("POST", "/v1/corpora", b""), ("GET", "/healthz", b""), ("GET", "/v1/x", b"wait=5")]
     assert asyncio.run(entered_while_none_ends([READ, READ, *others], 4)) == [0, 2, 3, 4]

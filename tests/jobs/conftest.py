@@ -2,14 +2,15 @@
 
 import pytest
 
-from casetrace.corpora.schemas import CorpusCreate
+from casetrace.cases.arrivals import store_documents
+from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus, get_corpus
 from casetrace.db.migration import open_migrated
 from casetrace.documents.intake import admit
-from casetrace.documents.posting import prepare_rows, store_rows
+from casetrace.documents.storing import prepare_rows
 from casetrace.jobs.queue import Queue
 from casetrace.runs.schemas import RunCreate
-from casetrace.runs.starting import start_run
+from casetrace.workflows.run_starting import start_run
 from tests.reports import reports
 
 
@@ -34,9 +35,9 @@ def queue(settings, database):
 def queue_run(settings, database, queue):
     """Queues a run of the corpus `news`, and returns its id."""
     with database.write() as session:
-        corpus = create_corpus(session, CorpusCreate(name="news"))
+        corpus = create_corpus(session, "news", CorpusSettings())
         rows = prepare_rows(admit(each, corpus.timezone, settings) for each in reports())
-        store_rows(session, corpus, rows)
+        store_documents(session, corpus, rows)
 
     def queue_run(**request):
         with database.write() as session:

@@ -25,7 +25,7 @@ def work():
 
 def train(job_id, attempt_number):
     from casetrace.jobs.child import perform
-    from casetrace.tasks import TASKS
+    from casetrace.workflows.tasks import TASKS
 
     fatal_stage, update = os.environ["KILL_AT_STAGE"], Attempt.update
 

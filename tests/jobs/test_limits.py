@@ -11,8 +11,8 @@ from casetrace.jobs.attempt import begin_attempt
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.supervisor import supervise
 from casetrace.jobs.tables import Job
-from casetrace.runs.automatic import start_if_due
 from casetrace.runs.service import get_run
+from casetrace.workflows.auto_run import start_if_due
 from tests.reports import reports
 from tests.service import eventually, has_ended, problem
 

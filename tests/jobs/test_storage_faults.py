@@ -12,10 +12,10 @@ from casetrace.db import outages
 from casetrace.db.migration import open_migrated
 from casetrace.jobs.attempt import begin_attempt
 from casetrace.jobs.child import carry_out
-from casetrace.runs import training
 from casetrace.runs.service import get_run
 from casetrace.runs.tables import Cluster
-from casetrace.tasks import TASKS
+from casetrace.workflows import run_training
+from casetrace.workflows.tasks import TASKS
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def fill_database(monkeypatch, database):
                 driver.execute(f"PRAGMA max_page_count = {limit}")
         session.execute(text("DO $$ BEGIN RAISE disk_full; END $$"))
 
-    monkeypatch.setattr(training, "succeed", succeed)
+    monkeypatch.setattr(run_training, "succeed", succeed)
 
 
 @pytest.mark.parametrize("fill", [fill_data_folder, fill_database])
@@ -87,14 +87,14 @@ def lock_sqlite(database, monkeypatch):
 def test_a_locked_database_delays_a_result_but_nothing_is_fitted_twice(
     train, lock_sqlite, monkeypatch
 ):
-    measure, fitted = training.measure, []
+    measure, fitted = run_training.measure, []
 
     def measure_and_lock(clusterer, labels):
         fitted.append(clusterer)
         lock_sqlite()
         return measure(clusterer, labels)
 
-    monkeypatch.setattr(training, "measure", measure_and_lock)
+    monkeypatch.setattr(run_training, "measure", measure_and_lock)
     run, is_active, stored = train()
     assert (run.status, run.attempt, is_active, stored, len(fitted)) == ("succeeded", 1, True, 3, 1)
 

@@ -13,7 +13,8 @@ from casetrace.cases.ledger import Ledger
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.db.tables import in_chunks
+from casetrace.db.tables import Rows, in_chunks
+from casetrace.documents.storing import store_rows
 from casetrace.documents.tables import Document
 from casetrace_models import Signature, TermWeights
 
@@ -27,8 +28,15 @@ _SMALL_EDIT = 0.5  # the least similarity to its old text that keeps a document 
 _FOUNDER_CONFIDENCE = 0.5  # of a report that opened a case, but would not be placed in it
 
 
-def note_new(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
-    """Give stored documents their memberships. The caller holds the corpus's lock."""
+def store_documents(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
+    """Returns the numbers created and updated. The caller holds the corpus's lock."""
+    stored = store_rows(session, corpus, rows)
+    _note_edited(session, corpus, stored.edited)
+    _add_memberships(session, corpus, stored.created_ids)
+    return len(stored.created_ids), stored.updated
+
+
+def _add_memberships(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
     due = corpus.active_run_id is not None
     values = {
         "document_key": Document.key,
@@ -45,7 +53,7 @@ def note_new(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> N
     corpus.new_documents += len(document_ids)
 
 
-def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
+def _note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
     """They stay in their cases until they have been looked at. Their dates count at once."""
     redated: set[int] = set()
     for some in in_chunks(documents):

@@ -13,8 +13,8 @@ from casetrace.core.errors import Invalid
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.db.tables import in_chunks
-from casetrace.documents.conversion import for_library
 from casetrace.documents.intake import admit, check_count
+from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
 from casetrace_models import Signature
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.features import Reader
 from casetrace.cases.members import Member
 from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures
-from casetrace.documents.conversion import for_library
+from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
 from casetrace_models import Profile, TermWeights, fold, headline
 

@@ -12,7 +12,7 @@ from casetrace.core.schemas import digest
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.db.tables import in_chunks
-from casetrace.documents.conversion import for_library
+from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
 from casetrace_models import Features, Lexicon, Signature
 

@@ -6,7 +6,8 @@ from operator import attrgetter
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.tables import AssignmentState, Membership
+from casetrace.cases.tables import Membership
+from casetrace.documents.tables import AssignmentState
 
 
 @dataclass(slots=True)

@@ -1,10 +1,11 @@
 from functools import partial
-from typing import Annotated
+from typing import Annotated, cast
 
-from fastapi import APIRouter, Query, Request, Response, status
+from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 
-from casetrace.cases import assigning, corrections, feed, service, undoing
+from casetrace.cases import activation, assigning, corrections, feed, service, undoing
+from casetrace.cases.indexes import Indexes
 from casetrace.cases.schemas import (
     AssignedBatch,
     CaseCreate,
@@ -19,25 +20,44 @@ from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
 from casetrace.db.database import Database
 from casetrace.documents.schemas import DocumentBatch
+from casetrace.runs.routes import RUN
+from casetrace.runs.schemas import RunRead
+from casetrace.runs.service import get_run
 from casetrace.web.dependencies import (
     AppDatabase,
-    AppIndexes,
     AppSettings,
     CorpusName,
-    KeyName,
     PageLimit,
     Paging,
     page_request,
 )
+from casetrace.web.permissions import (
+    CORPUS,
+    KeyName,
+    owner_of,
+    reads,
+    writes,
+)
 from casetrace.web.problems import documented
 from casetrace.web.waiting import Waiting
 
-router = APIRouter(tags=["cases"])
+router = APIRouter()
 
 _LATEST = "latest"
 
 
-@router.post("/corpora/{name}/assign")
+async def _indexes(request: Request) -> Indexes:
+    return cast(Indexes, request.app.state.indexes)
+
+
+AppIndexes = Annotated[Indexes, Depends(_indexes)]
+CASE = owner_of("case_id", lambda session, id_: service.get_case(session, id_).corpus.name)
+_CORRECTION = owner_of(
+    "correction_id", lambda session, id_: service.get_correction(session, id_).corpus.name
+)
+
+
+@router.post("/corpora/{name}/assign", dependencies=reads(CORPUS), tags=["cases"])
 def assign_documents(
     name: CorpusName, body: DocumentBatch, settings: AppSettings, indexes: AppIndexes
 ) -> AssignedBatch:
@@ -45,7 +65,12 @@ def assign_documents(
     return AssignedBatch(items=assigning.assign(settings, indexes, name, body.documents))
 
 
-@router.post("/corpora/{name}/cases", status_code=status.HTTP_201_CREATED)
+@router.post(
+    "/corpora/{name}/cases",
+    dependencies=writes(CORPUS),
+    tags=["cases"],
+    status_code=status.HTTP_201_CREATED,
+)
 def create_case(
     name: CorpusName, body: CaseCreate, response: Response, database: AppDatabase, key: KeyName
 ) -> CaseRead:
@@ -55,19 +80,19 @@ def create_case(
     return case
 
 
-@router.patch("/cases/{case_id}")
+@router.patch("/cases/{case_id}", dependencies=writes(CASE), tags=["cases"])
 def rename_case(case_id: str, body: CaseUpdate, database: AppDatabase, key: KeyName) -> CaseRead:
     """A merged case is a 409 with `merged_into`."""
     return corrections.rename(database, case_id, body.name, key)
 
 
-@router.post("/cases/{case_id}/merge")
+@router.post("/cases/{case_id}/merge", dependencies=writes(CASE), tags=["cases"])
 def merge_cases(case_id: str, body: CaseMerge, database: AppDatabase, key: KeyName) -> CaseRead:
     """The named cases join this one, and the documents of all of them are pinned."""
     return corrections.merge(database, case_id, body.case_ids, key)
 
 
-@router.post("/corpora/{name}/moves")
+@router.post("/corpora/{name}/moves", dependencies=writes(CORPUS), tags=["cases"])
 def move_documents(
     name: CorpusName, body: Move, database: AppDatabase, key: KeyName
 ) -> CorrectionRead:
@@ -75,14 +100,19 @@ def move_documents(
     return corrections.move(database, name, body, key)
 
 
-@router.get("/corpora/{name}/corrections")
+@router.get("/corpora/{name}/corrections", dependencies=reads(CORPUS), tags=["cases"])
 def list_corrections(name: CorpusName, page: Paging, database: AppDatabase) -> Page[CorrectionRead]:
     """Those in force, newest first."""
     with database.read() as session:
         return service.list_corrections(session, get_corpus(session, name), page)
 
 
-@router.delete("/corrections/{correction_id}", status_code=status.HTTP_204_NO_CONTENT)
+@router.delete(
+    "/corrections/{correction_id}",
+    dependencies=writes(_CORRECTION),
+    tags=["cases"],
+    status_code=status.HTTP_204_NO_CONTENT,
+)
 def undo_correction(correction_id: str, indexes: AppIndexes) -> None:
     """Any one can be undone. Those made since still hold."""
     undoing.undo(indexes, correction_id)
@@ -90,6 +120,8 @@ def undo_correction(correction_id: str, indexes: AppIndexes) -> None:
 
 @router.get(
     "/corpora/{name}/changes",
+    dependencies=reads(CORPUS),
+    tags=["cases"],
     response_model_exclude_unset=True,
     responses={410: documented("The changes after this cursor have been pruned.")},
 )
@@ -114,6 +146,14 @@ async def list_changes(
         await waiter.until(lambda: bool(read().items))
         changes = await run_in_threadpool(read)
     return changes
+
+
+@router.post("/runs/{run_id}/activate", dependencies=writes(RUN), tags=["runs"])
+def activate_run(run_id: str, database: AppDatabase) -> RunRead:
+    """Make a finished run's clusters its corpus's cases. An older run rolls the cases back."""
+    activation.activate_run(database, run_id)
+    with database.read() as session:
+        return RunRead.model_validate(get_run(session, run_id))
 
 
 def _last_change(database: Database, name: str) -> int:

@@ -12,11 +12,10 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import NEVER_REUSE_KEYS, Table
-from casetrace.documents.tables import Document
+from casetrace.documents.tables import AssignmentState, Document
 from casetrace.runs.tables import Run
 
 CaseStatus = Literal["open", "merged", "empty"]
-AssignmentState = Literal["assigned", "pinned", "none", "pending"]
 Cause = Literal["arrival", "run", "correction"]
 CorrectionType = Literal["rename", "merge", "new_case", "move"]
 
@@ -205,6 +204,7 @@ class Correction(Table):
     name: Mapped[str | None]
     merged_case_ids: Mapped[list[Any]] = mapped_column(default=list)
 
+    corpus: Mapped[Corpus] = relationship()
     case: Mapped[Case | None] = relationship()
 
 

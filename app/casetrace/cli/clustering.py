@@ -19,9 +19,9 @@ from rich.text import Text
 from casetrace.core.errors import Invalid
 from casetrace.core.settings import Settings
 from casetrace.core.times import DEFAULT_TIMEZONE
-from casetrace.documents.conversion import for_library
 from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
+from casetrace.documents.service import for_library
 from casetrace.files import ReadOptions
 from casetrace.files.exports import MEDIA_TYPES, Export, stream_export
 from casetrace.runs.methods import measure

@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 from types import FrameType
 
 import uvicorn
+from fastapi import FastAPI
 
 from casetrace.api import create_app
 from casetrace.cases.indexes import Indexes
@@ -21,12 +22,11 @@ from casetrace.db.migration import open_migrated
 from casetrace.demo import start_demo
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.worker import Worker
+from casetrace.keys.authentication import is_loopback
 from casetrace.keys.keyring import Keyring
-from casetrace.matchers.scoring import Scorer
-from casetrace.upkeep import Upkeep
-from casetrace.web.access import is_loopback
 from casetrace.web.dependencies import Resources
 from casetrace.web.uploads import remove_abandoned_uploads
+from casetrace.workflows.upkeep import Upkeep
 
 _SECONDS_TO_FINISH_REQUESTS = 10
 
@@ -34,9 +34,9 @@ logger = logging.getLogger(__name__)
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, resources: Resources, host: str, port: int) -> None:
+    def __init__(self, app: FastAPI, stopping: threading.Event, host: str, port: int) -> None:
         config = uvicorn.Config(
-            create_app(resources),
+            app,
             host,
             port,
             lifespan="off",
@@ -46,7 +46,7 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
         )
         super().__init__(config)
-        self._stopping = resources.stopping
+        self._stopping = stopping
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._stopping.set()  # so that requests with ?wait= answer now
@@ -61,12 +61,12 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
         _check_may_be_open(settings, host)
     remove_abandoned_uploads(settings)
     queue, indexes = Queue(settings, database), Indexes(settings, database)
-    scorer = Scorer(settings, database)
-    resources = Resources(settings, database, queue, scorer, indexes, keyring, threading.Event())
+    stopping = threading.Event()
+    app = create_app(Resources(settings, database, queue, stopping), keyring, indexes)
     with _worker(settings, database, queue, indexes) if with_worker else nullcontext():
         if demo:
             start_demo(settings, database, queue, wait=with_worker)
-        _Server(resources, host, port).run()
+        _Server(app, stopping, host, port).run()
 
 
 def work(settings: Settings) -> None:
@@ -102,7 +102,7 @@ def _worker(
     settings: Settings, database: Database, queue: Queue, indexes: Indexes
 ) -> Iterator[None]:
     with (
-        Worker(settings, database, child_module="casetrace.tasks").running(),
+        Worker(settings, database, child_module="casetrace.workflows.tasks").running(),
         Upkeep(settings, database, queue, indexes).running(),
     ):
         yield

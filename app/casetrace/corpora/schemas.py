@@ -3,36 +3,15 @@ from functools import cache
 from typing import Annotated, Any
 from zoneinfo import available_timezones
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
-from casetrace.core.schemas import Input, Name, Output, ShortText
+from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.core.times import DEFAULT_TIMEZONE
-from casetrace.runs.schemas import RunCreate
 from casetrace_models import Lexicon, ParameterError
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 _timezones = cache(available_timezones)
-
-
-class AutoRun(Input):
-    """When workers retrain by themselves. They also start the first run."""
-
-    after_documents: int | None = Field(
-        default=None, ge=1, le=10**9, description="After this many new documents."
-    )
-    every_seconds: float | None = Field(
-        default=None, ge=1, le=10**10, description="This long after the last."
-    )
-    window_days: float | None = Field(
-        default=None,
-        gt=0,
-        le=36_500,
-        description="Train only on this many days before the newest report.",
-    )
-    request: RunCreate | None = Field(
-        default=None, description="Left out, the active run's, or else `{}`."
-    )
 
 
 class CorpusRead(Output):
@@ -50,10 +29,9 @@ class CorpusRead(Output):
     created_at: datetime
 
 
-class CorpusUpdate(Input):
-    """Fields that are left out stay as they are. Stored times and finished runs do not change."""
+class CorpusSettings(Input):
+    """All but `auto_run`, which holds a request for a run and so is added in `workflows`."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"stop_words": ["本报讯"]}]})
     answered_by = CorpusRead
 
     description: str | None = Field(default=None, max_length=10_000)
@@ -81,7 +59,6 @@ class CorpusUpdate(Input):
         le=36_500,
         description="Delete documents this long after they were published, or else received.",
     )
-    auto_run: AutoRun | None = None
 
     @field_validator("aliases")
     @classmethod
@@ -99,11 +76,3 @@ class CorpusUpdate(Input):
         if name == "localtime" or name not in _timezones():
             raise ValueError("Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC")
         return name
-
-
-class CorpusCreate(CorpusUpdate):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"name": "news", "description": "Court and police news"}]}
-    )
-
-    name: Name

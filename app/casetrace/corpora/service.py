@@ -7,20 +7,20 @@ from sqlalchemy.orm import Session
 
 from casetrace.core.errors import Conflict, NotFound
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
-from casetrace.corpora.schemas import CorpusCreate, CorpusRead, CorpusUpdate
+from casetrace.corpora.schemas import CorpusRead, CorpusSettings
 from casetrace.corpora.tables import Corpus
 
 _HOW_IT_IS_READ = ("stop_words", "user_words", "aliases")
 
 
-def create_corpus(session: Session, request: CorpusCreate) -> Corpus:
-    corpus = Corpus(**request.model_dump() | _given(request))
+def create_corpus(session: Session, name: str, request: CorpusSettings) -> Corpus:
+    corpus = Corpus(**request.model_dump() | _given(request) | {"name": name})
     session.add(corpus)
     try:
         session.flush()
     except IntegrityError:
         raise Conflict(
-            "corpus_exists", f"A corpus named {request.name!r} exists. Choose another name."
+            "corpus_exists", f"A corpus named {name!r} exists. Choose another name."
         ) from None
     return corpus
 
@@ -42,7 +42,7 @@ def list_corpora(
     return page_of_rows(session, query, Corpus.key, page, CorpusRead.model_validate)
 
 
-def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:
+def update_corpus(session: Session, name: str, request: CorpusSettings) -> Corpus:
     corpus = get_corpus(session, name, lock=True)
     for field, value in _given(request).items():
         if field in _HOW_IT_IS_READ and value != getattr(corpus, field):
@@ -51,5 +51,5 @@ def update_corpus(session: Session, name: str, request: CorpusUpdate) -> Corpus:
     return corpus
 
 
-def _given(request: CorpusUpdate) -> dict[str, Any]:
+def _given(request: CorpusSettings) -> dict[str, Any]:
     return request.model_dump(exclude_unset=True)

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request
 
+from casetrace.cases.routes import CASE, AppIndexes
 from casetrace.cases.schemas import GrowingCase
 from casetrace.core.pagination import Page, page_of_list
 from casetrace.core.times import parse_window
-from casetrace.dashboard import members, related, timeline
+from casetrace.dashboard import documents, related, timeline
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
@@ -22,7 +23,8 @@ from casetrace.dashboard.schemas import (
     Timeline,
 )
 from casetrace.documents.routes import Since, Until
-from casetrace.web.dependencies import AppDatabase, AppIndexes, Paging
+from casetrace.web.dependencies import AppDatabase, Paging
+from casetrace.web.permissions import reads
 
 # A chart wants all of it, and a few wrong dates spread many a real case over years.
 _TIMELINE_PAGE_SIZE = 5000
@@ -35,7 +37,7 @@ router = APIRouter(
 )
 
 
-@router.get("")
+@router.get("", dependencies=reads(CASE))
 def get_case(case_id: str, window: GrowthWindow, database: AppDatabase) -> GrowingCase:
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
@@ -43,7 +45,7 @@ def get_case(case_id: str, window: GrowthWindow, database: AppDatabase) -> Growi
         return growth.read_cases(session, [case.key])[0]
 
 
-@router.get("/documents")
+@router.get("/documents", dependencies=reads(CASE))
 def list_case_documents(
     case_id: str,
     page: Paging,
@@ -63,7 +65,7 @@ def list_case_documents(
     """The oldest or the least confident first, unless `order` is `desc`. Undated ones come last."""
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
-        return members.list_members(
+        return documents.list_members(
             session,
             case,
             page,
@@ -76,7 +78,7 @@ def list_case_documents(
         )
 
 
-@router.get("/timeline")
+@router.get("/timeline", dependencies=reads(CASE))
 def get_timeline(
     case_id: str,
     page: Paging,
@@ -101,7 +103,7 @@ def get_timeline(
         )
 
 
-@router.get("/related")
+@router.get("/related", dependencies=reads(CASE))
 def list_related_cases(
     case_id: str, page: Paging, window: GrowthWindow, indexes: AppIndexes
 ) -> Page[RelatedCase]:
@@ -113,7 +115,7 @@ def list_related_cases(
         return page_of_list(related.related_cases(reading, case, window), page)
 
 
-@router.get("/sources")
+@router.get("/sources", dependencies=reads(CASE))
 def list_case_sources(
     case_id: str, page: Paging, database: AppDatabase, since: Since = None, until: Until = None
 ) -> Page[SourceRead]:
@@ -121,4 +123,4 @@ def list_case_sources(
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
         window = parse_window(since, until, case.corpus.timezone)
-        return members.list_sources(session, case, page, window)
+        return documents.list_sources(session, case, page, window)

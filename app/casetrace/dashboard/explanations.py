@@ -13,8 +13,7 @@ from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.nearest import nearest_reports, reports_to_compare
 from casetrace.dashboard.schemas import Explanation, Reason, RunnerUp
-from casetrace.documents.conversion import for_library
-from casetrace.documents.service import get_document
+from casetrace.documents.service import for_library, get_document
 from casetrace.documents.tables import Document
 from casetrace_models import CaseIndex, Features, Profile, Signature, TermWeights
 

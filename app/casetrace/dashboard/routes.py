@@ -6,22 +6,26 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
+from casetrace.cases.routes import AppIndexes
 from casetrace.cases.tables import CaseStatus
 from casetrace.core.pagination import Page
 from casetrace.core.times import parse_window
 from casetrace.corpora.service import get_corpus
-from casetrace.dashboard import explanations, exporting, listing, mapping
+from casetrace.dashboard import documents, explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.parameters import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
-from casetrace.web.dependencies import AppDatabase, AppIndexes, CorpusName, Paging
+from casetrace.documents.schemas import DocumentRead
+from casetrace.documents.tables import AssignmentState
+from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
 from casetrace.web.downloads import DOWNLOAD, Format, download
+from casetrace.web.permissions import CORPUS, reads
 
-router = APIRouter(tags=["cases"])
+router = APIRouter()
 
 
-@router.get("/corpora/{name}/cases")
+@router.get("/corpora/{name}/cases", dependencies=reads(CORPUS), tags=["cases"])
 def list_cases(
     name: CorpusName,
     page: Paging,
@@ -78,7 +82,7 @@ def list_cases(
         )
 
 
-@router.get("/corpora/{name}/map")
+@router.get("/corpora/{name}/map", dependencies=reads(CORPUS), tags=["cases"])
 def get_map(
     name: CorpusName,
     database: AppDatabase,
@@ -89,13 +93,23 @@ def get_map(
         return mapping.read_map(session, get_corpus(session, name), limit)
 
 
-@router.get("/corpora/{name}/explanations/{document_id:document_id}")
+@router.get(
+    "/corpora/{name}/explanations/{document_id:document_id}",
+    dependencies=reads(CORPUS),
+    tags=["cases"],
+)
 def explain_document(name: CorpusName, document_id: DocumentId, indexes: AppIndexes) -> Explanation:
     """Why the document is in its case, or in none."""
     return explanations.explain(indexes, name, document_id)
 
 
-@router.get("/corpora/{name}/export", response_class=StreamingResponse, responses=DOWNLOAD)
+@router.get(
+    "/corpora/{name}/export",
+    dependencies=reads(CORPUS),
+    tags=["cases"],
+    response_class=StreamingResponse,
+    responses=DOWNLOAD,
+)
 async def export_corpus(
     name: CorpusName,
     database: AppDatabase,
@@ -104,3 +118,36 @@ async def export_corpus(
 ) -> StreamingResponse:
     """The documents with their cases, as a file that can be imported again."""
     return await download(partial(exporting.export_corpus, database, name, case_id), file_format)
+
+
+@router.get("/corpora/{name}/documents", dependencies=reads(CORPUS), tags=["documents"])
+def list_documents(
+    name: CorpusName,
+    page: Paging,
+    database: AppDatabase,
+    ids: Annotated[list[str] | None, Query(alias="id", max_length=1000)] = None,
+    q: Annotated[
+        str | None,
+        Query(max_length=500, description="A phrase of the title or text, in any case or script."),
+    ] = None,
+    source: str | None = None,
+    case_id: Annotated[str | None, Query(description="A merged id stands for its heir.")] = None,
+    assignment: AssignmentState | None = None,
+    since: Since = None,
+    until: Until = None,
+) -> Page[DocumentRead]:
+    """In the order in which they were first received."""
+    with database.read() as session:
+        corpus = get_corpus(session, name)
+        window = parse_window(since, until, corpus.timezone)
+        return documents.list_documents(
+            session,
+            corpus,
+            page,
+            window=window,
+            ids=ids,
+            phrase=q,
+            source=source,
+            case_id=case_id,
+            assignment=assignment,
+        )

@@ -4,10 +4,10 @@ from typing import Literal
 from pydantic import Field
 
 from casetrace.cases.schemas import GrowingCase
-from casetrace.cases.tables import AssignmentState
 from casetrace.core.pagination import Page
 from casetrace.core.schemas import ElementRead, Output
 from casetrace.documents.schemas import DocumentRead
+from casetrace.documents.tables import AssignmentState
 from casetrace_models import Conflict
 
 CaseSort = Literal["size", "growth", "latest"]

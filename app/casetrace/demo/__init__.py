@@ -8,15 +8,15 @@ from pathlib import Path
 
 from sqlalchemy import Select, select
 
+from casetrace.cases.arrivals import store_documents
 from casetrace.core.errors import CasetraceError, Conflict
 from casetrace.core.settings import Settings
-from casetrace.corpora.schemas import CorpusCreate
 from casetrace.corpora.service import create_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
-from casetrace.documents.posting import prepare_rows, store_rows
+from casetrace.documents.storing import prepare_rows
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED, Job
 from casetrace.matchers.schemas import MatcherCreate
@@ -24,8 +24,9 @@ from casetrace.matchers.service import find_matcher
 from casetrace.matchers.starting import start_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.runs.schemas import RunCreate
-from casetrace.runs.starting import start_run
 from casetrace.runs.tables import Run
+from casetrace.workflows.run_starting import start_run
+from casetrace.workflows.schemas import CorpusCreate
 
 REPORTS = Path(__file__).with_name("reports.jsonl")
 
@@ -50,8 +51,8 @@ def _add_corpus(settings: Settings, database: Database, queue: Queue) -> None:
     reader = DocumentReader(REPORTS, REPORTS.name, _CORPUS.timezone, settings)
     rows = prepare_rows(outcome for outcome in reader if isinstance(outcome, NewDocument))
     with suppress(Conflict), database.write() as session:
-        corpus = create_corpus(session, _CORPUS)
-        store_rows(session, corpus, rows)
+        corpus = create_corpus(session, _CORPUS.name, _CORPUS)
+        store_documents(session, corpus, rows)
         start_run(settings, session, queue, corpus, RunCreate())
         logger.info("Clustering the demo corpus. Its cases will be at /v1/corpora/demo/cases")
 

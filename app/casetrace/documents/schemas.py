@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from casetrace.cases.tables import AssignmentState
 from casetrace.core.schemas import Failure, Input, Output, ShortText, Unchecked
+from casetrace.documents.tables import AssignmentState
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, column, select, table
 from sqlalchemy.orm import Mapped, column_property, mapped_column
@@ -7,6 +7,8 @@ from sqlalchemy.orm import Mapped, column_property, mapped_column
 from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import NEVER_REUSE_KEYS, Table
+
+AssignmentState = Literal["assigned", "pinned", "none", "pending"]
 
 # By name, as the tables of cases are built on this one.
 _memberships = table("memberships", *map(column, ("document_key", "case_key", "assignment")))

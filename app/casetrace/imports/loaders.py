@@ -7,11 +7,12 @@ from typing import Any, Protocol, TypeVar
 
 from sqlalchemy.orm import Session
 
+from casetrace.cases.arrivals import store_documents
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import Rows
-from casetrace.documents import posting as documents
+from casetrace.documents import storing as documents
 from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.schemas import DocumentRead
 from casetrace.files import Reader, Skip
@@ -73,7 +74,7 @@ class _DocumentLoader:
 
     def store(self, session: Session, rows: Rows) -> tuple[int, int]:
         corpus = _still_there(session.get(Corpus, self._corpus_key, with_for_update=True))
-        return documents.store_rows(session, corpus, rows)
+        return store_documents(session, corpus, rows)
 
     def count_changes(self, session: Session, rows: Rows) -> tuple[int, int]:
         corpus = _still_there(session.get(Corpus, self._corpus_key))

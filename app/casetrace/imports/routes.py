@@ -22,10 +22,19 @@ from casetrace.web.dependencies import (
     Paging,
     PairSetName,
 )
+from casetrace.web.permissions import CORPUS, NO_CORPUS, owner_of, reads, writes
 from casetrace.web.uploads import documented_form, receiving_upload
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["imports"])
+
+
+def _corpus_name(session: Session, import_id: str) -> str | None:
+    corpus = service.get_import(session, import_id).corpus
+    return corpus.name if corpus else None
+
+
+_IMPORT = owner_of("import_id", _corpus_name)
 
 
 class _Finder(Protocol):
@@ -73,6 +82,7 @@ Starter = Annotated[_Starter, Depends()]
 
 @router.post(
     "/corpora/{name}/imports",
+    dependencies=writes(CORPUS),
     status_code=status.HTTP_202_ACCEPTED,
     openapi_extra=documented_form(ImportForm),
 )
@@ -81,7 +91,7 @@ async def import_documents(name: CorpusName, starter: Starter) -> ImportRead:
     return await starter.start(get_corpus, name, ImportForm)
 
 
-@router.get("/corpora/{name}/imports")
+@router.get("/corpora/{name}/imports", dependencies=reads(CORPUS))
 def list_corpus_imports(name: CorpusName, page: Paging, database: AppDatabase) -> Page[ImportRead]:
     """Newest first."""
     with database.read() as session:
@@ -90,6 +100,7 @@ def list_corpus_imports(name: CorpusName, page: Paging, database: AppDatabase) -
 
 @router.post(
     "/pair-sets/{name}/imports",
+    dependencies=writes(NO_CORPUS),
     status_code=status.HTTP_202_ACCEPTED,
     openapi_extra=documented_form(PairImportForm),
 )
@@ -98,20 +109,20 @@ async def import_pairs(name: PairSetName, starter: Starter) -> ImportRead:
     return await starter.start(get_pair_set, name, PairImportForm)
 
 
-@router.get("/pair-sets/{name}/imports")
+@router.get("/pair-sets/{name}/imports", dependencies=reads(NO_CORPUS))
 def list_pair_imports(name: PairSetName, page: Paging, database: AppDatabase) -> Page[ImportRead]:
     """Newest first."""
     with database.read() as session:
         return service.list_imports(session, get_pair_set(session, name), page)
 
 
-@router.get("/imports/{import_id}")
+@router.get("/imports/{import_id}", dependencies=reads(_IMPORT))
 async def get_import(import_id: str, waiter: Waiting, database: AppDatabase) -> ImportRead:
     await waiter.until_finished(import_id)
     return await run_in_threadpool(_read_import, database, import_id)
 
 
-@router.post("/imports/{import_id}/cancel")
+@router.post("/imports/{import_id}/cancel", dependencies=writes(_IMPORT))
 def cancel_import(import_id: str, settings: AppSettings, database: AppDatabase) -> ImportRead:
     """What it has stored stays, as `result` says. One that has succeeded or failed is a 409."""
     return service.cancel_import(settings, database, import_id)

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
-from casetrace.keys.schemas import SETTING_KEY_NAME, Grant
+from casetrace.keys.schemas import SETTING_KEY_NAME
 from casetrace.keys.service import digest_of, list_keys
 from casetrace.keys.tables import ApiKey
+from casetrace.web.permissions import Grant
 
 _FRESH_SECONDS = 0.5
 

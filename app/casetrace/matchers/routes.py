@@ -1,11 +1,10 @@
-from typing import Annotated
+from typing import Annotated, cast
 from urllib.parse import quote
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Path, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 
-from casetrace import deletion
 from casetrace.core.pagination import Page
 from casetrace.db.database import Database
 from casetrace.jobs.service import cancel
@@ -17,6 +16,7 @@ from casetrace.matchers.schemas import (
     ScoreRequest,
     Scores,
 )
+from casetrace.matchers.scoring import Scorer
 from casetrace.matchers.tables import Matcher
 from casetrace.web.dependencies import (
     AppDatabase,
@@ -24,8 +24,13 @@ from casetrace.web.dependencies import (
     AppSettings,
     IdempotencyKey,
     Paging,
+)
+from casetrace.web.permissions import (
+    ANY_CORPUS,
     RequestGrant,
-    resources_of,
+    owner_of,
+    reads,
+    writes,
 )
 from casetrace.web.waiting import Waiting
 
@@ -33,17 +38,19 @@ router = APIRouter(tags=["matchers"])
 
 MatcherName = Annotated[str, Path(examples=["demo"])]
 
+_MATCHER = owner_of("name", lambda session, name: service.get_matcher(session, name).corpus)
+
 # Scoring has threads of its own, so that a flood of it leaves the other routes theirs.
 _SCORING_THREADS = CapacityLimiter(4)
 
 
-@router.get("/matcher-options")
+@router.get("/matcher-options", dependencies=reads(ANY_CORPUS))
 def get_matcher_options() -> MatcherOptions:
     """The presets and parameters that a matcher can be trained with."""
     return library.describe_options()
 
 
-@router.post("/matchers", status_code=status.HTTP_202_ACCEPTED)
+@router.post("/matchers", dependencies=writes(ANY_CORPUS), status_code=status.HTTP_202_ACCEPTED)
 async def start_matcher(
     body: MatcherCreate,
     waiter: Waiting,
@@ -68,14 +75,14 @@ async def start_matcher(
     return await get_matcher(body.name, waiter, database, grant)
 
 
-@router.get("/matchers")
+@router.get("/matchers", dependencies=reads(ANY_CORPUS))
 def list_matchers(page: Paging, database: AppDatabase, grant: RequestGrant) -> Page[MatcherRead]:
     """Those that the key reaches, newest first."""
     with database.read() as session:
         return service.list_matchers(session, page, grant.corpora)
 
 
-@router.get("/matchers/{name}")
+@router.get("/matchers/{name}", dependencies=reads(_MATCHER))
 async def get_matcher(
     name: MatcherName, waiter: Waiting, database: AppDatabase, grant: RequestGrant
 ) -> MatcherRead:
@@ -86,13 +93,15 @@ async def get_matcher(
     return MatcherRead.model_validate(matcher)
 
 
-@router.delete("/matchers/{name}", status_code=status.HTTP_204_NO_CONTENT)
+@router.delete(
+    "/matchers/{name}", dependencies=writes(_MATCHER), status_code=status.HTTP_204_NO_CONTENT
+)
 def delete_matcher(name: MatcherName, settings: AppSettings, database: AppDatabase) -> None:
     """Stops its training and removes its saved model. Runs that use it have their own copy."""
-    deletion.delete_matcher(settings, database, name)
+    service.delete_matcher(settings, database, name)
 
 
-@router.post("/matchers/{name}/cancel")
+@router.post("/matchers/{name}/cancel", dependencies=writes(_MATCHER))
 def cancel_matcher(name: MatcherName, database: AppDatabase) -> MatcherRead:
     """Safe to repeat. A matcher that has succeeded or failed is a 409."""
     with database.write() as session:
@@ -101,10 +110,10 @@ def cancel_matcher(name: MatcherName, database: AppDatabase) -> MatcherRead:
         return MatcherRead.model_validate(matcher)
 
 
-@router.post("/matchers/{name}/score")
+@router.post("/matchers/{name}/score", dependencies=reads(_MATCHER))
 async def score_pairs(name: MatcherName, body: ScoreRequest, request: Request) -> Scores:
     """How likely the two texts of each pair are to be about the same thing. Stores nothing."""
-    scorer = resources_of(request).scorer
+    scorer = cast(Scorer, request.app.state.scorer)
     return await to_thread.run_sync(scorer.score, name, body.pairs, limiter=_SCORING_THREADS)
 
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from casetrace.core.errors import CasetraceError, Conflict, NotFound
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
+from casetrace.db.database import Database
 from casetrace.jobs import folders
 from casetrace.jobs.tables import UNFINISHED
 from casetrace.matchers.schemas import MatcherRead
@@ -45,6 +46,13 @@ def list_matchers(
         query = query.where(Matcher.corpus.in_(corpora))
     present = MatcherRead.model_validate
     return page_of_rows(session, query, Matcher.key, page, present, descending=True)
+
+
+def delete_matcher(settings: Settings, database: Database, name: str) -> None:
+    with database.write() as session:
+        matcher = get_matcher(session, name, lock=True)
+        session.delete(matcher)
+    folders.remove_files(settings, [matcher.id])
 
 
 def unfinished_matchers(session: Session) -> list[Matcher]:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 import casetrace_models
 from casetrace.core.errors import Conflict, Invalid
 from casetrace.corpora.tables import Corpus
-from casetrace.documents.conversion import for_library
+from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
 from casetrace.pairs.tables import SPLITS, Pair, PairSet, Split
 from casetrace.runs.tables import Assignment, Cluster, Run

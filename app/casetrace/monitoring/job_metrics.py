@@ -19,7 +19,7 @@ from casetrace.db.outages import DATABASE_ERRORS
 from casetrace.jobs.heartbeats import live_devices
 from casetrace.jobs.queue import QUEUE_OF_DEVICE
 from casetrace.jobs.tables import UNFINISHED, Job, Status
-from casetrace.tasks import TASKS
+from casetrace.workflows.tasks import TASKS
 
 _ENDINGS = [status for status in get_args(Status) if status not in UNFINISHED]
 _QUANTILES = (0.5, 0.95, 1.0)

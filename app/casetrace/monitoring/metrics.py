@@ -16,6 +16,7 @@ from prometheus_client import (
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.monitoring.job_metrics import JobCollector
+from casetrace.web.permissions import NO_CORPUS, reads
 
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
@@ -50,7 +51,7 @@ class Metrics:
         self._seconds.labels(operation).observe(seconds)
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", dependencies=reads(NO_CORPUS), response_class=PlainTextResponse)
 def get_service_metrics(request: Request) -> Response:
     """Requests, queue depth and run times, in Prometheus's text format."""
     registry = cast(Metrics, request.app.state.metrics).registry

@@ -10,8 +10,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.monitoring.metrics import Metrics
-from casetrace.web.access import HEALTH_PATHS
-from casetrace.web.dependencies import GRANT
+from casetrace.web.permissions import GRANT
+from casetrace.web.urls import HEALTH_PATHS
 
 REQUEST_ID_HEADER = "X-Request-ID"
 

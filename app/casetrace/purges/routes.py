@@ -8,12 +8,17 @@ from casetrace.jobs.service import cancel
 from casetrace.purges import service, starting
 from casetrace.purges.schemas import PurgeCreate, PurgeRead
 from casetrace.web.dependencies import AppDatabase, AppQueue, CorpusName, IdempotencyKey, Paging
+from casetrace.web.permissions import CORPUS, owner_of, reads, writes
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["purges"])
 
+_PURGE = owner_of("purge_id", lambda session, id_: service.get_purge(session, id_).corpus.name)
 
-@router.post("/corpora/{name}/purges", status_code=status.HTTP_202_ACCEPTED)
+
+@router.post(
+    "/corpora/{name}/purges", dependencies=writes(CORPUS), status_code=status.HTTP_202_ACCEPTED
+)
 async def start_purge(
     name: CorpusName,
     body: PurgeCreate,
@@ -35,20 +40,20 @@ async def start_purge(
     return await get_purge(purge_id, waiter, database)
 
 
-@router.get("/corpora/{name}/purges")
+@router.get("/corpora/{name}/purges", dependencies=reads(CORPUS))
 def list_purges(name: CorpusName, page: Paging, database: AppDatabase) -> Page[PurgeRead]:
     """Newest first."""
     with database.read() as session:
         return service.list_purges(session, get_corpus(session, name), page)
 
 
-@router.get("/purges/{purge_id}")
+@router.get("/purges/{purge_id}", dependencies=reads(_PURGE))
 async def get_purge(purge_id: str, waiter: Waiting, database: AppDatabase) -> PurgeRead:
     await waiter.until_finished(purge_id)
     return await run_in_threadpool(_read_purge, database, purge_id)
 
 
-@router.post("/purges/{purge_id}/cancel")
+@router.post("/purges/{purge_id}/cancel", dependencies=writes(_PURGE))
 def cancel_purge(purge_id: str, database: AppDatabase) -> PurgeRead:
     """What it has deleted stays deleted. One that has succeeded or failed is a 409."""
     with database.write() as session:

@@ -10,7 +10,7 @@ from sqlalchemy import Select, and_, func, select
 from sqlalchemy.orm import Session
 
 import casetrace_models
-from casetrace.documents.conversion import for_library
+from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
 from casetrace_models import fold, headline

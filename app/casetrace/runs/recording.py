@@ -1,6 +1,5 @@
 """Writes a fitted clusterer's result into a run's tables."""
 
-import dataclasses
 from collections import defaultdict
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,6 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from casetrace.runs.clusters import forget_topic_words, refresh_after_deletion
-from casetrace.runs.matcher_input import params_for_users
 from casetrace.runs.schemas import Metrics
 from casetrace.runs.snapshot import Snapshot
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run, Verdict
@@ -20,7 +18,6 @@ def record_result(
     session: Session, run: Run, snapshot: Snapshot, fitted: Clusterer[Any], metrics: Metrics
 ) -> None:
     """Leaves out documents that were deleted during training. The caller has locked the run."""
-    run.params = params_for_users(run, dataclasses.asdict(fitted.params))
     run.device, run.lexicon = fitted.device_, fitted.lexicon_.to_bytes()
     run.n_documents, run.n_clusters = metrics.n_documents, metrics.n_clusters
     run.metrics, run.topics = metrics.model_dump(), fitted.topics_

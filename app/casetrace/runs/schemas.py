@@ -3,7 +3,7 @@ from typing import Any
 
 from pydantic import AliasPath, ConfigDict, Field
 
-from casetrace.core.schemas import Output, ShortText
+from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
 
 DEFAULT_METHOD = "fusion"
@@ -108,3 +108,23 @@ class Metrics(Output):
     jaccard: float | None = None
     fmi: float | None = None
     bcubed: float | None = None
+
+
+class AutoRun(Input):
+    """When workers retrain by themselves. They also start the first run."""
+
+    after_documents: int | None = Field(
+        default=None, ge=1, le=10**9, description="After this many new documents."
+    )
+    every_seconds: float | None = Field(
+        default=None, ge=1, le=10**10, description="This long after the last."
+    )
+    window_days: float | None = Field(
+        default=None,
+        gt=0,
+        le=36_500,
+        description="Train only on this many days before the newest report.",
+    )
+    request: RunCreate | None = Field(
+        default=None, description="Left out, the active run's, or else `{}`."
+    )

@@ -8,8 +8,7 @@ from sqlalchemy.orm import Session
 import casetrace_models
 from casetrace.core.settings import Settings
 from casetrace.core.times import Window
-from casetrace.documents.conversion import for_library
-from casetrace.documents.service import within
+from casetrace.documents.service import for_library, within
 from casetrace.documents.tables import Document
 from casetrace.runs.service import check_document_count
 from casetrace.runs.tables import Assignment, Run

@@ -6,17 +6,11 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Header, Path, Query, Request
 
-from casetrace.cases.indexes import Indexes
 from casetrace.core.errors import LimitExceeded
 from casetrace.core.pagination import PageRequest
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.jobs.queue import Queue
-from casetrace.keys.keyring import Keyring
-from casetrace.keys.schemas import Grant
-from casetrace.matchers.scoring import Scorer
-
-GRANT = "casetrace.grant"  # where `Gate` leaves it in a request's scope
 
 _DEFAULT_PAGE_SIZE = 100
 
@@ -30,18 +24,11 @@ class Resources:
     settings: Settings
     database: Database
     queue: Queue
-    scorer: Scorer
-    indexes: Indexes
-    keyring: Keyring
     stopping: threading.Event  # set when the server has been told to stop
 
 
 def resources_of(request: Request) -> Resources:
     return cast(Resources, request.app.state.resources)
-
-
-def grant_of(request: Request) -> Grant:
-    return cast(Grant, request.scope[GRANT])
 
 
 # These are async only so that FastAPI does not send each to a thread.
@@ -55,18 +42,6 @@ async def _database(request: Request) -> Database:
 
 async def _queue(request: Request) -> Queue:
     return resources_of(request).queue
-
-
-async def _indexes(request: Request) -> Indexes:
-    return resources_of(request).indexes
-
-
-async def _grant(request: Request) -> Grant:
-    return grant_of(request)
-
-
-async def _key_name(request: Request) -> str | None:
-    return grant_of(request).key_name
 
 
 async def page_request(
@@ -84,9 +59,6 @@ AppSettings = Annotated[Settings, Depends(_settings)]
 AppDatabase = Annotated[Database, Depends(_database)]
 AppQueue = Annotated[Queue, Depends(_queue)]
 Paging = Annotated[PageRequest, Depends(page_request)]
-AppIndexes = Annotated[Indexes, Depends(_indexes)]
-RequestGrant = Annotated[Grant, Depends(_grant)]
-KeyName = Annotated[str | None, Depends(_key_name)]
 CorpusName = Annotated[str, Path(examples=["news"])]
 PairSetName = Annotated[str, Path(examples=["questions"])]
 IdempotencyKey = Annotated[

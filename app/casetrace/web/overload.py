@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from casetrace.core.errors import Busy, CasetraceError, Unavailable
 from casetrace.core.settings import Settings
-from casetrace.web.access import is_open
+from casetrace.web.urls import is_open
 
 
 def is_never_held_up(scope: Scope) -> bool:

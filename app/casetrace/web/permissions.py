@@ -1,75 +1,94 @@
-"""What a key may do. A new route is closed to a limited key unless its path names an owner."""
+"""What a key may do. Each route declares what it needs, as in `dependencies=reads(RUN)`."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, cast
 
-from fastapi import Request
+from fastapi import Depends, Request, params
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
-from casetrace.cases.service import get_case, get_correction
 from casetrace.core.errors import Forbidden
-from casetrace.corpora.tables import Corpus
-from casetrace.db.database import Database
-from casetrace.imports.service import get_import
-from casetrace.keys.schemas import Grant
-from casetrace.matchers.service import get_matcher
-from casetrace.purges.service import get_purge
-from casetrace.runs.service import get_run
-from casetrace.web.dependencies import grant_of, resources_of
+from casetrace.web.dependencies import resources_of
 
-_POSTS_THAT_STORE_NOTHING = {"assign_documents", "score_pairs"}
-_SAME_FOR_EVERYONE = {"list_methods", "get_matcher_options"}
-_HOLD_TO_THE_GRANT_THEMSELVES = {"list_corpora", "create_corpus", "list_matchers", "start_matcher"}
+GRANT = "casetrace.grant"  # where authentication leaves it in a request's scope
+
+Owner = Callable[[Request], Awaitable[str | None]]
+"""Finds the name of the corpus that a request is about, or None if it belongs to no corpus."""
 
 
-def _corpus_of(get: Callable[[Session, str], Any]) -> Callable[[Session, str], str | None]:
-    def find(session: Session, identifier: str) -> str | None:
-        corpus_key = get(session, identifier).corpus_key
-        return None if corpus_key is None else session.get_one(Corpus, corpus_key).name
+@dataclass(frozen=True)
+class Grant:
+    """What a request may do."""
 
-    return find
+    key_name: str | None  # None on a service that has never had a key
+    read_only: bool = False
+    corpora: frozenset[str] | None = None  # None for everything
 
-
-# For /v1/COLLECTION/IDENTIFIER and all below it: the name of the corpus that it belongs to.
-_OWNERS: dict[str, Callable[[Session, str], str | None]] = {
-    "cases": _corpus_of(get_case),
-    "corrections": _corpus_of(get_correction),
-    "imports": _corpus_of(get_import),
-    "purges": _corpus_of(get_purge),
-    "runs": _corpus_of(get_run),
-    "matchers": lambda session, name: get_matcher(session, name).corpus,
-}
-
-
-async def authorize(request: Request) -> None:
-    """A dependency of every route that is not open."""
-    grant, operation = grant_of(request), request.scope["route"].name
-    if grant.read_only and request.method != "GET" and operation not in _POSTS_THAT_STORE_NOTHING:
-        detail = f"Key {grant.key_name!r} can only read. Use a read-write key."
-        raise Forbidden("read_only_key", detail)
-    if grant.corpora is None or operation in _SAME_FOR_EVERYONE | _HOLD_TO_THE_GRANT_THEMSELVES:
-        return
-    grant.require_corpus(await _find_owner(request))
+    def require_corpus(self, name: str | None) -> None:
+        """None stands for whatever belongs to no corpus, such as a pair set."""
+        if self.corpora is not None and name not in self.corpora:
+            raise Forbidden(
+                "corpus_not_allowed",
+                f"Key {self.key_name!r} reaches only what belongs to these corpora: "
+                f"{', '.join(sorted(self.corpora))}. Use another key.",
+            )
 
 
-def check_named_matcher(database: Database, grant: Grant, params: Mapping[str, Any]) -> None:
-    """A run's `params` can reach into another corpus, through a matcher mined from it."""
-    name = params.get("matcher")
-    if grant.corpora is not None and name and isinstance(name, str):
-        grant.require_corpus(_read_owner(database, "matchers", name))
+@dataclass(frozen=True)
+class Permission:
+    stores: bool
+    owner: Owner | None
+
+    async def __call__(self, request: Request) -> None:
+        grant = await _grant(request)
+        if grant.read_only and self.stores:
+            detail = f"Key {grant.key_name!r} can only read. Use a read-write key."
+            raise Forbidden("read_only_key", detail)
+        if grant.corpora is not None and self.owner is not None:
+            grant.require_corpus(await self.owner(request))
 
 
-async def _find_owner(request: Request) -> str | None:
-    match request.scope["path"].split("/"):
-        case ["", "v1", "corpora", str(name), *_]:
-            return name
-        case ["", "v1", collection, identifier, *_] if collection in _OWNERS:
-            database = resources_of(request).database
-            return await run_in_threadpool(_read_owner, database, collection, identifier)
+def reads(owner: Owner | None) -> list[params.Depends]:
+    """Also for a POST that stores nothing."""
+    return [Depends(Permission(stores=False, owner=owner))]
+
+
+def writes(owner: Owner | None) -> list[params.Depends]:
+    return [Depends(Permission(stores=True, owner=owner))]
+
+
+def owner_of(parameter: str, find: Callable[[Session, str], str | None]) -> Owner:
+    """`find` gives the corpus's name for the value of a path parameter."""
+
+    def read(request: Request) -> str | None:
+        with resources_of(request).database.read() as session:
+            return find(session, request.path_params[parameter])
+
+    return lambda request: run_in_threadpool(read, request)
+
+
+async def _named_corpus(request: Request) -> str:
+    return cast(str, request.path_params["name"])
+
+
+async def _no_corpus(_request: Request) -> None:
     return None
 
 
-def _read_owner(database: Database, collection: str, identifier: str) -> str | None:
-    with database.read() as session:
-        return _OWNERS[collection](session, identifier)
+CORPUS: Owner = _named_corpus
+NO_CORPUS: Owner = _no_corpus  # closed to a key that is limited to corpora
+ANY_CORPUS = None  # the route is the same for every key, or asks the grant itself
+
+
+# These are async only so that FastAPI does not send each to a thread.
+async def _grant(request: Request) -> Grant:
+    return cast(Grant, request.scope[GRANT])
+
+
+async def _key_name(request: Request) -> str | None:
+    return (await _grant(request)).key_name
+
+
+RequestGrant = Annotated[Grant, Depends(_grant)]
+KeyName = Annotated[str | None, Depends(_key_name)]

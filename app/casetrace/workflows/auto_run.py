@@ -9,17 +9,16 @@ from sqlalchemy.orm import Session
 from casetrace.core.errors import CasetraceError, Invalid
 from casetrace.core.settings import Settings
 from casetrace.core.times import DEFAULT_TIMEZONE, now, parse_window
-from casetrace.corpora.schemas import AutoRun
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.documents.service import newest_date
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.tables import UNFINISHED
-from casetrace.runs.schemas import RunCreate
+from casetrace.runs.schemas import AutoRun, RunCreate
 from casetrace.runs.service import get_run
-from casetrace.runs.starting import resolve_params, start_run
 from casetrace.runs.tables import Run
+from casetrace.workflows.run_starting import resolve_params, start_run
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,6 @@ from casetrace.core.times import Window, now
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace.deletion import delete_documents
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.jobs.attempt import Attempt, Superseded
@@ -18,6 +17,7 @@ from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.purges.service import get_purge
 from casetrace.purges.tables import Purge
 from casetrace.runs.tables import Run
+from casetrace.workflows.deletion import delete_documents
 
 _LARGEST_BATCH = 500  # on SQLite every other writer waits for one
 

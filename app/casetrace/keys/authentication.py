@@ -4,14 +4,25 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from casetrace.core.errors import Forbidden, Unauthorized
 from casetrace.core.settings import Settings
 from casetrace.keys.keyring import Keyring
-from casetrace.keys.schemas import Grant
+from casetrace.web.permissions import GRANT, Grant
+from casetrace.web.urls import is_open
 
-HEALTH_PATHS = {"/healthz", "/readyz"}
-_OPEN_PATHS = HEALTH_PATHS | {"/", "/openapi.json", "/docs", "/console"}
+
+class Authentication:
+    """Turns strangers away before their bodies are read."""
+
+    def __init__(self, app: ASGIApp, settings: Settings, keyring: Keyring) -> None:
+        self._app, self._settings, self._keyring = app, settings, keyring
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not is_open(scope["path"]):
+            scope[GRANT] = await _identify(self._settings, self._keyring, Headers(scope=scope))
+        await self._app(scope, receive, send)
 
 
 def is_loopback(host: str) -> bool:
@@ -19,11 +30,7 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host == "localhost"
 
 
-def is_open(path: str) -> bool:
-    return path in _OPEN_PATHS or path.startswith(("/docs/", "/console/"))
-
-
-async def identify(settings: Settings, keyring: Keyring, headers: Headers) -> Grant:
+async def _identify(settings: Settings, keyring: Keyring, headers: Headers) -> Grant:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     secret = secret.strip(" ") if scheme.lower() == "bearer" else ""
     if grant := keyring.setting_grant(secret):

@@ -23,9 +23,9 @@ from casetrace.db.database import Database
 from casetrace.db.outages import DATABASE_ERRORS, cause_of
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
-from casetrace.purges.purging import delete_some_expired
-from casetrace.runs.automatic import start_if_due
 from casetrace.runs.pruning import prune_models
+from casetrace.workflows.auto_run import start_if_due
+from casetrace.workflows.purging import delete_some_expired
 from casetrace_models import Features
 
 _REST_SECONDS = 1.0

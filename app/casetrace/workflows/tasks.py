@@ -7,8 +7,8 @@ from casetrace.core.settings import Settings
 from casetrace.imports.importing import import_file
 from casetrace.jobs.child import Task, perform
 from casetrace.matchers.training import train_matcher
-from casetrace.purges.purging import purge
-from casetrace.runs.training import train
+from casetrace.workflows.purging import purge
+from casetrace.workflows.run_training import train
 
 TASKS: dict[str, Task] = {
     "run": train,

@@ -1,4 +1,4 @@
-"""Deleting reaches across features, so it stands above them all."""
+"""Deletes documents, runs, corpora and pair sets, with all that was made of them."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,15 +13,14 @@ from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace.documents.conversion import for_library
-from casetrace.documents.service import get_document
+from casetrace.documents.service import for_library, get_document
 from casetrace.documents.tables import Document
 from casetrace.imports.service import forget_in_previews
 from casetrace.imports.tables import Import
 from casetrace.jobs.folders import remove_files
 from casetrace.jobs.service import fail
 from casetrace.jobs.tables import Job
-from casetrace.matchers.service import get_matcher, unfinished_matchers
+from casetrace.matchers.service import unfinished_matchers
 from casetrace.matchers.tables import Matcher
 from casetrace.pairs.service import get_pair_set
 from casetrace.purges.tables import Purge
@@ -93,13 +92,6 @@ def delete_pair_set(settings: Settings, database: Database, name: str) -> None:
         session.delete(pair_set)
     remove_files(settings, job_ids)
     database.clear_log()
-
-
-def delete_matcher(settings: Settings, database: Database, name: str) -> None:
-    with database.write() as session:
-        matcher = get_matcher(session, name, lock=True)
-        session.delete(matcher)
-    remove_files(settings, [matcher.id])
 
 
 def _delete_jobs(session: Session, keys: Select[int]) -> list[str]:

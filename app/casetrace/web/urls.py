@@ -1,26 +1,27 @@
-"""Turns strangers and unusable URLs away before their bodies are read."""
+"""Says which paths need no key, and refuses unusable URLs before their bodies are read."""
 
 import re
 
-from starlette.datastructures import Headers, QueryParams
+from starlette.datastructures import QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from casetrace.core.errors import Invalid
 from casetrace.core.schemas import LONGEST_PARAMETER
-from casetrace.web.access import identify, is_open
-from casetrace.web.dependencies import GRANT, Resources
 
+HEALTH_PATHS = {"/healthz", "/readyz"}
+_OPEN_PATHS = HEALTH_PATHS | {"/", "/openapi.json", "/docs", "/console"}
 _LONGEST_PATH = 2 * LONGEST_PARAMETER
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, resources: Resources) -> None:
+def is_open(path: str) -> bool:
+    return path in _OPEN_PATHS or path.startswith(("/docs/", "/console/"))
+
+
+class UrlCheck:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._settings, self._keyring = resources.settings, resources.keyring
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not is_open(scope["path"]):
-            scope[GRANT] = await identify(self._settings, self._keyring, Headers(scope=scope))
         _check_url(scope["path"], scope["query_string"])
         await self._app(scope, receive, send)
 

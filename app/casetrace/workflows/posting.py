@@ -1,11 +1,8 @@
 """Stores a batch of documents in one transaction, and gives a small batch its cases in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from sqlalchemy import insert, select
-from sqlalchemy.orm import Session
-from sqlalchemy.orm.attributes import flag_modified
+from sqlalchemy import select
 
 import casetrace_models
 from casetrace.cases import arrivals
@@ -14,18 +11,17 @@ from casetrace.cases.features import FeatureStore
 from casetrace.cases.indexes import Indexes
 from casetrace.cases.tables import Membership
 from casetrace.core.errors import Invalid
-from casetrace.core.schemas import Failure, canonical_json
+from casetrace.core.schemas import Failure
 from casetrace.core.settings import Settings
-from casetrace.core.times import now
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace.db.tables import Rows, in_chunks
-from casetrace.documents.conversion import for_library
+from casetrace.db.tables import in_chunks
 from casetrace.documents.intake import NewDocument, admit, check_count, usable_id
 from casetrace.documents.schemas import BatchReceipt, DocumentReceipt
+from casetrace.documents.service import for_library
+from casetrace.documents.storing import find_stored, prepare_rows
 from casetrace.documents.tables import Document
-from casetrace_models import fold
 
 
 def post_documents(
@@ -72,7 +68,7 @@ def _store_and_place(
         catch_up(indexes.database, corpus)
         store.extract(_new_texts(indexes.database, corpus, documents))
     with indexes.writing(corpus.name) as (session, corpus, mirror):
-        created, updated = store_rows(session, corpus, rows)
+        created, updated = arrivals.store_documents(session, corpus, rows)
         case_ids: dict[str, str | None] = {}
         for ids in in_chunks(list(rows), arrivals.MOST_AT_ONCE):
             posted = (Document.corpus_key == corpus.key) & Document.id.in_(ids)
@@ -91,67 +87,6 @@ def _new_texts(
 ) -> list[casetrace_models.Document]:
     """Crawlers send the same documents again and again, and those need no reading."""
     with database.read() as session:
-        stored = _find_stored(session, corpus, [document.id for document in documents])
+        stored = find_stored(session, corpus, [document.id for document in documents])
         known = {for_library(each) for each in stored if each.assignment != "pending"}
     return [text for text in map(for_library, documents) if text not in known]
-
-
-def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
-    """The slow part, to do before the write transaction. The last document of each id wins."""
-    return {
-        document.id: {name: value for name, value in vars(document).items() if name != "date_doubt"}
-        | {"search_text": fold(f"{document.title or ''}\n{document.text or ''}")}
-        for document in documents
-    }
-
-
-def store_rows(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
-    """Returns the numbers created and updated. The caller holds the corpus's lock."""
-    new, updated, edited = dict(rows), 0, []
-    for stored in _find_stored(session, corpus, list(rows)):
-        version = stored.version
-        updated += _replace(stored, new.pop(stored.id))
-        if stored.version != version:
-            edited.append(stored)
-    arrivals.note_edited(session, corpus, edited)
-    if new:
-        # On the connection, as the ORM would spend as long on each row as the database does.
-        statement = insert(Document).values(corpus_key=corpus.key, version=1, received_at=now())
-        session.connection().execute(statement, list(new.values()))
-        arrivals.note_new(session, corpus, list(new))
-    corpus.document_count += len(new)
-    return len(new), updated
-
-
-def count_changes(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
-    """What `store_rows` would return."""
-    found = _find_stored(session, corpus, list(rows))
-    changes = [_differs(stored, rows[stored.id]) for stored in found]
-    return len(rows) - len(changes), sum(changes)
-
-
-def _find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Document]:
-    for some_ids in in_chunks(ids):
-        query = select(Document).where(Document.corpus_key == corpus.key, Document.id.in_(some_ids))
-        yield from session.scalars(query)
-
-
-def _differs(stored: Document, row: dict[str, Any]) -> bool:
-    return not all(_same(getattr(stored, name), row[name]) for name in row.keys() - {"search_text"})
-
-
-def _replace(stored: Document, row: dict[str, Any]) -> bool:
-    if not _differs(stored, row):
-        return False
-    before = for_library(stored)
-    for name, value in row.items():
-        setattr(stored, name, value)
-    flag_modified(stored, "user_metadata")  # SQLAlchemy, too, takes true for 1
-    if for_library(stored) != before:
-        stored.version += 1
-    return True
-
-
-def _same(old: object, new: object) -> bool:
-    # In Python, true equals 1.
-    return canonical_json(old) == canonical_json(new) if isinstance(new, dict) else old == new

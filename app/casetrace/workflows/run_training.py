@@ -1,5 +1,6 @@
 """The work of a run, as done in its child process."""
 
+import dataclasses
 import time
 from functools import partial
 from typing import Any
@@ -11,8 +12,8 @@ from casetrace.db.database import Database
 from casetrace.db.outages import patiently
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
+from casetrace.matchers.run_input import message_for_users, params_for_library, params_for_users
 from casetrace.runs import service
-from casetrace.runs.matcher_input import message_for_users, params_for_library
 from casetrace.runs.methods import build_clusterer, measure
 from casetrace.runs.recording import record_result, verdicts_of
 from casetrace.runs.schemas import Metrics
@@ -94,7 +95,7 @@ def _store(
         run = service.lock_run(session, attempt.job_id)
         attempt.update(session, stage="saving")  # a commit whose answer was lost ends it here
         record_result(session, run, snapshot, fitted, metrics)
-        run.stamp = stamp
+        run.stamp, run.params = stamp, params_for_users(run, dataclasses.asdict(fitted.params))
         succeed(attempt, session)
         if service.should_activate(session, run):
             activation.apply(session, run)

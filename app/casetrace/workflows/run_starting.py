@@ -13,7 +13,7 @@ from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import within
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.starting import find_repeated, new_job, queue_training
-from casetrace.runs.matcher_input import keep_matcher
+from casetrace.matchers.run_input import keep_matcher
 from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.service import check_document_count, should_activate

@@ -14,7 +14,7 @@ _AT_ONCE = 6
 _LONGEST_TURN_SECONDS = 0.5  # a search or an export then goes on beside the others
 
 
-class ReadsTakeTurns:
+class ReadLimiter:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._turns = asyncio.Semaphore(_AT_ONCE)

@@ -1,18 +1,23 @@
-"""A case's documents, and where they come from."""
+"""Pages of a corpus's or a case's documents, and of where they come from."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import func, literal, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
+from casetrace.cases.service import get_case_of, heir_of
 from casetrace.cases.tables import Case, Membership
-from casetrace.core.pagination import Page, PageRequest
+from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.times import Window
+from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.ordering import Ordering
 from casetrace.dashboard.schemas import CaseDocument, DocumentSort, SourceRead
 from casetrace.documents.schemas import DocumentRead
-from casetrace.documents.tables import Document
+from casetrace.documents.service import within
+from casetrace.documents.tables import AssignmentState, Document
+from casetrace_models import fold
 
 _ORIGINAL_FIRST = (
     Membership.silent,
@@ -27,6 +32,42 @@ _FOLDED = (
     .label("rank"),
 )
 _UNFOLDED = (literal(1).label("copies"), literal(1).label("rank"))
+
+
+def list_documents(
+    session: Session,
+    corpus: Corpus,
+    page: PageRequest,
+    *,
+    window: Window,
+    ids: Sequence[str] | None,
+    phrase: str | None,
+    source: str | None,
+    case_id: str | None,
+    assignment: AssignmentState | None,
+) -> Page[DocumentRead]:
+    query = select(Document).where(*within(corpus, window))
+    if ids:
+        query = query.where(Document.id.in_(ids))
+    if phrase:
+        query = query.where(Document.search_text.contains(fold(phrase), autoescape=True))
+    if source is not None:
+        query = query.where(Document.source == source)
+    if case_id is not None:
+        case = heir_of(session, get_case_of(session, corpus, case_id))
+        held = select(Membership.document_key).filter_by(case_key=case.key).correlate(None)
+        query = query.where(Document.key.in_(held))
+    present = DocumentRead.model_validate
+    if assignment is None:
+        return page_of_rows(session, query, Document.key, page, present)
+    # Paged by the memberships, whose index leads straight to those that pass, few or many.
+    members = query.with_only_columns(Membership).join_from(Membership, Document)
+    members = members.where(
+        Membership.corpus_key == corpus.key, Membership.assignment == assignment
+    )
+    members = members.options(selectinload(Membership.document))
+    order = Membership.document_key
+    return page_of_rows(session, members, order, page, lambda member: present(member.document))
 
 
 def list_members(

@@ -1,0 +1,1 @@
+"""What reaches across features: posting, starting and finishing a run, deleting, and upkeep."""
