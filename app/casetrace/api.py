@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from casetrace import __version__
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.routes import router as cases
 from casetrace.console import serve_console
 from casetrace.core.settings import Settings

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from casetrace.cases.arrivals import place_some_due, store_documents
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement.arrivals import place_some_due, store_documents
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.intake import admit
 from casetrace.documents.storing import prepare_rows

@@ -1,4 +1,4 @@
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus
 from casetrace.db.migration import open_migrated

@@ -2,7 +2,7 @@
 
 import pytest
 
-from casetrace.cases.arrivals import store_documents
+from casetrace.cases.placement.arrivals import store_documents
 from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus, get_corpus
 from casetrace.db.migration import open_migrated

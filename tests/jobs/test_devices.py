@@ -1,7 +1,7 @@
 import pytest
 
 from casetrace.jobs import devices
-from casetrace.jobs.heartbeats import beat, mark_dead
+from casetrace.jobs.liveness import mark_dead, record_beat
 from tests.reports import reports
 from tests.service import problem
 
@@ -10,7 +10,7 @@ def test_runs_for_a_gpu_wait_for_its_worker_and_hold_up_no_others(sqlite_site):
     api = sqlite_site.serve(worker_timeout_seconds=3600).api
     corpus = api.new_corpus(reports())
     with sqlite_site.database().write() as session:  # a worker that has one, and takes no run
-        beat(session, "gpu-host", ["cpu", "cuda"])
+        record_beat(session, "gpu-host", ["cpu", "cuda"])
     waiting = [api.start_run(corpus, device=device) for device in ("cuda", "auto")]
     api.train(corpus, device="cpu")
     assert [api.read(run)["status"] for run in waiting] == ["queued", "queued"]

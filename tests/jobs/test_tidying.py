@@ -7,7 +7,7 @@ from sqlalchemy import delete, update
 from casetrace.corpora.tables import Corpus
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.tables import Job
-from casetrace.runs.pruning import prune_models
+from casetrace.runs.service import prune_models
 
 
 def give_files(site, job_id, *folders):

@@ -7,14 +7,14 @@ import pytest
 from sqlalchemy import update
 
 from casetrace.core.times import now
-from casetrace.jobs import heartbeats, watch
+from casetrace.jobs import liveness
 from casetrace.jobs.tables import Heartbeat
 
 
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(seconds=0, monotonic=lambda: clock.seconds)
-    monkeypatch.setattr(watch, "time", clock)
+    monkeypatch.setattr(liveness, "time", clock)
     return clock
 
 
@@ -22,12 +22,14 @@ def test_silence_counts_only_after_a_whole_timeout_in_which_others_could_have_be
     site, database, clock
 ):
     timeout = 3600
-    own = watch.Watch(site.settings(worker_timeout_seconds=timeout), database, "own", ["cpu"])
+    own = liveness.HeartbeatMonitor(
+        site.settings(worker_timeout_seconds=timeout), database, "own", ["cpu"]
+    )
     others = {"alive", "silent", "stopped"}
     with database.write() as session:
         for worker_id in others:
-            heartbeats.beat(session, worker_id, ["cpu"])
-        heartbeats.mark_dead(session, "stopped")
+            liveness.record_beat(session, worker_id, ["cpu"])
+        liveness.mark_dead(session, "stopped")
         silent = update(Heartbeat).filter_by(worker_id="silent")
         session.execute(silent.values(beat_at=now() - timedelta(seconds=2 * timeout)))
 

@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.features import Reader
+from casetrace.cases.features import SignatureReader, load_reader
 from casetrace.cases.members import Member
-from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures
+from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures, StoredWeights
+from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
-from casetrace_models import Profile, TermWeights, fold, headline
+from casetrace_models import Lexicon, Profile, TermWeights, fold, headline
 
 _MOST_PINS = 50
 _NAME_CANDIDATES = 60
@@ -37,13 +38,13 @@ NO_DESCRIPTION = Description("", [], [], [], "", b"")
 class Describer:
     """Remembers its descriptions by the features that went into them."""
 
-    def __init__(self, reader: Reader, weights: TermWeights) -> None:
+    def __init__(self, reader: SignatureReader, weights: TermWeights) -> None:
         self.reader, self.weights = reader, weights
         self._known: dict[tuple[tuple[int, ...], tuple[int, ...]], Description] = {}
 
     @classmethod
     def learn(
-        cls, session: Session, reader: Reader, groups: Mapping[int, Sequence[Member]]
+        cls, session: Session, reader: SignatureReader, groups: Mapping[int, Sequence[Member]]
     ) -> Self:
         """With the weights that tell these cases apart."""
         samples = (sample_of(members, TermWeights.SAMPLE) for members in groups.values())
@@ -116,3 +117,15 @@ def _description(name: str, profile: Profile) -> Description:
     ]
     names = as_lines(profile.names)
     return Description(name, profile.keywords, elements, profile.region, names, profile.to_bytes())
+
+
+def load_describer(session: Session, corpus: Corpus) -> Describer:
+    """With the corpus's lexicon and weights. Before the first activation, words weigh the same."""
+    data = session.scalar(select(StoredWeights.data).filter_by(corpus_key=corpus.key))
+    weights = TermWeights.learn([]) if data is None else TermWeights.from_bytes(data)
+    return Describer(load_reader(session, corpus), weights)
+
+
+def store_weights(session: Session, corpus: Corpus, lexicon: Lexicon, weights: TermWeights) -> None:
+    stored = {"data": weights.to_bytes(), "lexicon": lexicon.to_bytes()}
+    session.merge(StoredWeights(corpus_key=corpus.key, **stored))

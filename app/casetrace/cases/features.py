@@ -126,7 +126,7 @@ class FeatureStore:
             yield found | {outdated[each.key]: it for each, it in zip(documents, anew, strict=True)}
 
 
-class Reader:
+class SignatureReader:
     """Gives documents' signatures, as one lexicon reads their stored features."""
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon) -> None:
@@ -161,16 +161,16 @@ class Reader:
         return {key: signature for batch in batches for key, signature in batch.items()}
 
 
-def load_reader(session: Session, corpus: Corpus) -> Reader:
+def load_reader(session: Session, corpus: Corpus) -> SignatureReader:
     """With the lexicon that the cases were described with. Before any, only the aliases count."""
     data = session.scalar(select(StoredWeights.lexicon).filter_by(corpus_key=corpus.key))
     lexicon = Lexicon().with_aliases(corpus.aliases) if data is None else _open_lexicon(data)
-    return Reader(corpus, lexicon)
+    return SignatureReader(corpus, lexicon)
 
 
 def reader_for(
     session: Session, corpus: Corpus, stamp: str | None, lexicon: bytes | None, keys: Sequence[int]
-) -> Reader:
+) -> SignatureReader:
     """With a run's lexicon, or if other features made that, with one learned of these documents."""
     store = FeatureStore(corpus)
     if lexicon is not None and stamp == store.stamp:
@@ -179,7 +179,7 @@ def reader_for(
         sample = keys[:: len(keys) // _MOST_LEARNED_FROM + 1]
         batches = store.load(session, StoredFeatures.document_key.expression, sample)
         learned = Lexicon.learn(features for batch in batches for features in batch.values())
-    return Reader(corpus, learned.with_aliases(corpus.aliases))
+    return SignatureReader(corpus, learned.with_aliases(corpus.aliases))
 
 
 _open_lexicon = lru_cache(maxsize=8)(Lexicon.from_bytes)

@@ -12,7 +12,7 @@ from casetrace.documents.tables import AssignmentState
 
 @dataclass(slots=True)
 class Member:
-    """The columns of a `Membership` that a `Ledger` changes."""
+    """The columns of a `Membership` that a `ChangeSet` changes."""
 
     document_key: int
     case_key: int | None

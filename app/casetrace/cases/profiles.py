@@ -5,8 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from sqlalchemy import Select, delete, insert, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.describing import NO_DESCRIPTION, Describer, Description, make_searchable
-from casetrace.cases.indexes import load_describer
+from casetrace.cases.describing import (
+    NO_DESCRIPTION,
+    Describer,
+    Description,
+    load_describer,
+    make_searchable,
+)
 from casetrace.cases.members import Member, read_members
 from casetrace.cases.tables import Case, CaseProfile, Membership
 from casetrace.corpora.service import get_corpus

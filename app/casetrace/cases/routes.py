@@ -4,8 +4,12 @@ from typing import Annotated, cast
 from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 
-from casetrace.cases import activation, assigning, corrections, feed, service, undoing
-from casetrace.cases.indexes import Indexes
+from casetrace.cases import service
+from casetrace.cases.activation import activating
+from casetrace.cases.changes import feed
+from casetrace.cases.corrections import correcting, undoing
+from casetrace.cases.placement import assigning
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.schemas import (
     AssignedBatch,
     CaseCreate,
@@ -62,7 +66,10 @@ def assign_documents(
     name: CorpusName, body: DocumentBatch, settings: AppSettings, indexes: AppIndexes
 ) -> AssignedBatch:
     """The case that each document would join if it were posted alone. Stores nothing."""
-    return AssignedBatch(items=assigning.assign(settings, indexes, name, body.documents))
+    with indexes.database.read() as session:
+        corpus = get_corpus(session, name)
+    activating.catch_up(indexes.database, corpus)
+    return AssignedBatch(items=assigning.assign(settings, indexes, corpus, body.documents))
 
 
 @router.post(
@@ -75,7 +82,7 @@ def create_case(
     name: CorpusName, body: CaseCreate, response: Response, database: AppDatabase, key: KeyName
 ) -> CaseRead:
     """Take documents into a new case and pin them there. This is also how to split a case."""
-    case = corrections.create_case(database, name, body, key)
+    case = correcting.create_case(database, name, body, key)
     response.headers["Location"] = f"/v1/cases/{case.id}"
     return case
 
@@ -83,13 +90,13 @@ def create_case(
 @router.patch("/cases/{case_id}", dependencies=writes(CASE), tags=["cases"])
 def rename_case(case_id: str, body: CaseUpdate, database: AppDatabase, key: KeyName) -> CaseRead:
     """A merged case is a 409 with `merged_into`."""
-    return corrections.rename(database, case_id, body.name, key)
+    return correcting.rename(database, case_id, body.name, key)
 
 
 @router.post("/cases/{case_id}/merge", dependencies=writes(CASE), tags=["cases"])
 def merge_cases(case_id: str, body: CaseMerge, database: AppDatabase, key: KeyName) -> CaseRead:
     """The named cases join this one, and the documents of all of them are pinned."""
-    return corrections.merge(database, case_id, body.case_ids, key)
+    return correcting.merge(database, case_id, body.case_ids, key)
 
 
 @router.post("/corpora/{name}/moves", dependencies=writes(CORPUS), tags=["cases"])
@@ -97,7 +104,7 @@ def move_documents(
     name: CorpusName, body: Move, database: AppDatabase, key: KeyName
 ) -> CorrectionRead:
     """Pin documents to a case, or to none. Their look-alikes that arrive later go the same way."""
-    return corrections.move(database, name, body, key)
+    return correcting.move(database, name, body, key)
 
 
 @router.get("/corpora/{name}/corrections", dependencies=reads(CORPUS), tags=["cases"])
@@ -151,7 +158,7 @@ async def list_changes(
 @router.post("/runs/{run_id}/activate", dependencies=writes(RUN), tags=["runs"])
 def activate_run(run_id: str, database: AppDatabase) -> RunRead:
     """Make a finished run's clusters its corpus's cases. An older run rolls the cases back."""
-    activation.activate_run(database, run_id)
+    activating.activate_run(database, run_id)
     with database.read() as session:
         return RunRead.model_validate(get_run(session, run_id))
 

@@ -1,6 +1,6 @@
 """Whoever writes to these tables holds the lock on the corpus's row.
 
-A document changes its case only through `Ledger`.
+A document changes its case only through `ChangeSet`.
 """
 
 from datetime import datetime

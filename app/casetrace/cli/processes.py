@@ -13,7 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from casetrace.api import create_app
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.core.errors import SetupError
 from casetrace.core.logs import configure_logs
 from casetrace.core.settings import Settings

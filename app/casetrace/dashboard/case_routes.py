@@ -10,8 +10,7 @@ from casetrace.cases.schemas import GrowingCase
 from casetrace.core.pagination import Page, page_of_list
 from casetrace.core.times import parse_window
 from casetrace.dashboard import documents, related, timeline
-from casetrace.dashboard.growth import Growth
-from casetrace.dashboard.parameters import GrowthWindow
+from casetrace.dashboard.growth import Growth, GrowthWindow
 from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
 from casetrace.dashboard.schemas import (
     CaseDocument,

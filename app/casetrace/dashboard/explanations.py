@@ -1,23 +1,26 @@
 """Why a document is in its case, or in none."""
 
-from collections.abc import Iterable
+import heapq
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.features import FeatureStore
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.tables import Case, Correction, Membership, Pin
 from casetrace.core.schemas import ElementRead
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
-from casetrace.dashboard.nearest import nearest_reports, reports_to_compare
-from casetrace.dashboard.schemas import Explanation, Reason, RunnerUp
+from casetrace.dashboard.briefs import briefs_by_key
+from casetrace.dashboard.schemas import Explanation, NearReport, Reason, RunnerUp
 from casetrace.documents.service import for_library, get_document
 from casetrace.documents.tables import Document
 from casetrace_models import CaseIndex, Features, Profile, Signature, TermWeights
 
 _LONGEST_REPOST_CHAIN = 20
+_NEAREST_SHOWN = 5
+_MOST_COMPARED = 300
 
 
 def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation:
@@ -53,8 +56,8 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
 
     if compared := case or rival:
         with indexes.database.read() as session:
-            others = reader.signatures(session, reports_to_compare(session, compared, member))
-            nearest = nearest_reports(session, compared, others, signature, weights)
+            others = reader.signatures(session, _reports_to_compare(session, compared, member))
+            nearest = _nearest_reports(session, compared, others, signature, weights)
         explanation.nearest_reports = nearest
         if case:
             rest = _rest_of_case(signature, others.values(), weights)
@@ -139,3 +142,44 @@ def _pinned_by(session: Session, member: Membership) -> str | None:
     if member.move_key is not None:
         pins = pins.where(Correction.key == member.move_key)
     return session.scalar(pins.order_by(Correction.key.desc()).limit(1))
+
+
+def _nearest_reports(
+    session: Session,
+    case: Case,
+    others: Mapping[int, Signature],
+    signature: Signature,
+    weights: TermWeights,
+) -> list[NearReport]:
+    """The nearest first, and only one of each set of copies. `others` are by document key."""
+    earliest_copies = {others[key].copy_key: key for key in sorted(others, reverse=True)}
+    similarities = {
+        key: round(weights.similarity(signature, others[key]), 4)
+        for key in earliest_copies.values()
+    }
+    nearest = heapq.nlargest(_NEAREST_SHOWN, similarities, key=similarities.__getitem__)
+    briefs = briefs_by_key(session, nearest)
+    return [
+        NearReport(**dict(briefs[key]), case_id=case.id, similarity=similarities[key])
+        for key in nearest
+        if similarities[key] > 0
+    ]
+
+
+def _reports_to_compare(session: Session, case: Case, member: Membership) -> list[int]:
+    """All of a small case. Of a large one, those published just before and after the document."""
+    others = select(Membership.document_key).where(
+        Membership.case_key == case.key,
+        Membership.document_key != member.document_key,
+        ~Membership.silent,
+    )
+    if case.size <= _MOST_COMPARED:
+        return list(session.scalars(others))
+    date, moment = Membership.published_at, member.published_at or case.last_published_at
+    parts = [others.where(date.is_(None))]
+    if moment is not None:
+        parts.append(others.where(date <= moment).order_by(date.desc()))
+        parts.append(others.where(date > moment).order_by(date))
+    return [
+        key for part in parts for key in session.scalars(part.limit(_MOST_COMPARED // len(parts)))
+    ]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Annotated, Self
 
+from fastapi import Depends, Query
 from sqlalchemy import ColumnElement, case, func, literal, select
 from sqlalchemy.orm import Session
 
@@ -78,3 +79,19 @@ class Growth:
 def _present(stored: Case, growth: int) -> GrowingCase:
     fields = {name: getattr(stored, name) for name in CaseRead.model_fields}
     return GrowingCase(**fields, growth=growth)
+
+
+async def _growth_window(
+    window: Annotated[
+        str,
+        Query(
+            max_length=100,
+            description="What `growth` is counted over, such as `90m`, `24h`, `7d` or `PT24H`. "
+            "A bare number is hours.",
+        ),
+    ] = "24h",
+) -> timedelta:
+    return parse_duration(window)
+
+
+GrowthWindow = Annotated[timedelta, Depends(_growth_window)]

@@ -1,18 +1,18 @@
 """A page of a corpus's cases."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import BigInteger, ColumnElement, SQLColumnExpression, cast, extract, func, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.tables import Case
+from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import Page, PageRequest
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.ordering import Ordering, as_of_first_page
 from casetrace.dashboard.schemas import CaseSort, ListedCase
-from casetrace.dashboard.sparklines import read_sparklines
 
 _STORED_ORDERS = {
     "size": Ordering("size", Case.size, int, Case.key),
@@ -49,8 +49,26 @@ def list_cases(
     keys = [row.key for row in rows]
     items = [ListedCase(**dict(case)) for case in growth.read_cases(session, keys)]
     if sparkline_parts:
-        for item, counts in zip(
-            items, read_sparklines(session, keys, sparkline_parts), strict=True
-        ):
+        for item, counts in zip(items, _sparklines(session, keys, sparkline_parts), strict=True):
             item.sparkline = counts
     return Page(items=items, next_cursor=cursor)
+
+
+def _sparklines(session: Session, case_keys: Sequence[int], parts: int) -> list[list[int]]:
+    """Documents in equal parts of the time from a case's first report to its last."""
+    first, last = _seconds(Case.first_published_at), _seconds(Case.last_published_at)
+    part = (_seconds(Membership.published_at) - first) * parts // (last - first + 1)
+    dated = (
+        select(Case.key, part.label("part"))
+        .join(Membership, Membership.case_key == Case.key)
+        .where(Case.key.in_(case_keys), Membership.published_at.is_not(None))
+        .subquery()
+    )
+    counts = {key: [0] * parts for key in case_keys}
+    for key, at, count in session.execute(select(dated, func.count()).group_by(*dated.c)):
+        counts[key][at] = count
+    return list(counts.values())
+
+
+def _seconds(moment: SQLColumnExpression[datetime | None]) -> ColumnElement[int]:
+    return cast(extract("epoch", moment), BigInteger)

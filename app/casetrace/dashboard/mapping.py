@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy import BigInteger, cast, func, literal, or_, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.indexes import load_describer
+from casetrace.cases.describing import load_describer
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.briefs import titles_by_key

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from casetrace.cases.describing import as_lines
-from casetrace.cases.indexes import Reading
+from casetrace.cases.placement.indexes import Reading
 from casetrace.cases.schemas import CaseRead
 from casetrace.cases.tables import Case
 from casetrace.core.schemas import ElementRead

@@ -13,7 +13,7 @@ from casetrace.core.times import parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import documents, explanations, exporting, listing, mapping
 from casetrace.dashboard.filters import CaseFilter
-from casetrace.dashboard.parameters import GrowthWindow
+from casetrace.dashboard.growth import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
 from casetrace.documents.schemas import DocumentRead

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
 
@@ -15,9 +15,35 @@ from casetrace.core.pagination import PageRequest, make_cursor
 from casetrace.core.times import Window
 from casetrace.dashboard.briefs import briefs_by_key
 from casetrace.dashboard.filters import members_of
-from casetrace.dashboard.intervals import Calendar
 from casetrace.dashboard.ordering import AnyRow, to_number, to_time
 from casetrace.dashboard.schemas import Interval, IntervalRead, Timeline
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The hours or days of a zone, in UTC. When the clocks change, a day has 23 or 25 hours."""
+
+    interval: Interval
+    zone: ZoneInfo
+
+    def start_of(self, moment: datetime) -> datetime:
+        local = moment.astimezone(self.zone)
+        if self.interval == "day":
+            return self._midnight(local.date())
+        past = timedelta(minutes=local.minute, seconds=local.second, microseconds=local.microsecond)
+        return moment - past
+
+    def end_of(self, moment: datetime) -> datetime:
+        if self.interval == "hour":
+            return self.start_of(moment) + timedelta(hours=1)
+        day = moment.astimezone(self.zone).date() + timedelta(days=1)
+        # Where clocks go back across midnight, the next day can have begun already.
+        while (end := self._midnight(day)) <= moment:
+            day += timedelta(days=1)
+        return end
+
+    def _midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.zone).astimezone(UTC)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from casetrace.core.errors import SetupError
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
-from casetrace.db.outages import is_locked, patiently
+from casetrace.db.outages import is_locked, retry_during_outage
 
 _POSTGRESQL_LOCK = int.from_bytes(b"casetrac")
 
@@ -26,8 +26,8 @@ def open_migrated(settings: Settings) -> Database:
         # SQLite does not wait for its own lock while a new file changes to WAL.
         with FileLock(settings.data_dir / "migration.lock"):
             # Another process may be in a long write. A server out of reach is more likely a typo.
-            patiently(partial(_upgrade, database), waits_on=is_locked)
-            patiently(partial(DBOS.migrate, database.url), waits_on=is_locked)
+            retry_during_outage(partial(_upgrade, database), waits_on=is_locked)
+            retry_during_outage(partial(DBOS.migrate, database.url), waits_on=is_locked)
     except OSError as error:
         raise SetupError(f"CASETRACE_DATA_DIR is not a folder to write in: {error}") from error
     except DBAPIError as error:

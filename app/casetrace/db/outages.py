@@ -57,7 +57,7 @@ def is_full(error: Exception) -> bool:
     )
 
 
-def patiently(
+def retry_during_outage(
     work: Callable[[], T], waits_on: Callable[[OperationalError], bool] = is_passing
 ) -> T:
     """Do `work`, which must be safe to repeat, again until the database lets it through."""

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from sqlalchemy.orm import Session
 
-from casetrace.cases.arrivals import store_documents
+from casetrace.cases.placement.arrivals import store_documents
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus

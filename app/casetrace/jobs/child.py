@@ -22,7 +22,7 @@ from casetrace.core.errors import CasetraceError
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.db.database import Database
-from casetrace.db.outages import DatabaseLost, is_full, patiently
+from casetrace.db.outages import DatabaseLost, is_full, retry_during_outage
 from casetrace.jobs.attempt import Attempt, Superseded
 from casetrace.jobs.tables import Job
 
@@ -53,14 +53,14 @@ def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None
 def carry_out(tasks: Mapping[str, Task], attempt: Attempt) -> None:
     """Do the job, or store why it failed."""
     try:
-        patiently(partial(_do_task, tasks, attempt))
+        retry_during_outage(partial(_do_task, tasks, attempt))
     except Superseded:
         pass
     except DatabaseLost:
         sys.exit(os.EX_TEMPFAIL)
     except Exception as error:
         failure = _explain(attempt, error)
-        patiently(
+        retry_during_outage(
             partial(
                 attempt.fail, failure.code, failure.detail, peak_memory_bytes=_peak_memory_bytes()
             )

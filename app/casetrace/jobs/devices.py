@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from casetrace.core.errors import SetupError
 from casetrace.core.settings import Settings
-from casetrace.jobs.claims import claim_first
+from casetrace.jobs.liveness import claim_first
 
 _PROBE = """
 from torch import cuda

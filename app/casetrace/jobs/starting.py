@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from casetrace.core.errors import Invalid
 from casetrace.core.schemas import digest
 from casetrace.core.settings import Settings
-from casetrace.jobs.heartbeats import live_devices
+from casetrace.jobs.liveness import live_devices
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.schemas import Device, TrainingCreate
 from casetrace.jobs.tables import Job, Training

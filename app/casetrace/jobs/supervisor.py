@@ -1,4 +1,4 @@
-"""Starts the child process of an attempt, and ends it when the job no longer wants it."""
+"""Starts the child process of an attempt, and ends it if it is not wanted or passes a limit."""
 
 import logging
 import os
@@ -9,10 +9,12 @@ import threading
 import time
 from contextlib import suppress
 
+import psutil
+
 from casetrace.core.errors import LimitExceeded
+from casetrace.core.settings import Settings
 from casetrace.db.outages import DATABASE_ERRORS
 from casetrace.jobs.attempt import Attempt
-from casetrace.jobs.limits import exceeded_limit
 
 _CHECK_EVERY_SECONDS = 0.5
 
@@ -55,7 +57,7 @@ def _watch(
     """Until the child has ended or must end. Returns the limit that it passed, if any."""
     started = time.monotonic()
     while not stopping.wait(_CHECK_EVERY_SECONDS) and child.poll() is None and _is_wanted(attempt):
-        if excess := exceeded_limit(attempt.settings, child.pid, time.monotonic() - started):
+        if excess := _exceeded_limit(attempt.settings, child.pid, time.monotonic() - started):
             return excess
     return None
 
@@ -74,3 +76,25 @@ def _describe_crash(exit_code: int) -> str:
             "Give the worker more memory, or the job less data."
         )
     return f"The job's process ended with code {exit_code}. See the worker's log."
+
+
+def _exceeded_limit(settings: Settings, pid: int, seconds: float) -> LimitExceeded | None:
+    if seconds > settings.max_job_seconds:
+        what = f"The job was stopped after {seconds:,.0f} seconds"
+        return LimitExceeded(what, settings.max_job_seconds, "max_job_seconds")
+    # Watched from outside: CUDA reserves far more addresses than RLIMIT_AS could allow.
+    if (most := settings.max_job_memory_bytes) and (used := _resident_bytes(pid)) > most:
+        what = f"The job was stopped with {used:,} bytes in memory"
+        return LimitExceeded(what, most, "max_job_memory_bytes")
+    return None
+
+
+def _resident_bytes(pid: int) -> int:
+    """Of a process and of all that it has started."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+    return total

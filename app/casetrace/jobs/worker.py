@@ -10,13 +10,12 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
-from casetrace.db.outages import DATABASE_ERRORS, RETRY_EVERY_SECONDS, cause_of, patiently
+from casetrace.db.outages import DATABASE_ERRORS, RETRY_EVERY_SECONDS, cause_of, retry_during_outage
 from casetrace.jobs import queue, service
 from casetrace.jobs.attempt import Attempt, begin_attempt
-from casetrace.jobs.claims import claim_worker_id
 from casetrace.jobs.devices import claim_gpu
+from casetrace.jobs.liveness import HeartbeatMonitor, claim_worker_id
 from casetrace.jobs.supervisor import supervise
-from casetrace.jobs.watch import Watch
 
 _LONGEST_GOODBYE_SECONDS = 5  # DBOS's calls wait for a lost database without end
 
@@ -46,18 +45,18 @@ class Worker:
             worker_id = stack.enter_context(claim_worker_id(self._settings))
             self._gpu = stack.enter_context(claim_gpu(self._settings))
             devices = ["cpu"] if self._gpu is None else ["cpu", "cuda"]
-            watch = Watch(self._settings, self._database, worker_id, devices)
-            patiently(watch.beat)
-            stack.callback(watch.sign_off)
+            monitor = HeartbeatMonitor(self._settings, self._database, worker_id, devices)
+            retry_during_outage(monitor.beat)
+            stack.callback(monitor.sign_off)
             stack.callback(self._disconnect)
             queues = [queue.QUEUE_OF_LANE[lane] for lane in (*devices, queue.IMPORT_LANE)]
-            patiently(partial(self._connect, worker_id, queues))
-            keeper = threading.Thread(target=watch.keep, args=[self._stopping], daemon=True)
+            retry_during_outage(partial(self._connect, worker_id, queues))
+            keeper = threading.Thread(target=monitor.keep, args=[self._stopping], daemon=True)
             keeper.start()
             stack.callback(keeper.join, _LONGEST_GOODBYE_SECONDS)
             stack.callback(self._stopping.set)
             for name in queues:
-                patiently(partial(DBOS.register_queue, name, worker_concurrency=1))
+                retry_during_outage(partial(DBOS.register_queue, name, worker_concurrency=1))
             logger.info("Worker %s is ready, with: %s.", worker_id, ", ".join(devices))
             yield
 

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from casetrace.core.pagination import Page
 from casetrace.db.database import Database
 from casetrace.jobs.service import cancel
-from casetrace.matchers import library, service, starting
+from casetrace.matchers import service, starting
 from casetrace.matchers.schemas import (
     MatcherCreate,
     MatcherOptions,
@@ -47,7 +47,7 @@ _SCORING_THREADS = CapacityLimiter(4)
 @router.get("/matcher-options", dependencies=reads(ANY_CORPUS))
 def get_matcher_options() -> MatcherOptions:
     """The presets and parameters that a matcher can be trained with."""
-    return library.describe_options()
+    return service.describe_options()
 
 
 @router.post("/matchers", dependencies=writes(ANY_CORPUS), status_code=status.HTTP_202_ACCEPTED)

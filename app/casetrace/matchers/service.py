@@ -1,16 +1,19 @@
+import dataclasses
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.core.errors import CasetraceError, Conflict, NotFound
+import casetrace_models
+from casetrace.core.errors import CasetraceError, Conflict, Invalid, NotFound
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.jobs import folders
 from casetrace.jobs.tables import UNFINISHED
-from casetrace.matchers.schemas import MatcherRead
+from casetrace.matchers.schemas import MatcherOptions, MatcherPreset, MatcherRead
 from casetrace.matchers.tables import Matcher
 
 
@@ -69,3 +72,21 @@ def saved_model(settings: Settings, matcher: Matcher) -> Path:
             f"GET /v1/matchers/{matcher.name}?wait=60 waits for its end and shows any error.",
         )
     return folders.model_folder(settings, matcher.id, matcher.attempt)
+
+
+def describe_options() -> MatcherOptions:
+    return MatcherOptions(
+        presets=[
+            MatcherPreset(name=name, params=dataclasses.asdict(params))
+            for name, params in casetrace_models.Matcher.presets.items()
+        ],
+        params_schema=casetrace_models.Matcher.params_schema(),
+    )
+
+
+def build_matcher(**options: Any) -> casetrace_models.Matcher:
+    """Cheap, and checks every option, so the API calls it to check a request."""
+    try:
+        return casetrace_models.Matcher(**options)
+    except casetrace_models.ParameterError as error:
+        raise Invalid("invalid_parameter", str(error)) from None

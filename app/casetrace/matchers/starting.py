@@ -12,9 +12,8 @@ from casetrace.jobs.folders import remove_files
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.starting import find_repeated, new_job, queue_training
 from casetrace.matchers import sources
-from casetrace.matchers.library import build_matcher
 from casetrace.matchers.schemas import MatcherCreate
-from casetrace.matchers.service import find_matcher
+from casetrace.matchers.service import build_matcher, find_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.pairs.service import get_pair_set
 

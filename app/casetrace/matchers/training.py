@@ -7,10 +7,10 @@ from sqlalchemy import select
 
 import casetrace_models
 from casetrace.core.errors import Invalid
-from casetrace.db.outages import patiently
+from casetrace.db.outages import retry_during_outage
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
-from casetrace.matchers.library import build_matcher
+from casetrace.matchers.service import build_matcher
 from casetrace.matchers.sources import read_cases, read_pairs
 from casetrace.matchers.tables import Matcher
 
@@ -43,7 +43,7 @@ def train_matcher(attempt: Attempt) -> None:
     report.saving()
     model.save(attempt.model_folder)
     # Once more from here, and not from the start, if the database is away just now.
-    patiently(partial(_store, attempt, matcher.key, model))
+    retry_during_outage(partial(_store, attempt, matcher.key, model))
 
 
 def _store(attempt: Attempt, matcher_key: int, model: casetrace_models.Matcher) -> None:

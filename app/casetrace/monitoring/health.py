@@ -6,7 +6,7 @@ from fastapi import APIRouter
 
 from casetrace.core.errors import Unavailable
 from casetrace.core.schemas import Output
-from casetrace.jobs.heartbeats import live_devices
+from casetrace.jobs.liveness import live_devices
 from casetrace.web.dependencies import AppDatabase, AppSettings
 from casetrace.web.problems import documented
 

@@ -16,7 +16,7 @@ from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.db.database import Database
 from casetrace.db.outages import DATABASE_ERRORS
-from casetrace.jobs.heartbeats import live_devices
+from casetrace.jobs.liveness import live_devices
 from casetrace.jobs.queue import QUEUE_OF_DEVICE
 from casetrace.jobs.tables import UNFINISHED, Job, Status
 from casetrace.workflows.tasks import TASKS

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases import rollback
-from casetrace.cases.booking import book
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.activation import rollback
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
 from casetrace.core.errors import Conflict
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
@@ -46,16 +46,16 @@ def delete_documents(session: Session, corpus: Corpus, keys: Sequence[int]) -> N
     texts = [for_library(document) for document in documents]
     were_edited = any(document.version > 1 for document in documents)
     clusters, runs = clusters_holding(session, keys), runs_holding(session, keys)
-    ledger = Ledger(session, corpus, "correction")
-    ledger.members(keys)
-    ledger.deleted = {document.key: document.id for document in documents}
+    change_set = ChangeSet(session, corpus, "correction")
+    change_set.members(keys)
+    change_set.deleted = {document.key: document.id for document in documents}
     session.execute(delete(Document).where(Document.key.in_(keys)))
     corpus.document_count -= len(documents)
-    book(ledger)
+    commit(change_set)
     for cluster in clusters:
         refresh_after_deletion(session, cluster)
     forget_topic_words(session, runs, texts, were_edited=were_edited)
-    forget_in_previews(session, corpus, set(ledger.deleted.values()))
+    forget_in_previews(session, corpus, set(change_set.deleted.values()))
 
 
 def delete_run(settings: Settings, database: Database, run_id: str) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 import casetrace_models
-from casetrace.cases import arrivals
-from casetrace.cases.activation import catch_up
+from casetrace.cases.activation.activating import catch_up
 from casetrace.cases.features import FeatureStore
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.placement import arrivals
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.tables import Membership
 from casetrace.core.errors import Invalid
 from casetrace.core.schemas import Failure
@@ -67,7 +67,7 @@ def _store_and_place(
     if places_now and corpus.active_run_id is not None:
         catch_up(indexes.database, corpus)
         store.extract(_new_texts(indexes.database, corpus, documents))
-    with indexes.writing(corpus.name) as (session, corpus, mirror):
+    with indexes.writing(corpus.name) as (session, corpus, cache):
         created, updated = arrivals.store_documents(session, corpus, rows)
         case_ids: dict[str, str | None] = {}
         for ids in in_chunks(list(rows), arrivals.MOST_AT_ONCE):
@@ -75,7 +75,7 @@ def _store_and_place(
             if places_now:
                 states = select(Document.key, Membership.due).join(Membership).where(posted)
                 due = sorted(key for key, is_due in session.execute(states) if is_due)
-                arrivals.place(session, corpus, mirror, store, due)
+                arrivals.place(session, corpus, cache, store, due)
             case_ids.update(
                 session.execute(select(Document.id, Document.case_id).where(posted)).all()
             )

@@ -27,15 +27,15 @@ def purge(attempt: Attempt) -> None:
     database = attempt.database
     with database.read() as session:
         job = get_purge(session, attempt.job_id)
-        doomed = _doomed(job)
-        left = session.scalars(select(func.count()).select_from(doomed.subquery())).one()
+        selected = _selected(job)
+        left = session.scalars(select(func.count()).select_from(selected.subquery())).one()
     total, last_key = job.deleted + left, 0
     while True:
         with database.write() as session:
             corpus = session.get(Corpus, job.corpus_key, with_for_update=True)
             if corpus is None:
                 raise Superseded
-            batch = doomed.where(Document.key > last_key).limit(_batch_size(session, corpus))
+            batch = selected.where(Document.key > last_key).limit(_batch_size(session, corpus))
             keys = session.scalars(batch).all()
             if not keys:
                 break
@@ -70,7 +70,7 @@ def _batch_size(session: Session, corpus: Corpus) -> int:
     return max(_LARGEST_BATCH // max(runs, 1), 10)
 
 
-def _doomed(job: Purge) -> Select[int]:
+def _selected(job: Purge) -> Select[int]:
     query = select(Document.key).where(*within(job.corpus, Window(until=job.until)))
     if job.source is not None:
         query = query.where(Document.source == job.source)

@@ -5,11 +5,11 @@ import time
 from functools import partial
 from typing import Any
 
-from casetrace.cases.activation import Activation
+from casetrace.cases.activation.activating import Activation
 from casetrace.cases.features import FeatureStore
 from casetrace.core.errors import Invalid
 from casetrace.db.database import Database
-from casetrace.db.outages import patiently
+from casetrace.db.outages import retry_during_outage
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.matchers.run_input import message_for_users, params_for_library, params_for_users
@@ -63,7 +63,7 @@ def train(attempt: Attempt) -> None:
     metrics = measure(clusterer, snapshot.labels)
     clusterer.save(attempt.model_folder)
     # Once more from here, and not from the start, if the database is away just now.
-    patiently(partial(_store, attempt, snapshot, clusterer, metrics, store.stamp))
+    retry_during_outage(partial(_store, attempt, snapshot, clusterer, metrics, store.stamp))
 
 
 def _features(
@@ -76,7 +76,7 @@ def _features(
     documents = zip(snapshot.keys, snapshot.documents, strict=True)
     new = {key: document for key, document in documents if key not in found}
     made = store.extract(list(new.values()), lambda done: report.fitting("text", _READING * done))
-    patiently(partial(store.store_missing, database, list(new)))
+    retry_during_outage(partial(store.store_missing, database, list(new)))
     found.update(zip(new, made, strict=True))
     return [found[key] for key in snapshot.keys]
 
@@ -90,7 +90,7 @@ def _store(
         is_wanted = service.should_activate(session, service.get_run(session, attempt.job_id))
     if is_wanted:
         ProgressWriter(attempt)("activating", 0.99)
-        activation.rehearse(database, attempt.job_id)
+        activation.prepare(database, attempt.job_id)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
         attempt.update(session, stage="saving")  # a commit whose answer was lost ends it here

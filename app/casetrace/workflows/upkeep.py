@@ -9,12 +9,12 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, select
 
-from casetrace.cases import feed
-from casetrace.cases.activation import catch_up
-from casetrace.cases.arrivals import place_some_due
-from casetrace.cases.indexes import Indexes
+from casetrace.cases.activation.activating import catch_up
+from casetrace.cases.activation.rereading import reread_some
+from casetrace.cases.changes import feed
+from casetrace.cases.placement.arrivals import place_some_due
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
-from casetrace.cases.rereading import reread_some
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.errors import NotFound
 from casetrace.core.settings import Settings
@@ -23,7 +23,7 @@ from casetrace.db.database import Database
 from casetrace.db.outages import DATABASE_ERRORS, cause_of
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
-from casetrace.runs.pruning import prune_models
+from casetrace.runs.service import prune_models
 from casetrace.workflows.auto_run import start_if_due
 from casetrace.workflows.purging import delete_some_expired
 from casetrace_models import Features

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import Select, false, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
-from casetrace.cases.booking import book
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
 from casetrace.cases.describing import Describer
 from casetrace.cases.features import FeatureStore
-from casetrace.cases.indexes import Indexes, Mirror
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.placement.indexes import IndexCache, Indexes
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -92,15 +92,15 @@ def place_some_due(indexes: Indexes, corpus_name: str) -> None:
         keys = session.scalars(due_documents(corpus).limit(_WORKER_BATCH)).all()
         store = FeatureStore(corpus)
         store.extract_ahead(session, keys)
-    with indexes.writing(corpus_name) as (session, corpus, mirror):
+    with indexes.writing(corpus_name) as (session, corpus, cache):
         still_due = due_documents(corpus).where(Membership.document_key.in_(keys))
-        place(session, corpus, mirror, store, session.scalars(still_due).all())
+        place(session, corpus, cache, store, session.scalars(still_due).all())
 
 
 def place(
     session: Session,
     corpus: Corpus,
-    mirror: Mirror,
+    cache: IndexCache,
     store: FeatureStore,
     document_keys: Sequence[int],
 ) -> None:
@@ -108,8 +108,8 @@ def place(
     size, store = _SMALLEST_STEP, store if store.fits(corpus) else FeatureStore(corpus)
     while document_keys:
         keys, document_keys = document_keys[:size], document_keys[size:]
-        mirror.update(session, corpus)
-        step = _Step(session, corpus, mirror)
+        cache.update(session, corpus)
+        step = _Step(session, corpus, cache)
         loose = step.place_arrivals(store, keys)
         # Learning is most of the cost, and matters little while known cases take nearly all.
         size = size * 3 if len(loose) <= _FEW_LOOSE * len(keys) else _SMALLEST_STEP
@@ -118,13 +118,13 @@ def place(
 
 
 class _Step:
-    def __init__(self, session: Session, corpus: Corpus, mirror: Mirror) -> None:
-        self._session, self._corpus, self._mirror = session, corpus, mirror
-        self._describer = Describer(mirror.reader, mirror.weights)
+    def __init__(self, session: Session, corpus: Corpus, cache: IndexCache) -> None:
+        self._session, self._corpus, self._cache = session, corpus, cache
+        self._describer = Describer(cache.reader, cache.weights)
 
     def place_arrivals(self, store: FeatureStore, keys: Sequence[int]) -> dict[int, Signature]:
         """Returns those that are left loose."""
-        session, reader = self._session, self._mirror.reader
+        session, reader = self._session, self._cache.reader
         rows = (
             select(Document.key, Document.version, StoredFeatures.document_version)
             .outerjoin(StoredFeatures, StoredFeatures.document_key == Document.key)
@@ -139,17 +139,17 @@ class _Step:
         kept = {key: old[key] for key in old if earlier[key] == versions[key]}
         new = kept | reader.sign(store.store(session, sorted(versions.keys() - kept.keys())))
 
-        ledger, to_place = self._ledger(), []
-        for member in ledger.members(keys):
+        change_set, to_place = self._change_set(), []
+        for member in change_set.members(keys):
             key, signature = member.document_key, new[member.document_key]
             member.copy_key, member.silent = signature.copy_key, signature.is_silent
             member.due = False
             if member.case_key is not None:
-                ledger.edited.add(key)
+                change_set.edited.add(key)
             if not self._corpus.activations or (member.home_key and member.merge_pinned):
                 continue
             was = signature if earlier.get(key) == versions[key] else old.get(key)
-            if member.home_key and was and _is_small_edit(was, signature, self._mirror.weights):
+            if member.home_key and was and _is_small_edit(was, signature, self._cache.weights):
                 continue
             if member.is_pinned:  # its own pin would steer the index, so an undo places it
                 member.go_home(None, None, by_arrival=True)
@@ -157,50 +157,50 @@ class _Step:
             to_place.append(member)
 
         loose = {}
-        placements = self._mirror.index.place_all([new[each.document_key] for each in to_place])
+        placements = self._cache.index.place_all([new[each.document_key] for each in to_place])
         for member, (case_key, confidence, _) in zip(to_place, placements, strict=True):
             member.go_home(case_key, confidence, by_arrival=True)
             if case_key is None and not member.silent:
                 loose[member.document_key] = new[member.document_key]
-        book(ledger, self._describer)
+        commit(change_set, self._describer)
         return loose
 
     def open_cases(self, loose: dict[int, Signature]) -> None:
-        mirror, least = self._mirror, self._corpus.min_case_size
-        mirror.update_loose(self._session, self._corpus)
+        cache, least = self._cache, self._corpus.min_case_size
+        cache.update_loose(self._session, self._corpus)
         for key in loose:
-            if not mirror.is_loose(key) or not (group := mirror.index.gather(key, least)):
+            if not cache.is_loose(key) or not (group := cache.index.gather(key, least)):
                 continue
-            ledger = self._ledger()
-            founders = ledger.members(group)
+            change_set = self._change_set()
+            founders = change_set.members(group)
             if len({member.copy_key for member in founders}) < least:  # some are reposts
                 continue
-            case_key = ledger.open_case()
+            case_key = change_set.open_case()
             for member in founders:
                 member.go_home(case_key, _FOUNDER_CONFIDENCE, by_arrival=True)
-                mirror.drop_loose(member.document_key)
-            book(ledger, self._describer)
+                cache.drop_loose(member.document_key)
+            commit(change_set, self._describer)
             # At once, or the rest of the same incident would open a second case.
-            self._place_again(case_key, loose | mirror.reader.signatures(self._session, group))
+            self._place_again(case_key, loose | cache.reader.signatures(self._session, group))
 
     def _place_again(self, case_key: int, signatures: dict[int, Signature]) -> None:
-        mirror, ledger = self._mirror, self._ledger()
-        mirror.update(self._session, self._corpus)
+        cache, change_set = self._cache, self._change_set()
+        cache.update(self._session, self._corpus)
         members = [
             member
-            for member in ledger.members(list(signatures))
-            if member.case_key == case_key or mirror.is_loose(member.document_key)
+            for member in change_set.members(list(signatures))
+            if member.case_key == case_key or cache.is_loose(member.document_key)
         ]
-        placements = mirror.index.place_all([signatures[each.document_key] for each in members])
+        placements = cache.index.place_all([signatures[each.document_key] for each in members])
         for member, placement in zip(members, placements, strict=True):
             if placement.case == case_key:
                 member.go_home(case_key, placement.confidence, by_arrival=True)
-                if mirror.is_loose(member.document_key):
-                    mirror.drop_loose(member.document_key)
-        book(ledger, self._describer)
+                if cache.is_loose(member.document_key):
+                    cache.drop_loose(member.document_key)
+        commit(change_set, self._describer)
 
-    def _ledger(self) -> Ledger:
-        return Ledger(self._session, self._corpus, "arrival")
+    def _change_set(self) -> ChangeSet:
+        return ChangeSet(self._session, self._corpus, "arrival")
 
 
 def _is_small_edit(old: Signature, new: Signature, weights: TermWeights) -> bool:

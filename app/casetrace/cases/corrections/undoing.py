@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, select
 
-from casetrace.cases import arrivals, service
-from casetrace.cases.booking import book
+from casetrace.cases import service
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
 from casetrace.cases.features import FeatureStore
-from casetrace.cases.indexes import Indexes
-from casetrace.cases.ledger import Ledger
 from casetrace.cases.members import Member
+from casetrace.cases.placement import arrivals
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.tables import Correction, Membership, Pin
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
@@ -20,28 +21,30 @@ def undo(indexes: Indexes, correction_id: str) -> None:
     with indexes.database.read() as session:
         corpus_key = service.get_correction(session, correction_id).corpus_key
         corpus_name = session.get_one(Corpus, corpus_key).name
-    with indexes.writing(corpus_name) as (session, corpus, mirror):
+    with indexes.writing(corpus_name) as (session, corpus, cache):
         correction = service.get_correction(session, correction_id)
-        ledger = Ledger(session, corpus, "correction")
+        change_set = ChangeSet(session, corpus, "correction")
         pins = select(Pin.document_key).filter_by(correction_key=correction.key)
-        members = ledger.members_where(Membership.document_key.in_(pins))
+        members = change_set.members_where(Membership.document_key.in_(pins))
         if correction.case_key is not None:
-            ledger.renamed.add(correction.case_key)
+            change_set.renamed.add(correction.case_key)
             if correction.type == "merge":
-                ledger.members_where(Membership.case_key == ledger.heir(correction.case_key))
+                change_set.members_where(
+                    Membership.case_key == change_set.heir(correction.case_key)
+                )
                 for case_id in correction.merged_case_ids:
-                    del ledger.merges[service.get_case(session, case_id).key]
+                    del change_set.merges[service.get_case(session, case_id).key]
         session.delete(correction)
         session.flush()
-        _pin_again(ledger, list(ledger.held.values()), correction.key)
+        _pin_again(change_set, list(change_set.held.values()), correction.key)
         if correction.type == "new_case" and correction.case_key is not None:
-            _send_back_arrivals(ledger, correction.case_key, members)
-        homeless = [member for member in ledger.held.values() if _arrives_again(member)]
+            _send_back_arrivals(change_set, correction.case_key, members)
+        homeless = [member for member in change_set.held.values() if _arrives_again(member)]
         for member in homeless:
             member.due = True
-        book(ledger)
+        commit(change_set)
         keys = sorted(member.document_key for member in homeless)[: arrivals.MOST_AT_ONCE]
-        arrivals.place(session, corpus, mirror, FeatureStore(corpus), keys)
+        arrivals.place(session, corpus, cache, FeatureStore(corpus), keys)
 
 
 def _arrives_again(member: Member) -> bool:
@@ -49,7 +52,7 @@ def _arrives_again(member: Member) -> bool:
     return member.by_arrival and member.home_key is None and not member.is_pinned
 
 
-def _pin_again(ledger: Ledger, members: Sequence[Member], undone_key: int) -> None:
+def _pin_again(change_set: ChangeSet, members: Sequence[Member], undone_key: int) -> None:
     """By the corrections that are left. A later merge lets go of one that now leaves its case."""
     for some in in_chunks(members):
         pins = (
@@ -58,31 +61,31 @@ def _pin_again(ledger: Ledger, members: Sequence[Member], undone_key: int) -> No
             .where(Pin.document_key.in_([member.document_key for member in some]))
             .order_by(Correction.key)
         )
-        rows = ledger.session.execute(pins).all()
+        rows = change_set.session.execute(pins).all()
         for member in some:
             member.move_key, member.merge_pinned = None, False
         for document_key, key, kind, _ in rows:
             if kind != "merge":
-                ledger.held[document_key].move_key = key
+                change_set.held[document_key].move_key = key
         for document_key, key, kind, case_key in rows:
             if kind != "merge" or case_key is None:
                 continue
-            member = ledger.held[document_key]
-            now = ledger.case_of(member)
-            if key > undone_key and now not in (member.case_key, ledger.heir(case_key)):
+            member = change_set.held[document_key]
+            now = change_set.case_of(member)
+            if key > undone_key and now not in (member.case_key, change_set.heir(case_key)):
                 pin = delete(Pin).filter_by(correction_key=key, document_key=document_key)
-                ledger.session.connection().execute(pin)
+                change_set.session.connection().execute(pin)
             else:
                 member.merge_pinned = True
 
 
-def _send_back_arrivals(ledger: Ledger, case_key: int, founders: Sequence[Member]) -> None:
+def _send_back_arrivals(change_set: ChangeSet, case_key: int, founders: Sequence[Member]) -> None:
     """If nothing else holds the case up, what it drew goes where most of its founders do."""
-    members = ledger.members_where(Membership.case_key == case_key)
-    staying = [member for member in members if ledger.case_of(member) == case_key]
+    members = change_set.members_where(Membership.case_key == case_key)
+    staying = [member for member in members if change_set.case_of(member) == case_key]
     if any(member.is_pinned or not (member.by_arrival or member.silent) for member in staying):
         return
-    destinations = Counter(map(ledger.case_of, founders))
+    destinations = Counter(map(change_set.case_of, founders))
     destination = destinations.most_common(1)[0][0] if destinations else None
     for member in staying:
         member.go_home(destination, member.home_confidence, by_arrival=True)

@@ -1,17 +1,16 @@
 """Brings a corpus's features and cases up to this version, and to its word lists and aliases.
 
 First the stored features are made again, a batch at a time. Then the cases are described anew in
-one transaction, which is rehearsed as an activation is. They keep their ids, documents and names.
+one transaction, which is prepared as an activation is. They keep their ids, documents and names.
 """
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.booking import book
-from casetrace.cases.describing import Describer, make_searchable
-from casetrace.cases.features import FeatureStore, Reader, reader_for
-from casetrace.cases.indexes import store_weights
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
+from casetrace.cases.describing import Describer, make_searchable, store_weights
+from casetrace.cases.features import FeatureStore, SignatureReader, reader_for
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -48,8 +47,8 @@ def _describe_cases(database: Database, corpus: Corpus) -> None:
         if corpus.features_version == Features.VERSION:  # another worker was quicker
             return
         reader = _reader(session, corpus)
-        ledger = _with_new_copy_keys(session, corpus, reader)
-        groups = ledger.groups(ledger.held.values())
+        change_set = _with_new_copy_keys(session, corpus, reader)
+        groups = change_set.groups(change_set.held.values())
         describer = Describer(reader, TermWeights.learn([]))
         if corpus.activations:
             describer = Describer.learn(session, reader, groups)
@@ -65,7 +64,7 @@ def _describe_cases(database: Database, corpus: Corpus) -> None:
         now.rereadings += 1
         if now.activations:
             store_weights(session, now, reader.lexicon, describer.weights)
-        book(_with_new_copy_keys(session, now, reader), describer)
+        commit(_with_new_copy_keys(session, now, reader), describer)
         for case, name in names.items():
             if case.status == "open":
                 case.automatic_name = name
@@ -77,24 +76,24 @@ def _settings(corpus: Corpus) -> tuple[object, ...]:
     return corpus.key, corpus.rereadings, corpus.reread_to, lists
 
 
-def _reader(session: Session, corpus: Corpus) -> Reader:
+def _reader(session: Session, corpus: Corpus) -> SignatureReader:
     run = session.scalar(select(Run).filter_by(id=corpus.active_run_id))
     if run is None or not corpus.activations:
-        return Reader(corpus, Lexicon().with_aliases(corpus.aliases))
+        return SignatureReader(corpus, Lexicon().with_aliases(corpus.aliases))
     keys = select(Assignment.document_key).filter_by(run_key=run.key).order_by("document_key")
     return reader_for(session, corpus, run.stamp, run.lexicon, session.scalars(keys).all())
 
 
-def _with_new_copy_keys(session: Session, corpus: Corpus, reader: Reader) -> Ledger:
-    ledger = Ledger(session, corpus, "run")
+def _with_new_copy_keys(session: Session, corpus: Corpus, reader: SignatureReader) -> ChangeSet:
+    change_set = ChangeSet(session, corpus, "run")
     was_read = (Membership.corpus_key == corpus.key) & Membership.copy_key.is_not(None)
-    ledger.members_where(was_read)
+    change_set.members_where(was_read)
     rows = select(StoredFeatures.document_key, StoredFeatures.key).where(was_read, ~Membership.due)
     joined = rows.join(Membership, Membership.document_key == StoredFeatures.document_key)
     keys: dict[int, int] = dict(session.execute(joined).all())
     copies = reader.copies(session, keys.values())
     for document_key, key in keys.items():
-        member = ledger.held[document_key]
+        member = change_set.held[document_key]
         member.copy_key, member.silent = copies[key]
-    ledger.settle()
-    return ledger
+    change_set.settle()
+    return change_set

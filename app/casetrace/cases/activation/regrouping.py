@@ -1,17 +1,16 @@
-"""Gives every document of a corpus its home under a run. It changes only the ledger."""
+"""Gives every document of a corpus its home under a run. It changes only the change set."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from casetrace.cases.ledger import Ledger, Merge
-from casetrace.cases.matching import Tally, match_clusters
+from casetrace.cases.changes.change_set import ChangeSet, Merge
 from casetrace.cases.members import Member
 from casetrace.runs.tables import Verdict
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RunResult:
     """All by document key, but for `remembered`, which has case keys by cluster."""
 
     verdicts: Mapping[int, Verdict]  # only for documents that have not changed since
@@ -21,11 +20,22 @@ class Evidence:
     former_homes: Mapping[int, tuple[int, float | None]]
 
 
+@dataclass
+class Tally:
+    """Where a cluster's documents are now."""
+
+    size: int = 0
+    homes: Counter[int] = field(default_factory=Counter)  # of those that no move holds
+    pins: Counter[int] = field(default_factory=Counter)  # the cases of those that users placed
+
+
 class Regrouping:
     """`open_case` gives a key for a new case."""
 
-    def __init__(self, ledger: Ledger, evidence: Evidence, open_case: Callable[[], int]) -> None:
-        self._ledger, self._evidence, self._open_case = ledger, evidence, open_case
+    def __init__(
+        self, change_set: ChangeSet, result: RunResult, open_case: Callable[[], int]
+    ) -> None:
+        self._change_set, self._result, self._open_case = change_set, result, open_case
         self._clusters: dict[int, list[Member]] = defaultdict(list)
         self._others: list[Member] = []  # not pinned, and left alone by the run or unknown to it
         self.matched: dict[int, int] = {}
@@ -37,44 +47,44 @@ class Regrouping:
         steered = self._find_steered()
         sizes = Counter(
             member.home_key
-            for key, member in self._ledger.held.items()
+            for key, member in self._change_set.held.items()
             if member.home_key is not None and member.move_key is None and key not in steered
         )
         tallies = {n: self._tally(members, steered) for n, members in self._clusters.items()}
-        self.matched = match_clusters(tallies, sizes, self._evidence.remembered)
+        self.matched = match_clusters(tallies, sizes, self._result.remembered)
         for cluster in sorted(self._clusters):
-            self._house_cluster(cluster, steered)
-        self._house_others(tallies)
-        for member in self._ledger.held.values():
+            self._assign_cluster(cluster, steered)
+        self._assign_others(tallies)
+        for member in self._change_set.held.values():
             home = member.home_key
             if (
                 home is not None
                 and not member.is_pinned
-                and self._ledger.heir(home, by="run") != home
+                and self._change_set.heir(home, by="run") != home
             ):
-                del self._ledger.merges[home]  # a rollback revives it
+                del self._change_set.merges[home]  # a rollback revives it
 
     def merge_vacated(self) -> None:
         """A case that has lost all its documents goes on in the one that took the most."""
-        ledger = self._ledger
-        ledger.settle()
-        occupied = {member.case_key for member in ledger.held.values()}
+        change_set = self._change_set
+        change_set.settle()
+        occupied = {member.case_key for member in change_set.held.values()}
         takers: dict[int, Counter[int]] = defaultdict(Counter)
-        for was, now in ledger.changes():
+        for was, now in change_set.changes():
             if was.case_key and now.case_key and was.case_key not in occupied:
                 takers[was.case_key][now.case_key] += 1
         for case_key, counts in takers.items():
-            ledger.merges[case_key] = Merge(counts.most_common(1)[0][0], "run")
+            change_set.merges[case_key] = Merge(counts.most_common(1)[0][0], "run")
 
     def _sort_members(self) -> None:
-        for key, member in self._ledger.held.items():
+        for key, member in self._change_set.held.items():
             if member.home_key is not None:
-                member.home_key = self._ledger.heir(member.home_key, by="run")
-            verdict = self._evidence.verdicts.get(key)
+                member.home_key = self._change_set.heir(member.home_key, by="run")
+            verdict = self._result.verdicts.get(key)
             if verdict and verdict.cluster is not None:
                 self._clusters[verdict.cluster].append(member)
             elif not member.is_pinned:
-                if former := self._evidence.former_homes.get(key):
+                if former := self._result.former_homes.get(key):
                     member.go_home(*former, by_arrival=True)
                 self._others.append(member)
 
@@ -100,7 +110,7 @@ class Regrouping:
                 tally.homes[member.home_key] += 1
         return tally
 
-    def _house_cluster(self, cluster: int, steered: set[int]) -> None:
+    def _assign_cluster(self, cluster: int, steered: set[int]) -> None:
         movable = [
             member
             for member in self._clusters[cluster]
@@ -111,20 +121,18 @@ class Regrouping:
         if cluster not in self.matched:
             self.matched[cluster] = self._open_case()
         for member in movable:
-            confidence = self._evidence.verdicts[member.document_key].confidence
+            confidence = self._result.verdicts[member.document_key].confidence
             member.go_home(self.matched[cluster], confidence, by_arrival=False)
 
-    def _house_others(self, tallies: Mapping[int, Tally]) -> None:
+    def _assign_others(self, tallies: Mapping[int, Tally]) -> None:
         """A case that the run hardly saw stands, such as one that opened during training."""
-        evidence = self._evidence
+        result = self._result
         successors: dict[int, Counter[int]] = defaultdict(Counter)
         for cluster, case_key in self.matched.items():
             for source, count in tallies[cluster].homes.items():
                 successors[source][case_key] += count
         unknown = Counter(
-            member.home_key
-            for member in self._others
-            if member.document_key not in evidence.verdicts
+            member.home_key for member in self._others if member.document_key not in result.verdicts
         )
         going_on = set(self.matched.values())
         standing = {
@@ -136,10 +144,42 @@ class Regrouping:
             key, home = member.document_key, member.home_key
             if home in standing:
                 continue
-            if key in evidence.verdicts:
+            if key in result.verdicts:
                 member.go_home(None, None, by_arrival=False)
-            elif key in evidence.in_window:
+            elif key in result.in_window:
                 if home is not None and home not in going_on:
                     member.home_key = successors[home].most_common(1)[0][0]
-                if key not in evidence.former_homes:
+                if key not in result.former_homes:
                     self.unseen.append(member)
+
+
+def match_clusters(
+    tallies: Mapping[int, Tally], case_sizes: Mapping[int, int], remembered: Mapping[int, int]
+) -> dict[int, int]:
+    """The case that each cluster goes on as, by the documents that they share. Others are new."""
+    matched = {cluster: case for cluster, case in remembered.items() if cluster in tallies}
+    taken = set(matched.values())
+    # The largest overlaps first; then the older case, and the larger cluster.
+    overlaps = sorted(
+        (-shared, case, cluster)
+        for cluster, tally in tallies.items()
+        for case, shared in tally.homes.items()
+    )
+    largest_part: dict[int, int] = {}
+    for negated, case, cluster in overlaps:
+        shared = -negated
+        # A few strays must not carry an id off to another incident.
+        is_real_part = 2 * shared >= largest_part.setdefault(case, shared)
+        is_telling = 4 * shared >= min(tallies[cluster].size, case_sizes[case])
+        if is_real_part and is_telling and cluster not in matched and case not in taken:
+            matched[cluster] = case
+            taken.add(case)
+
+    # A cluster that grew around pinned documents is their case, even if another cluster is too.
+    for cluster, tally in sorted(tallies.items()):
+        if cluster not in matched and tally.pins:
+            [(case, pinned)] = tally.pins.most_common(1)
+            if case not in taken or 2 * pinned >= tally.size:
+                matched[cluster] = case
+                taken.add(case)
+    return matched

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from casetrace.cases.activation import catch_up
 from casetrace.cases.features import FeatureStore
-from casetrace.cases.indexes import Indexes, Reading
+from casetrace.cases.placement.indexes import Indexes, Reading
 from casetrace.cases.schemas import Assigned
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.errors import Invalid
 from casetrace.core.settings import Settings
-from casetrace.corpora.service import get_corpus
+from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
 from casetrace.documents.intake import admit, check_count
 from casetrace.documents.service import for_library
@@ -22,11 +21,9 @@ _PER_TURN = 100  # with the index, which posts wait for
 
 
 def assign(
-    settings: Settings, indexes: Indexes, corpus_name: str, given: Sequence[object]
+    settings: Settings, indexes: Indexes, corpus: Corpus, given: Sequence[object]
 ) -> list[Assigned]:
     check_count(len(given), settings)
-    with indexes.database.read() as session:
-        corpus = get_corpus(session, corpus_name)
     documents = []
     for position, item in enumerate(given):
         try:
@@ -36,11 +33,10 @@ def assign(
     if corpus.active_run_id is None:
         return [Assigned() for _ in documents]
 
-    catch_up(indexes.database, corpus)
     answers: list[Assigned] = []
     for some in in_chunks(documents, _PER_TURN):
         features = FeatureStore(corpus).extract(some)
-        with indexes.reading(corpus_name) as reading:
+        with indexes.reading(corpus.name) as reading:
             signatures = Signature.of_features(features, reading.reader.lexicon)
             answers += _answers(reading, signatures, [document.repost_of for document in some])
     return answers

@@ -9,28 +9,16 @@ from cachetools import LRUCache
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.describing import Describer
-from casetrace.cases.features import Reader, load_reader
-from casetrace.cases.tables import Case, CaseProfile, Membership, StoredFeatures, StoredWeights
+from casetrace.cases.describing import load_describer
+from casetrace.cases.features import SignatureReader
+from casetrace.cases.tables import Case, CaseProfile, Membership, StoredFeatures
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace_models import CaseIndex, Lexicon, Profile, TermWeights
+from casetrace_models import CaseIndex, Profile, TermWeights
 
 _MOST_OUTSIDERS = 200
-
-
-def load_describer(session: Session, corpus: Corpus) -> Describer:
-    """With the corpus's lexicon and weights. Before the first activation, words weigh the same."""
-    data = session.scalar(select(StoredWeights.data).filter_by(corpus_key=corpus.key))
-    weights = TermWeights.learn([]) if data is None else TermWeights.from_bytes(data)
-    return Describer(load_reader(session, corpus), weights)
-
-
-def store_weights(session: Session, corpus: Corpus, lexicon: Lexicon, weights: TermWeights) -> None:
-    stored = {"data": weights.to_bytes(), "lexicon": lexicon.to_bytes()}
-    session.merge(StoredWeights(corpus_key=corpus.key, **stored))
 
 
 def outsiders(corpus: Corpus) -> Select[int]:
@@ -45,11 +33,11 @@ def outsiders(corpus: Corpus) -> Select[int]:
     )
 
 
-class Mirror:
+class IndexCache:
     """One corpus's index. Each update reads only what has changed since the last."""
 
     index: CaseIndex
-    reader: Reader
+    reader: SignatureReader
     weights: TermWeights
 
     def __init__(self) -> None:
@@ -127,7 +115,7 @@ class Reading(NamedTuple):
     session: Session
     corpus: Corpus
     index: CaseIndex  # type: ignore[assignment]  # hides tuple.index, which nobody needs
-    reader: Reader
+    reader: SignatureReader
     weights: TermWeights
 
 
@@ -136,7 +124,7 @@ class Indexes:
 
     def __init__(self, settings: Settings, database: Database) -> None:
         self.database = database
-        self._mirrors: LRUCache[int, Mirror] = LRUCache(settings.cached_corpora)
+        self._caches: LRUCache[int, IndexCache] = LRUCache(settings.cached_corpora)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -145,35 +133,35 @@ class Indexes:
         while True:
             with self.database.read() as session:
                 key = get_corpus(session, corpus_name).key
-            mirror = self._mirror(key)
+            cache = self._cache_of(key)
             # The transaction begins under the lock, so the index is never ahead of it.
-            with mirror.lock, self.database.read() as session:
+            with cache.lock, self.database.read() as session:
                 corpus = get_corpus(session, corpus_name)
                 if corpus.key == key:  # or it was deleted and made again just now
-                    with _forgotten_on_error(mirror):
-                        mirror.update(session, corpus)
-                    yield Reading(session, corpus, mirror.index, mirror.reader, mirror.weights)
+                    with _forgotten_on_error(cache):
+                        cache.update(session, corpus)
+                    yield Reading(session, corpus, cache.index, cache.reader, cache.weights)
                     return
 
     @contextmanager
-    def writing(self, corpus_name: str) -> Iterator[tuple[Session, Corpus, Mirror]]:
-        """A write transaction with the corpus locked, and a mirror for the caller to update."""
+    def writing(self, corpus_name: str) -> Iterator[tuple[Session, Corpus, IndexCache]]:
+        """A write transaction with the corpus locked, and a cache for the caller to update."""
         with ExitStack() as until_committed, self.database.write() as session:
             corpus = get_corpus(session, corpus_name, lock=True)
-            mirror = self._mirror(corpus.key)
-            until_committed.enter_context(mirror.lock)
-            until_committed.enter_context(_forgotten_on_error(mirror))
-            yield session, corpus, mirror
+            cache = self._cache_of(corpus.key)
+            until_committed.enter_context(cache.lock)
+            until_committed.enter_context(_forgotten_on_error(cache))
+            yield session, corpus, cache
 
-    def _mirror(self, corpus_key: int) -> Mirror:
+    def _cache_of(self, corpus_key: int) -> IndexCache:
         with self._lock:
-            return self._mirrors.setdefault(corpus_key, Mirror())
+            return self._caches.setdefault(corpus_key, IndexCache())
 
 
 @contextmanager
-def _forgotten_on_error(mirror: Mirror) -> Iterator[None]:
+def _forgotten_on_error(cache: IndexCache) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        mirror.forget()
+        cache.forget()
         raise

@@ -10,20 +10,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.changes.change_set import ChangeSet
 from casetrace.cases.members import Member
 from casetrace.cases.tables import Case, Membership
 from casetrace.runs.tables import Run
 
 
 def announce(
-    ledger: Ledger, cases: Mapping[int, Case], newcomers: Mapping[int, Sequence[Member]]
+    change_set: ChangeSet, cases: Mapping[int, Case], newcomers: Mapping[int, Sequence[Member]]
 ) -> set[int]:
     """The keys of the opened cases that are new incidents. Call it before members are written."""
-    incidents = {key for key in ledger.opened if _is_mostly_fresh(newcomers.get(key, ()))}
+    incidents = {key for key in change_set.opened if _is_mostly_fresh(newcomers.get(key, ()))}
     for key in incidents:
         # A run has reviewed its own cases, so what joins them later may be another incident.
-        cases[key].just_announced = ledger.cause != "run"
+        cases[key].just_announced = change_set.cause != "run"
     for key, members in newcomers.items():
         if key in incidents or cases[key].just_announced:
             for member in members:

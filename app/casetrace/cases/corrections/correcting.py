@@ -9,9 +9,9 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases import service
-from casetrace.cases.booking import book
+from casetrace.cases.changes.change_set import ChangeSet, Merge
+from casetrace.cases.changes.commit import commit
 from casetrace.cases.features import FeatureStore, load_reader
-from casetrace.cases.ledger import Ledger, Merge
 from casetrace.cases.members import Member
 from casetrace.cases.schemas import CaseCreate, CaseRead, CorrectionRead, Move
 from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
@@ -28,10 +28,10 @@ _IDS_SHOWN = 5
 def rename(database: Database, case_id: str, name: str | None, key_name: str | None) -> CaseRead:
     with database.write() as session:
         case = service.require_unmerged(session, service.lock_case(session, case_id))
-        ledger = Ledger(session, case.corpus, "correction")
-        _record(ledger, "rename", key_name, case_key=case.key, name=name)
-        ledger.renamed.add(case.key)
-        book(ledger)
+        change_set = ChangeSet(session, case.corpus, "correction")
+        _record(change_set, "rename", key_name, case_key=case.key, name=name)
+        change_set.renamed.add(case.key)
+        commit(change_set)
         return CaseRead.model_validate(case)
 
 
@@ -46,46 +46,46 @@ def merge(
             )
         ids = list(dict.fromkeys(joining_ids))
         joining = [service.get_case_of(session, case.corpus, each) for each in ids]
-        ledger = Ledger(session, case.corpus, "correction")
-        members = ledger.members_where(Membership.case_key == case.key)
+        change_set = ChangeSet(session, case.corpus, "correction")
+        members = change_set.members_where(Membership.case_key == case.key)
         for other in joining:
             service.require_unmerged(session, other)
-            members += ledger.members_where(Membership.case_key == other.key)
-            ledger.merges[other.key] = Merge(case.key, "correction")
-        _record(ledger, "merge", key_name, members, case_key=case.key, merged_case_ids=ids)
+            members += change_set.members_where(Membership.case_key == other.key)
+            change_set.merges[other.key] = Merge(case.key, "correction")
+        _record(change_set, "merge", key_name, members, case_key=case.key, merged_case_ids=ids)
         for member in members:
             member.merge_pinned = True
-        book(ledger)
+        commit(change_set)
         return CaseRead.model_validate(case)
 
 
 def create_case(
     database: Database, corpus_name: str, request: CaseCreate, key_name: str | None
 ) -> CaseRead:
-    with _moving(database, corpus_name, request.document_ids) as (ledger, members):
+    with _moving(database, corpus_name, request.document_ids) as (change_set, members):
         if request.from_case_id is not None:
-            _check_holds(ledger, request.from_case_id, request.document_ids, members)
-        case_key = ledger.open_case()
-        _move(ledger, "new_case", key_name, members, case_key=case_key, name=request.name)
-        return CaseRead.model_validate(ledger.session.get_one(Case, case_key))
+            _check_holds(change_set, request.from_case_id, request.document_ids, members)
+        case_key = change_set.open_case()
+        _move(change_set, "new_case", key_name, members, case_key=case_key, name=request.name)
+        return CaseRead.model_validate(change_set.session.get_one(Case, case_key))
 
 
 def move(
     database: Database, corpus_name: str, request: Move, key_name: str | None
 ) -> CorrectionRead:
-    with _moving(database, corpus_name, request.document_ids) as (ledger, members):
-        session, case_key = ledger.session, None
+    with _moving(database, corpus_name, request.document_ids) as (change_set, members):
+        session, case_key = change_set.session, None
         if request.case_id is not None:
-            case = service.get_case_of(session, ledger.corpus, request.case_id)
+            case = service.get_case_of(session, change_set.corpus, request.case_id)
             case_key = service.require_unmerged(session, case).key
-        correction = _move(ledger, "move", key_name, members, case_key=case_key)
+        correction = _move(change_set, "move", key_name, members, case_key=case_key)
         return service.read_correction(session, correction)
 
 
 @contextmanager
 def _moving(
     database: Database, corpus_name: str, document_ids: Sequence[str]
-) -> Iterator[tuple[Ledger, list[Member]]]:
+) -> Iterator[tuple[ChangeSet, list[Member]]]:
     """A transaction with these documents' features, which those without a case may lack."""
     with database.read() as session:
         corpus = get_corpus(session, corpus_name)
@@ -94,48 +94,54 @@ def _moving(
     with database.write() as session:
         corpus = get_corpus(session, corpus_name, lock=True)
         keys = _keys(session, corpus, document_ids)
-        ledger = Ledger(session, corpus, "correction")
-        members = ledger.members(keys)
+        change_set = ChangeSet(session, corpus, "correction")
+        members = change_set.members(keys)
         anew = store.store(session, _missing(session, store, keys))
         uncopied = [member.document_key for member in members if member.copy_key is None]
         if unread := anew.keys() | uncopied:
             for key, signature in load_reader(session, corpus).signatures(session, unread).items():
-                ledger.held[key].copy_key = signature.copy_key
-                ledger.held[key].silent = signature.is_silent
-        yield ledger, members
+                change_set.held[key].copy_key = signature.copy_key
+                change_set.held[key].silent = signature.is_silent
+        yield change_set, members
 
 
 def _move(
-    ledger: Ledger,
+    change_set: ChangeSet,
     kind: CorrectionType,
     key_name: str | None,
     members: Sequence[Member],
     **columns: Any,
 ) -> Correction:
-    correction = _record(ledger, kind, key_name, members, **columns)
+    correction = _record(change_set, kind, key_name, members, **columns)
     for member in members:
         member.move_key = correction.key
     if correction.name is not None and correction.case_key is not None:
-        ledger.renamed.add(correction.case_key)
-    book(ledger)
+        change_set.renamed.add(correction.case_key)
+    commit(change_set)
     return correction
 
 
 def _record(
-    ledger: Ledger,
+    change_set: ChangeSet,
     kind: CorrectionType,
     key_name: str | None,
     pinned: Sequence[Member] = (),
     **columns: Any,
 ) -> Correction:
     correction = Correction(
-        id=uuid.uuid4().hex, corpus_key=ledger.corpus.key, type=kind, key_name=key_name, **columns
+        id=uuid.uuid4().hex,
+        corpus_key=change_set.corpus.key,
+        type=kind,
+        key_name=key_name,
+        **columns,
     )
-    ledger.session.add(correction)
-    ledger.session.flush()
+    change_set.session.add(correction)
+    change_set.session.flush()
     for members in in_chunks(pinned):
         rows = [{"document_key": member.document_key} for member in members]
-        ledger.session.connection().execute(insert(Pin).values(correction_key=correction.key), rows)
+        change_set.session.connection().execute(
+            insert(Pin).values(correction_key=correction.key), rows
+        )
     return correction
 
 
@@ -159,10 +165,12 @@ def _missing(session: Session, store: FeatureStore, document_keys: Sequence[int]
 
 
 def _check_holds(
-    ledger: Ledger, case_id: str, document_ids: Sequence[str], members: Sequence[Member]
+    change_set: ChangeSet, case_id: str, document_ids: Sequence[str], members: Sequence[Member]
 ) -> None:
-    session = ledger.session
-    case = service.require_unmerged(session, service.get_case_of(session, ledger.corpus, case_id))
+    session = change_set.session
+    case = service.require_unmerged(
+        session, service.get_case_of(session, change_set.corpus, case_id)
+    )
     pairs = zip(document_ids, members, strict=True)
     if elsewhere := [each for each, member in pairs if member.case_key != case.key]:
         raise Invalid(

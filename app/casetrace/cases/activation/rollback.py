@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.changes.change_set import ChangeSet
 from casetrace.cases.tables import Case, ClusterCase, FormerHome
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.tables import Document
@@ -13,9 +13,9 @@ from casetrace.runs.tables import Run
 
 
 def remember(
-    ledger: Ledger, run: Run, matched: Mapping[int, int], versions: Mapping[int, int]
+    change_set: ChangeSet, run: Run, matched: Mapping[int, int], versions: Mapping[int, int]
 ) -> None:
-    connection, activation = ledger.session.connection(), ledger.corpus.activations
+    connection, activation = change_set.session.connection(), change_set.corpus.activations
     connection.execute(delete(ClusterCase).filter_by(run_key=run.key))
     if matched:
         clusters = [{"cluster": cluster, "case_key": key} for cluster, key in matched.items()]
@@ -28,12 +28,12 @@ def remember(
             "case_key": was.case_key,
             "confidence": was.confidence,
         }
-        for was, now in ledger.changes()
+        for was, now in change_set.changes()
         if was.case_key not in (None, now.case_key)
     ]
     if homes:
         connection.execute(insert(FormerHome).values(activation=activation), homes)
-    prune(ledger.session, ledger.corpus)
+    prune(change_set.session, change_set.corpus)
 
 
 def prune(session: Session, corpus: Corpus) -> None:

@@ -1,6 +1,6 @@
 """Makes a run's clusters the corpus's cases.
 
-The change is worked out twice. A rehearsal, which blocks nobody, does the slow parts and keeps
+The change is worked out twice. `prepare`, which blocks nobody, does the slow parts and keeps
 their results. The transaction then works on the corpus as it is by then, and reuses what holds.
 """
 
@@ -11,14 +11,16 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, or_, select
 from sqlalchemy.orm import Session
 
-from casetrace.cases import announcing, arrivals, feed, rollback
-from casetrace.cases.booking import book
-from casetrace.cases.describing import Describer
-from casetrace.cases.features import FeatureStore, Reader, reader_for
-from casetrace.cases.indexes import Mirror, outsiders, store_weights
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.activation import rollback
+from casetrace.cases.activation.regrouping import Regrouping, RunResult
+from casetrace.cases.changes import announcing, feed
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
+from casetrace.cases.describing import Describer, store_weights
+from casetrace.cases.features import FeatureStore, SignatureReader, reader_for
 from casetrace.cases.members import Member
-from casetrace.cases.regrouping import Evidence, Regrouping
+from casetrace.cases.placement import arrivals
+from casetrace.cases.placement.indexes import IndexCache, outsiders
 from casetrace.cases.tables import Membership, StoredFeatures
 from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
@@ -32,7 +34,7 @@ from casetrace_models import CaseIndex, Profile
 
 
 class _Placed(NamedTuple):
-    """Names its case by a member, as the rehearsal's new cases have no keys yet."""
+    """Names its case by a member, as new cases have no keys before `apply`."""
 
     version: int
     beside: int  # a document's key
@@ -50,7 +52,7 @@ def activate_run(database: Database, run_id: str, *, only_if_active: bool = Fals
         rows = select(Assignment.document_key, *columns).filter_by(run_key=run.key)
         verdicts = {row[0]: Verdict(*row[1:]) for row in session.execute(rows)}
         activation = Activation(verdicts, run.stamp, run.lexicon)
-    activation.rehearse(database, run_id)
+    activation.prepare(database, run_id)
     with database.write() as session:
         run = lock_run(session, run_id)
         if (run.active and not run.corpus.activations) or not (run.active or only_if_active):
@@ -70,25 +72,27 @@ class Activation:
         self, verdicts: Mapping[int, Verdict], stamp: str | None, lexicon: bytes | None
     ) -> None:
         self._verdicts, self._stamp, self._lexicon = verdicts, stamp, lexicon
-        self._reader: Reader | None = None
+        self._reader: SignatureReader | None = None
         self._rereadings = 0  # the corpus's, when the reader was made
         self._describer: Describer | None = None
         self._placed: dict[int, _Placed] = {}
 
-    def rehearse(self, database: Database, run_id: str) -> None:
+    def prepare(self, database: Database, run_id: str) -> None:
         """Without this, `apply` holds the lock for long."""
         _store_features(database, run_id)
         with database.read() as session:
             run = get_run(session, run_id)
-            ledger = Ledger(session, run.corpus, "run")
-            regrouping, versions = self._regroup(ledger, run, itertools.count(-1, -1).__next__)
+            change_set = ChangeSet(session, run.corpus, "run")
+            regrouping, versions = self._regroup(change_set, run, itertools.count(-1, -1).__next__)
             unseen = {member.document_key for member in regrouping.unseen}
-            groups = ledger.groups(m for m in ledger.held.values() if m.document_key not in unseen)
-            self._describer = Describer.learn(session, self._reader_of(ledger), groups)
-            self._place(ledger, self._describer, groups, sorted(unseen), versions)
-            self._house_unseen(ledger, regrouping.unseen, versions)
-            ledger.settle()
-            for members in ledger.groups(ledger.held.values()).values():
+            groups = change_set.groups(
+                m for m in change_set.held.values() if m.document_key not in unseen
+            )
+            self._describer = Describer.learn(session, self._reader_of(change_set), groups)
+            self._place(change_set, self._describer, groups, sorted(unseen), versions)
+            self._assign_unseen(change_set, regrouping.unseen, versions)
+            change_set.settle()
+            for members in change_set.groups(change_set.held.values()).values():
                 self._describer.describe(session, members)
 
     def apply(self, session: Session, run: Run) -> None:
@@ -96,22 +100,22 @@ class Activation:
         corpus, store = run.corpus, FeatureStore(run.corpus)
         missing = session.scalars(store.missing(_concerned(run)))
         store.store(session, [key for key in missing if key in self._verdicts])
-        # If so, the rehearsal had older word lists or aliases than the cases have by now.
+        # If so, `prepare` had older word lists or aliases than the cases have by now.
         if self._reader and corpus.rereadings != self._rereadings:
             corpus.features_version = corpus.reread_to = 0
 
-        ledger = Ledger(session, corpus, "run")
-        regrouping, versions = self._regroup(ledger, run, ledger.open_case)
-        self._house_unseen(ledger, regrouping.unseen, versions)
+        change_set = ChangeSet(session, corpus, "run")
+        regrouping, versions = self._regroup(change_set, run, change_set.open_case)
+        self._assign_unseen(change_set, regrouping.unseen, versions)
         regrouping.merge_vacated()
-        reader, members = self._reader_of(ledger), ledger.held.values()
-        describer = self._describer or Describer.learn(session, reader, ledger.groups(members))
+        reader, members = self._reader_of(change_set), change_set.held.values()
+        describer = self._describer or Describer.learn(session, reader, change_set.groups(members))
 
         previous_id, corpus.active_run_id = corpus.active_run_id, run.id
         corpus.activations += 1
         store_weights(session, corpus, reader.lexicon, describer.weights)
-        rollback.remember(ledger, run, regrouping.matched, versions)
-        book(ledger, describer)
+        rollback.remember(change_set, run, regrouping.matched, versions)
+        commit(change_set, describer)
         details = {
             "run_id": run.id,
             "previous_run_id": None if previous_id == run.id else previous_id,
@@ -119,22 +123,22 @@ class Activation:
         feed.record(session, corpus, "run", [feed.Event("run.activated", None, details)])
 
         due = arrivals.due_documents(corpus).limit(arrivals.MOST_AT_ONCE)
-        arrivals.place(session, corpus, Mirror(), store, session.scalars(due).all())
+        arrivals.place(session, corpus, IndexCache(), store, session.scalars(due).all())
         announcing.expire(session, run, self._verdicts)
 
-    def _reader_of(self, ledger: Ledger) -> Reader:
+    def _reader_of(self, change_set: ChangeSet) -> SignatureReader:
         if self._reader is None:
-            session, corpus, keys = ledger.session, ledger.corpus, sorted(self._verdicts)
+            session, corpus, keys = change_set.session, change_set.corpus, sorted(self._verdicts)
             self._reader = reader_for(session, corpus, self._stamp, self._lexicon, keys)
             self._rereadings = corpus.rereadings
         return self._reader
 
     def _regroup(
-        self, ledger: Ledger, run: Run, open_case: Callable[[], int]
+        self, change_set: ChangeSet, run: Run, open_case: Callable[[], int]
     ) -> tuple[Regrouping, dict[int, int]]:
         """Also returns each document's version."""
-        session, concerned = ledger.session, _concerned(run)
-        ledger.members_where(Membership.corpus_key == run.corpus_key)
+        session, concerned = change_set.session, _concerned(run)
+        change_set.members_where(Membership.corpus_key == run.corpus_key)
         facts = (
             select(Document.key, Document.version, _in_window(run), StoredFeatures.document_version)
             .add_columns(StoredFeatures.key)
@@ -144,9 +148,9 @@ class Activation:
         )
         versions, verdicts, in_window = {}, {}, set()
         rows = session.execute(facts).all()
-        copies = self._reader_of(ledger).copies(session, (row[4] for row in rows if row[4]))
+        copies = self._reader_of(change_set).copies(session, (row[4] for row in rows if row[4]))
         for key, version, is_inside, read_version, features_key in rows:
-            member, versions[key] = ledger.held[key], version
+            member, versions[key] = change_set.held[key], version
             if read_version == version:
                 member.copy_key, member.silent = copies[features_key]
             if is_inside:
@@ -155,28 +159,28 @@ class Activation:
             if verdict and verdict.version == version and read_version is not None:
                 verdicts[key] = verdict
                 member.due &= read_version != version
-        evidence = Evidence(verdicts, in_window, *rollback.recall(session, run))
-        regrouping = Regrouping(ledger, evidence, open_case)
+        result = RunResult(verdicts, in_window, *rollback.recall(session, run))
+        regrouping = Regrouping(change_set, result, open_case)
         regrouping.regroup()
         return regrouping, versions
 
     def _place(
         self,
-        ledger: Ledger,
+        change_set: ChangeSet,
         describer: Describer,
         groups: Mapping[int, Sequence[Member]],
         document_keys: Sequence[int],
         versions: Mapping[int, int],
     ) -> None:
         """Those that are due are left to be placed as arrivals."""
-        document_keys = [key for key in document_keys if not ledger.held[key].due]
+        document_keys = [key for key in document_keys if not change_set.held[key].due]
         if not document_keys:
             return
-        session, index = ledger.session, CaseIndex(describer.weights)
+        session, index = change_set.session, CaseIndex(describer.weights)
         anchors = [members[0] for members in groups.values()]
         for number, members in enumerate(groups.values()):
             index.put_case(number, Profile.from_bytes(describer.describe(session, members).profile))
-        outside = list(session.scalars(outsiders(ledger.corpus)))
+        outside = list(session.scalars(outsiders(change_set.corpus)))
         index.put_outsiders(describer.reader.signatures_by_key(session, outside))
         for keys in in_chunks(document_keys):
             signatures = describer.reader.signatures(session, keys)
@@ -188,17 +192,17 @@ class Activation:
                         versions[key], anchor.document_key, anchor.move_key, confidence
                     )
 
-    def _house_unseen(
-        self, ledger: Ledger, unseen: Sequence[Member], versions: Mapping[int, int]
+    def _assign_unseen(
+        self, change_set: ChangeSet, unseen: Sequence[Member], versions: Mapping[int, int]
     ) -> None:
         """One that fits no case of the run keeps its own, or else is an arrival again."""
         for member in unseen:
             placed = self._placed.get(member.document_key)
-            anchor = placed and ledger.held.get(placed.beside)
+            anchor = placed and change_set.held.get(placed.beside)
             is_current = placed and placed.version == versions[member.document_key]
             if placed and anchor and is_current and anchor.move_key == placed.move_key:
-                case_key = ledger.case_of(anchor)
-                if case_key != ledger.case_of(member):
+                case_key = change_set.case_of(anchor)
+                if case_key != change_set.case_of(member):
                     member.go_home(case_key, placed.confidence, by_arrival=True)
             elif member.home_key is None:
                 member.due = True

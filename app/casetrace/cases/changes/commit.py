@@ -1,4 +1,4 @@
-"""Writes a ledger: its memberships, the cases that they touch, and the feed's events."""
+"""Writes a change set: its memberships, the cases that they touch, and the feed's events."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
-from casetrace.cases import feed
-from casetrace.cases.announcing import announce
-from casetrace.cases.describing import Describer, given_name, make_searchable
-from casetrace.cases.feed import Event
-from casetrace.cases.indexes import load_describer
-from casetrace.cases.ledger import Ledger
+from casetrace.cases.changes import feed
+from casetrace.cases.changes.announcing import announce
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.feed import Event
+from casetrace.cases.describing import Describer, given_name, load_describer, make_searchable
 from casetrace.cases.members import COLUMNS, Member, values_of
 from casetrace.cases.profiles import describe_anew, update_descriptions
 from casetrace.cases.tables import Case, CaseStatus, Membership
@@ -19,69 +18,71 @@ from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
 
 
-def book(ledger: Ledger, describer: Describer | None = None) -> None:
-    """A ledger is booked once. For a run, every open case is described anew."""
-    session, corpus = ledger.session, ledger.corpus
-    ledger.settle()
+def commit(change_set: ChangeSet, describer: Describer | None = None) -> None:
+    """Once, in the caller's transaction. For a run, every open case is described anew."""
+    session, corpus = change_set.session, change_set.corpus
+    change_set.settle()
     corpus.revision += 1
 
-    joined, reshaped = _touched_cases(ledger)
-    remerged = {key for key, _ in ledger.merges.items() ^ ledger.merges_before.items()}
+    joined, reshaped = _touched_cases(change_set)
+    remerged = {key for key, _ in change_set.merges.items() ^ change_set.merges_before.items()}
     heirs = {
         merge.into
-        for merges in (ledger.merges, ledger.merges_before)
+        for merges in (change_set.merges, change_set.merges_before)
         for key in remerged
         if (merge := merges.get(key))
     }
-    named = {heir for key in ledger.renamed | heirs for heir in ledger.lineage(key)}
-    cases = _load_cases(session, joined.keys() | reshaped | remerged | named | ledger.opened)
+    named = {heir for key in change_set.renamed | heirs for heir in change_set.lineage(key)}
+    cases = _load_cases(session, joined.keys() | reshaped | remerged | named | change_set.opened)
     # A new case counts as open, so that the feed says so if it ends up with no documents.
     statuses: dict[int, CaseStatus] = {
-        key: "open" if key in ledger.opened else case.status for key, case in cases.items()
+        key: "open" if key in change_set.opened else case.status for key, case in cases.items()
     }
-    newcomers = _newcomers(ledger)
-    incidents = announce(ledger, cases, newcomers)
-    _write_members(ledger)
-    _recount(ledger, cases)
+    newcomers = _newcomers(change_set)
+    incidents = announce(change_set, cases, newcomers)
+    _write_members(change_set)
+    _recount(change_set, cases)
 
     if touched := [cases[key] for key in joined.keys() | reshaped]:
         describer = describer or load_describer(session, corpus)
-        if ledger.cause == "run":  # which holds every member, oldest first
-            describe_anew(session, corpus, describer, touched, ledger.groups(ledger.held.values()))
+        if change_set.cause == "run":  # which holds every member, oldest first
+            describe_anew(
+                session, corpus, describer, touched, change_set.groups(change_set.held.values())
+            )
         else:
             update_descriptions(session, corpus, describer, touched, joined, reshaped)
 
-    events = list(_openings(ledger, cases, statuses, newcomers, incidents))
-    events += _rename(ledger, cases, named)
-    events += _document_events(ledger, cases)
+    events = list(_openings(change_set, cases, statuses, newcomers, incidents))
+    events += _rename(change_set, cases, named)
+    events += _document_events(change_set, cases)
     events += _closings(cases, statuses)
-    feed.record(session, corpus, ledger.cause, events)
+    feed.record(session, corpus, change_set.cause, events)
     session.flush()
 
 
-def _write_members(ledger: Ledger) -> None:
+def _write_members(change_set: ChangeSet) -> None:
     """Only the columns that changed, since most are in an index."""
     statement = update(Membership).where(Membership.document_key == bindparam("key"))
-    for changes in in_chunks(list(ledger.changes()), 10_000):
+    for changes in in_chunks(list(change_set.changes()), 10_000):
         alike: dict[tuple[str, ...], list[dict[str, object]]] = defaultdict(list)
         for was, now in changes:
             values = zip(COLUMNS, values_of(was), values_of(now), strict=True)
             row = {name: new for name, old, new in values if old != new}
             alike[tuple(row)].append(row | {"key": now.document_key})
         for rows in alike.values():
-            ledger.session.connection().execute(statement, rows)
+            change_set.session.connection().execute(statement, rows)
 
 
-def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
+def _touched_cases(change_set: ChangeSet) -> tuple[dict[int, list[int]], set[int]]:
     """The documents that joined each case, and the cases to describe from scratch."""
     joined: dict[int, list[int]] = defaultdict(list)
     reshaped: set[int | None] = set()
-    for key, now in ledger.held.items():
-        was = ledger.before[key]
+    for key, now in change_set.held.items():
+        was = change_set.before[key]
         is_new_here = was.case_key != now.case_key
-        has_left = key in ledger.deleted or (is_new_here and was.case_key is not None)
-        has_changed = key in ledger.edited or was.move_key != now.move_key
-        if ledger.cause == "run" or has_left or has_changed:
+        has_left = key in change_set.deleted or (is_new_here and was.case_key is not None)
+        has_changed = key in change_set.edited or was.move_key != now.move_key
+        if change_set.cause == "run" or has_left or has_changed:
             reshaped |= {was.case_key, now.case_key}
         elif now.case_key is not None and is_new_here:
             joined[now.case_key].append(key)
@@ -90,10 +91,10 @@ def _touched_cases(ledger: Ledger) -> tuple[dict[int, list[int]], set[int]]:
     return joined, {key for key in reshaped if key is not None}
 
 
-def _newcomers(ledger: Ledger) -> dict[int, list[Member]]:
+def _newcomers(change_set: ChangeSet) -> dict[int, list[Member]]:
     """By the case that they have come into. For one that was not open, they are all it has."""
     newcomers: dict[int, list[Member]] = {}
-    for was, now in ledger.changes():
+    for was, now in change_set.changes():
         if now.case_key is not None and now.case_key != was.case_key:
             newcomers.setdefault(now.case_key, []).append(now)
     return newcomers
@@ -106,7 +107,7 @@ def _load_cases(session: Session, case_keys: Collection[int]) -> dict[int, Case]
     }
 
 
-def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
+def _recount(change_set: ChangeSet, cases: dict[int, Case]) -> None:
     extents = select(
         Membership.case_key,
         func.count(),
@@ -117,46 +118,46 @@ def _recount(ledger: Ledger, cases: dict[int, Case]) -> None:
     counted = {
         row[0]: row[1:]
         for keys in in_chunks(list(cases))
-        for row in ledger.session.execute(extents.where(Membership.case_key.in_(keys)))
+        for row in change_set.session.execute(extents.where(Membership.case_key.in_(keys)))
     }
     for key, case in cases.items():
         extent = counted.get(key, (0, 0, None, None))
         case.size, case.distinct_size, case.first_published_at, case.last_published_at = extent
-        case.merged_into_key, case.merged_by = ledger.merges.get(key, (None, None))
-        case.status = "merged" if key in ledger.merges else "open" if case.size else "empty"
+        case.merged_into_key, case.merged_by = change_set.merges.get(key, (None, None))
+        case.status = "merged" if key in change_set.merges else "open" if case.size else "empty"
 
 
-def _rename(ledger: Ledger, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
+def _rename(change_set: ChangeSet, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
     """Heirs last, as they can take their names from the others."""
-    for key in sorted(keys, key=lambda key: (-len(ledger.lineage(key)), key)):
+    for key in sorted(keys, key=lambda key: (-len(change_set.lineage(key)), key)):
         case = cases[key]
-        if (name := given_name(ledger.session, case)) != case.given_name:
+        if (name := given_name(change_set.session, case)) != case.given_name:
             case.given_name = name
             make_searchable(case)
             yield Event("case.renamed", case.id, {"name": name})
 
 
 def _openings(
-    ledger: Ledger,
+    change_set: ChangeSet,
     cases: dict[int, Case],
     statuses: dict[int, CaseStatus],
     newcomers: dict[int, list[Member]],
     incidents: set[int],
 ) -> Iterator[Event]:
     for key, case in cases.items():
-        if key in ledger.opened or (case.status == "open" and statuses[key] != "open"):
-            source = _main_source(ledger, newcomers.get(key, ()))
+        if key in change_set.opened or (case.status == "open" and statuses[key] != "open"):
+            source = _main_source(change_set, newcomers.get(key, ()))
             details = {
-                "reopened": key not in ledger.opened,
+                "reopened": key not in change_set.opened,
                 "split_from": None if source is None else cases[source].id,
                 "new_incident": key in incidents,
             }
             yield Event("case.created", case.id, details)
 
 
-def _main_source(ledger: Ledger, members: Sequence[Member]) -> int | None:
+def _main_source(change_set: ChangeSet, members: Sequence[Member]) -> int | None:
     """The case that more than half of them were in."""
-    sources = Counter(ledger.before[member.document_key].case_key for member in members)
+    sources = Counter(change_set.before[member.document_key].case_key for member in members)
     return next((key for key, count in sources.items() if 2 * count > len(members)), None)
 
 
@@ -168,16 +169,16 @@ def _closings(cases: dict[int, Case], statuses: dict[int, CaseStatus]) -> Iterat
             yield Event("case.emptied", case.id, {})
 
 
-def _document_events(ledger: Ledger, cases: dict[int, Case]) -> Iterator[Event]:
-    for key, document_id in ledger.deleted.items():
-        if (left := ledger.before[key].case_key) is not None:
+def _document_events(change_set: ChangeSet, cases: dict[int, Case]) -> Iterator[Event]:
+    for key, document_id in change_set.deleted.items():
+        if (left := change_set.before[key].case_key) is not None:
             details = {"document_id": document_id, "deleted": True}
             yield Event("document.removed", cases[left].id, details)
-    moves = [(was, now) for was, now in ledger.changes() if was.case_key != now.case_key]
+    moves = [(was, now) for was, now in change_set.changes() if was.case_key != now.case_key]
     for some in in_chunks(moves):
         keys = [now.document_key for _, now in some]
         query = select(Document.key, Document.id).where(Document.key.in_(keys))
-        ids: dict[int, str] = dict(ledger.session.execute(query).all())
+        ids: dict[int, str] = dict(change_set.session.execute(query).all())
         for was, now in some:
             document = {"document_id": ids[now.document_key]}
             previous = None if was.case_key is None else cases[was.case_key].id

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, insert, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.changes.reposts import links_around
 from casetrace.cases.members import Member, read_members, values_of
-from casetrace.cases.reposts import links_around
 from casetrace.cases.tables import Case, Cause, Correction, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
@@ -21,7 +21,7 @@ class Merge(NamedTuple):
     by: Cause
 
 
-class Ledger:
+class ChangeSet:
     """Callers set members' homes and pins, and `merges`. `settle` finds where that puts each."""
 
     def __init__(self, session: Session, corpus: Corpus, cause: Cause) -> None:
@@ -47,7 +47,7 @@ class Ledger:
         return [self.held[key] for key in document_keys if key in self.held]
 
     def members_where(self, *conditions: ColumnElement[bool]) -> list[Member]:
-        """The conditions apply to what is stored, not to what this ledger has changed."""
+        """The conditions apply to what is stored, not to what this change set has changed."""
         found = read_members(self.session, *conditions)
         for member in found:
             if member.document_key not in self.held:

@@ -1,0 +1,1 @@
+"""Users' corrections, and taking them back."""

@@ -1,0 +1,1 @@
+"""Finds the cases of documents that arrive between runs."""
