@@ -8,11 +8,15 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
-pytest.register_assert_rewrite("tests.service", "tests.incidents")
+from casetrace.keys.keyring import changing_keys
+from casetrace.keys.schemas import KeyCreate
+from casetrace.keys.service import create_key
 
-from tests.incidents import Desk, ids  # noqa: E402
-from tests.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
-from tests.service import POSTGRES_URL, Site, new_site  # noqa: E402
+pytest.register_assert_rewrite("tests.support.service", "tests.support.incidents")
+
+from tests.support.incidents import Desk, ids  # noqa: E402
+from tests.support.pairs import SMALL_NETWORK, labelled_pairs  # noqa: E402
+from tests.support.service import POSTGRES_URL, Site, new_site  # noqa: E402
 
 BACKENDS = ["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"]
 
@@ -105,3 +109,47 @@ def site_and_outage(tmp_path):
 
         with closing(Site(tmp_path, url)) as site:
             yield site, outage
+
+
+# A server that has keys, for the tests that the shared one cannot serve.
+
+
+@pytest.fixture(scope="session")
+def locked_site(tmp_path_factory):
+    with closing(Site(tmp_path_factory.mktemp("locked"))) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def locked(locked_site):
+    """It has no worker, so its jobs stay queued. Its `api` sends no key."""
+    return locked_site.serve(
+        "--no-worker", api_key="open-sesame", cors_origins="https://Board.example/"
+    )
+
+
+@pytest.fixture(scope="session")
+def root(locked):
+    with _client_of(locked, "open-sesame") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def new_client(locked_site, locked):
+    """Makes a key, and gives a client that sends it."""
+
+    def make(**rights):
+        with changing_keys(locked_site.database()) as session:
+            secret = create_key(session, KeyCreate(**{"name": uuid.uuid4().hex} | rights))
+        return _client_of(locked, secret)
+
+    return make
+
+
+def _client_of(server, secret):
+    return type(server.api)(
+        base_url=server.api.base_url,
+        timeout=server.api.timeout,
+        headers={"authorization": f"Bearer {secret}", "connection": "close"},
+        trust_env=False,
+    )

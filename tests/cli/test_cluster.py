@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from casetrace.cli import app
 from casetrace.runs import methods
-from tests.reports import reports
+from tests.support.reports import reports
 
 
 def lines(documents):

@@ -9,9 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.acts import button, export_rows, link, on_sqlite, overflows, region, submit
-from tests.incidents import ids, report
-from tests.reports import ids_of, reports
-from tests.service import name_in
+from tests.support.incidents import ids, report
+from tests.support.reports import ids_of, reports
+from tests.support.service import name_in
 
 
 def spreadsheet():

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.console.acts import button, export_rows, link, on_sqlite, region, submit
-from tests.incidents import Desk, ids, report
+from tests.support.incidents import Desk, ids, report
 
 MARKUP = "<img src=x onerror=alert(1)>"
 KEY = "console-test-key-0123456789abcdef"

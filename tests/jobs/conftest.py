@@ -11,7 +11,7 @@ from casetrace.documents.storing import prepare_rows
 from casetrace.jobs.queue import Queue
 from casetrace.runs.schemas import RunCreate
 from casetrace.workflows.run_starting import start_run
-from tests.reports import reports
+from tests.support.reports import reports
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import pytest
 
 from casetrace.jobs import devices
 from casetrace.jobs.liveness import mark_dead, record_beat
-from tests.reports import reports
-from tests.service import problem
+from tests.support.reports import reports
+from tests.support.service import problem
 
 
 def test_runs_for_a_gpu_wait_for_its_worker_and_hold_up_no_others(sqlite_site):

@@ -15,8 +15,8 @@ import psutil
 from sqlalchemy import update
 
 from casetrace.jobs.tables import Job
-from tests.incidents import Desk, ids
-from tests.service import PATIENCE_SECONDS, eventually, has_ended, problem
+from tests.support.incidents import Desk, ids
+from tests.support.service import PATIENCE_SECONDS, eventually, has_ended, problem
 
 # A kill costs two process starts, so CI takes one stage before the model is saved and one after.
 STAGES = ["neighbors", "done"]

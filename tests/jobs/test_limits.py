@@ -13,8 +13,8 @@ from casetrace.jobs.supervisor import supervise
 from casetrace.jobs.tables import Job
 from casetrace.runs.service import get_run
 from casetrace.workflows.auto_run import start_if_due
-from tests.reports import reports
-from tests.service import eventually, has_ended, problem
+from tests.support.reports import reports
+from tests.support.service import eventually, has_ended, problem
 
 # Stands in for a job whose helper, and not its own process, takes the memory.
 GREEDY_JOB = """

@@ -6,8 +6,8 @@ from sqlalchemy import update
 
 from casetrace.jobs.attempt import MOST_CRASHES
 from casetrace.jobs.tables import Job
-from tests.reports import reports
-from tests.service import eventually, has_ended, name_in, problem
+from tests.support.reports import reports
+from tests.support.service import eventually, has_ended, name_in, problem
 
 
 def test_a_run_starts_again_after_a_clean_stop(site):

@@ -7,8 +7,8 @@ from casetrace.corpora.service import get_corpus
 from casetrace.imports.loaders import open_loader
 from casetrace.imports.service import get_import, uploaded_file
 from casetrace.imports.tables import Import
-from tests.reports import reports
-from tests.service import counts, eventually, has_ended, name_in, problem
+from tests.support.reports import reports
+from tests.support.service import counts, eventually, has_ended, name_in, problem
 
 ROWS = 15_000
 # Every hundredth row is bad.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.pairs import headlines, labelled_pairs
-from tests.service import eventually, name_in, problem
+from tests.support.pairs import headlines, labelled_pairs
+from tests.support.service import eventually, name_in, problem
 
 pytestmark = pytest.mark.one_database
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.reports import ids_of, reports
-from tests.service import eventually, problem
+from tests.support.reports import ids_of, reports
+from tests.support.service import eventually, problem
 
 
 @pytest.fixture

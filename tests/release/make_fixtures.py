@@ -17,8 +17,8 @@ from pathlib import Path
 from casetrace import __version__
 from casetrace.demo import REPORTS
 from casetrace_models import METHODS, Document, Matcher
-from tests.pairs import labelled_pairs
-from tests.service import POSTGRES_URL, new_site
+from tests.support.pairs import labelled_pairs
+from tests.support.service import POSTGRES_URL, new_site
 
 FOLDER = Path(__file__).with_name("fixtures") / __version__
 ROWS = [json.loads(line) for line in REPORTS.read_text("utf-8").splitlines()]

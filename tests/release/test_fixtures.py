@@ -13,7 +13,7 @@ from sqlalchemy import select
 from casetrace.cases.tables import StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace_models import Features, Matcher, load
-from tests.service import eventually
+from tests.support.service import eventually
 
 RELEASES = sorted(Path(__file__).with_name("fixtures").iterdir())
 

@@ -10,7 +10,7 @@ from casetrace_models import CaseIndex, Document, Profile, Signature, TermWeight
 from casetrace_models.cases.evidence import Context, Evidence
 from casetrace_models.cases.score import fitted_score, weighted_sum
 from casetrace_models.features.marks import Kind
-from tests.reading import graph_of, signature, weighted
+from tests.support.reading import graph_of, signature, weighted
 
 CONTEXT = Context(n_documents=100, date_trust=1)
 DAY = 738_000

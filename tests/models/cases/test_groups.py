@@ -11,7 +11,7 @@ from casetrace_models.cases.profile import as_groups
 from casetrace_models.core.storage import State
 from casetrace_models.features.marks import Kind
 from casetrace_models.features.signature import MARK_KEYS, TERM_KEYS, SignatureTable
-from tests.reading import signature, weighted
+from tests.support.reading import signature, weighted
 
 PANJIN, LI = f"{Kind.PLACE:d}盘锦", f"{Kind.PERSON:d}李某"
 DOCUMENTS = [

@@ -11,7 +11,7 @@ from casetrace_models.cases.placer import CasePlacer, Placing
 from casetrace_models.cases.profile import Episode, as_groups
 from casetrace_models.cases.score import fitted_score
 from casetrace_models.features.vectors import InvertedIndex
-from tests.reading import signature as plain
+from tests.support.reading import signature as plain
 
 LANDSLIDE = [
     "岚屿县翠坪村发生山体滑坡，七人失联",

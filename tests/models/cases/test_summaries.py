@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from casetrace_models import ALONE, Document, Element, Profile, Signature, TermWeights
 from casetrace_models.cases.summaries import summarize
 from casetrace_models.features.signature import SignatureTable
-from tests.reading import corpus_of
+from tests.support.reading import corpus_of
 
 
 def describe(*clusters, alone=()):

@@ -3,8 +3,8 @@
 import pytest
 
 from casetrace_models import ALONE, METHODS, Document, Features, Lexicon, Signature, headline
-from tests.faults import BLAST, BUS, CHATTER, LUNCH, OTHER_NEWS, STRAIT, SUFFIXED
-from tests.reading import read
+from tests.support.boilerplate import BLAST, BUS, CHATTER, LUNCH, OTHER_NEWS, STRAIT, SUFFIXED
+from tests.support.reading import read
 
 FILLER = (
     "本站文档均由网友上传分享，平台仅提供信息存储空间。"

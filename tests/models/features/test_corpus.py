@@ -12,7 +12,7 @@ from casetrace_models import ALONE, Document, Element, Features
 from casetrace_models.features import extractor
 from casetrace_models.features.extractor import READ_LENGTH
 from casetrace_models.text.processes import _Helper
-from tests.reading import corpus_of
+from tests.support.reading import corpus_of
 
 
 def read(*documents):

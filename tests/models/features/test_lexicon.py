@@ -19,7 +19,7 @@ from casetrace_models import (
     TermWeights,
     load,
 )
-from tests.faults import BUS
+from tests.support.boilerplate import BUS
 
 ABOUT_A_PERSON = [
     "被告人{}受审",

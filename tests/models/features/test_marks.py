@@ -5,7 +5,7 @@ import pytest
 from casetrace_models import Element
 from casetrace_models.features.marks import Kind, key_of, mark_key, marks_of, name_marks, plain_name
 from casetrace_models.text.frequency import frequency
-from tests.reading import read
+from tests.support.reading import read
 
 
 def of_kind(marks, kind):

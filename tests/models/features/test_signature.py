@@ -9,7 +9,7 @@ import pytest
 from casetrace_models import DataError, Document, Element, Signature
 from casetrace_models.features.marks import Kind
 from casetrace_models.features.signature import NO_DAY, PAIR_MARK, SignatureTable
-from tests.reading import texts_of
+from tests.support.reading import texts_of
 
 BLAST = Document(text="辽宁盘锦化工厂爆炸致13死", published_at=datetime(2023, 1, 15, tzinfo=UTC))
 

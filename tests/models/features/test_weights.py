@@ -20,7 +20,7 @@ from casetrace_models.features.weights import (
     rarity,
     term_weights,
 )
-from tests.reading import signature
+from tests.support.reading import signature
 
 
 def support_by_hand(matrix, companions, assumed):

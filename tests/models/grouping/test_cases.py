@@ -12,7 +12,7 @@ from casetrace_models.grouping.confidence import NO_MATCH, review, votes
 from casetrace_models.grouping.graph import TextGraph
 from casetrace_models.grouping.joining import Joiner
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from tests.reading import signature, weighted
+from tests.support.reading import signature, weighted
 
 CONTEXT = Context(n_documents=100, date_trust=0, is_run=True)
 

@@ -14,7 +14,7 @@ from casetrace_models.grouping import device_search
 from casetrace_models.grouping.graph import judge_neighbors
 from casetrace_models.grouping.neighbors import nearest_neighbors
 from casetrace_models.networks.tuned import TUNING
-from tests.reading import graph_of
+from tests.support.reading import graph_of
 
 CUDA = pytest.param(
     "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

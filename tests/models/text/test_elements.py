@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reading import read
+from tests.support.reading import read
 
 
 def found(text, kind):

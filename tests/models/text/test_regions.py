@@ -4,7 +4,7 @@ import pytest
 
 from casetrace_models import Lexicon
 from casetrace_models.text.gazetteer import gazetteer
-from tests.reading import read
+from tests.support.reading import read
 
 
 @pytest.mark.parametrize(

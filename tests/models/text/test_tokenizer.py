@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from casetrace_models import Element
 from casetrace_models.features.extractor import Extractor
-from tests.reading import read
+from tests.support.reading import read
 
 FRAGMENTS = [
     *"王孙刘某案罪东文的说#@，。 .-'😀",
