@@ -12,7 +12,7 @@ from casetrace_models.cases.pairs import PairEvidence
 from casetrace_models.core.arrays import Floats, Ints
 from casetrace_models.core.progress import Progress
 from casetrace_models.matcher.calibration import Calibration
-from casetrace_models.matcher.judge import Judge
+from casetrace_models.matcher.dev_evaluator import DevEvaluator
 from casetrace_models.matcher.mining import retold_pairs
 from casetrace_models.matcher.model import PairModel
 from casetrace_models.matcher.network import Network
@@ -62,11 +62,13 @@ def fit_model(
     with seeded_torch(seed, device):
         network = Network(len(vocabulary), params).to(device)
         kept = deepcopy(network).eval().requires_grad_(False)
-        judge = Judge(PairModel(params, vocabulary, rarity, kept, Calibration([], 0), 0.5), dev)
+        evaluator = DevEvaluator(
+            PairModel(params, vocabulary, rarity, kept, Calibration([], 0), 0.5), dev
+        )
         epoch_steps = -(-len(sides) // params.batch_size)
         progress.begin("training")
         train(
-            _Matching(network, judge, examples),
+            _Matching(network, evaluator, examples),
             progress,
             n_rows=len(sides),
             batch_size=params.batch_size,
@@ -74,19 +76,19 @@ def fit_model(
             round_steps=int(np.clip(epoch_steps // 2, *ROUND_STEPS)),
             learning_rate=params.learning_rate,
         )
-        judge.is_best_yet()  # `train` reviews no last round
-    return judge.best
+        evaluator.is_best_yet()  # `train` reviews no last round
+    return evaluator.best
 
 
 def with_evidence(model: PairModel, dev: list[Pair], seed: int) -> PairModel:
     """Weighs the evidence on dev, where the network has not memorised the answers."""
     params, pairs = model.params, dev + retold_pairs(dev, model.params, seed)
     table, labels = PairTable.of(pairs), labels_of(pairs)
-    opinions = model.opinions(model.encode(table.texts), table.sides)
+    head_logits = model.head_logits(model.encode(table.texts), table.sides)
     texts = list(analyzed([read(text, params) for text in table.texts]))
     evidence = PairEvidence(texts, table.sides)
     counts = np.where(np.arange(len(pairs)) < len(dev), 1, params.retold_weight)
-    same_case = SameCase.fit(opinions, evidence, labels, counts, params)
+    same_case = SameCase.fit(head_logits, evidence, labels, counts, params)
     # The threshold that is best on mined pairs is unsteady, and too low for new cases.
     return replace(model, threshold=0.5, same_case=same_case)
 
@@ -120,14 +122,14 @@ def _overlap_of(terms: Terms, sides: Ints) -> Floats:
 class _Matching(Objective):
     """Binary cross-entropy of each of the head's logits, and the matches' contrastive loss."""
 
-    def __init__(self, network: Network, judge: Judge, examples: _Examples) -> None:
+    def __init__(self, network: Network, evaluator: DevEvaluator, examples: _Examples) -> None:
         super().__init__()
-        self.network, self._judge, self._examples = network, judge, examples
-        self._params = judge.model.params
+        self.network, self._evaluator, self._examples = network, evaluator, examples
+        self._params = evaluator.model.params
         self._steps = self._checks_without_gain = 0
 
     def forward(self, rows: Tensor) -> Tensor:
-        params, examples, tensor = self._params, self._examples, self._judge.model.tensor
+        params, examples, tensor = self._params, self._examples, self._evaluator.model.tensor
         pairs = rows.numpy()
         texts = examples.sides[pairs].T.ravel()
         features, labels = self._encode(texts), tensor(examples.labels[pairs]).float()
@@ -141,7 +143,7 @@ class _Matching(Objective):
         return loss
 
     def _encode(self, texts: Ints) -> Tensor:
-        params, tensor = self._params, self._judge.model.tensor
+        params, tensor = self._params, self._evaluator.model.tensor
         distinct, places = np.unique(texts, return_inverse=True)
         windows, starts = map(tensor, self._examples.sequences.windows(distinct, params.widest))
         windows = windows.where(torch.rand_like(windows.float()) >= params.unit_dropout, BLANK)
@@ -153,12 +155,12 @@ class _Matching(Objective):
         self._steps += 1
         # The average reaches back over about a tenth of the steps so far.
         share = 9 / (self._steps + 9) if self._params.averaging else 1.0
-        kept = self._judge.model.network.parameters()
+        kept = self._evaluator.model.network.parameters()
         for average, weight in zip(kept, self.network.parameters(), strict=True):
             average.lerp_(weight, share)
 
     def review(self) -> bool:
         self._checks_without_gain = (
-            0 if self._judge.is_best_yet() else self._checks_without_gain + 1
+            0 if self._evaluator.is_best_yet() else self._checks_without_gain + 1
         )
         return self._checks_without_gain >= self._params.patience and self._steps >= FEWEST_STEPS

@@ -65,8 +65,8 @@ def _candidate_logits(model: PairModel, texts: Encoding, centers: Encoding) -> t
         if texts.terms and centers.terms:
             cosine = cosines[np.arange(len(column)), column]
             overlap = overlap_features(cosine, texts.terms.masses, centers.terms.masses[column])
-        opinions = model.compare(texts.features, centers.features[column], overlap)
-        logits.append(model.calibration.logits(opinions))
+        head_logits = model.compare(texts.features, centers.features[column], overlap)
+        logits.append(model.calibration.logits(head_logits))
     return candidates, np.column_stack(logits)
 
 

@@ -62,18 +62,18 @@ class PairModel:
     same_case: SameCase | None = None  # if it was mined, this scores pairs instead
 
     def score(self, table: PairTable) -> Floats:
-        scores = (self.judge(block)[0] for block in table.blocks(_SCORED_AT_ONCE))
+        scores = (self.score_block(block)[0] for block in table.blocks(_SCORED_AT_ONCE))
         return np.concatenate([np.empty(0), *scores])
 
     def explain(self, table: PairTable) -> Iterator[tuple[float, Shared, list[Conflict]]]:
         for block in table.blocks(_SCORED_AT_ONCE):
-            scores, evidence = self.judge(block, needs_evidence=True)
+            scores, evidence = self.score_block(block, needs_evidence=True)
             assert evidence
             yield from zip(
                 scores.tolist(), evidence.shared(), evidence.named_conflicts(), strict=True
             )
 
-    def judge(
+    def score_block(
         self, table: PairTable, *, needs_evidence: bool = False
     ) -> tuple[Floats, PairEvidence | None]:
         """The scores, and the evidence if they or the caller need it."""
@@ -82,11 +82,11 @@ class PairModel:
         texts = list(analyzed(readings)) if needs_evidence or self.same_case else None
         evidence = PairEvidence(texts, table.sides) if texts else None
         encoding = Encoding(self.features(sequences), self.terms(readings, texts))
-        opinions = self.opinions(encoding, table.sides)
+        head_logits = self.head_logits(encoding, table.sides)
         if self.same_case and evidence:
-            scores = np.asarray(expit(self.same_case.logits(opinions, evidence)))
+            scores = np.asarray(expit(self.same_case.logits(head_logits, evidence)))
         else:
-            scores = np.asarray(expit(self.calibration.logits(opinions)))
+            scores = np.asarray(expit(self.calibration.logits(head_logits)))
         if self.rarity and (terms := encoding.terms):
             # The network finds texts alike that are all new to it, so these must share something.
             is_unread = ~np.all(sequences.knows_a_unit[table.sides], axis=1)
@@ -122,15 +122,15 @@ class PairModel:
             features[texts] = self.network.encoder(windows, starts).cpu().numpy()
         return features
 
-    def opinions(self, texts: Encoding, sides: Ints) -> Floats:
-        """The head's logits (pairs, opinions), for pairs of rows of `texts`."""
-        opinions = np.empty((len(sides), self.network.head.n_opinions), np.float32)
+    def head_logits(self, texts: Encoding, sides: Ints) -> Floats:
+        """The head's logits (pairs, n_logits), for pairs of rows of `texts`."""
+        head_logits = np.empty((len(sides), self.network.head.n_logits), np.float32)
         for start in range(0, len(sides), _BLOCK_PAIRS):
             rows = slice(start, start + _BLOCK_PAIRS)
             a, b = map(texts.take, sides[rows].T)
             overlap = pair_overlap(a.terms, b.terms) if a.terms and b.terms else np.empty(0)
-            opinions[rows] = self.compare(a.features, b.features, overlap)
-        return opinions
+            head_logits[rows] = self.compare(a.features, b.features, overlap)
+        return head_logits
 
     @torch.inference_mode()
     def compare(self, a: Floats, b: Floats, overlap: Floats) -> Floats:

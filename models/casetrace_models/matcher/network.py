@@ -42,7 +42,7 @@ class Encoder(nn.Module):
 class ConcatenatingHead(nn.Module):
     """The paper's distance layer."""
 
-    n_opinions = 1
+    n_logits = 1
 
     def __init__(self, n_features: int, hidden_size: int) -> None:
         super().__init__()
@@ -55,9 +55,9 @@ class ConcatenatingHead(nn.Module):
 
 
 class ComparingHead(nn.Module):
-    """Symmetric by its inputs. Its second opinion, from overlap alone, cannot memorise names."""
+    """Symmetric by its inputs. Its second logit, from overlap alone, cannot memorise names."""
 
-    n_opinions = 2
+    n_logits = 2
 
     def __init__(self, n_features: int, hidden_size: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""How a mined matcher weighs its network's opinions against the evidence of names and places."""
+"""How a mined matcher weighs its network's logits against the evidence of names and places."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from casetrace_models.matcher.params import MatcherParams
 
 @dataclass(frozen=True)
 class SameCase:
-    """A logistic regression on the opinions, the same-case score, and the marks' agreement.
+    """A logistic regression on those logits, the same-case score, and the marks' agreement.
 
     No weight is negative: a shared name never lowers a score, and a conflict never raises it.
     """
@@ -28,7 +28,7 @@ class SameCase:
     @classmethod
     def fit(
         cls,
-        opinions: Floats,
+        head_logits: Floats,
         evidence: PairEvidence,
         labels: Ints,
         counts: Floats,
@@ -36,16 +36,16 @@ class SameCase:
     ) -> Self:
         """Each pair counts as so many as `counts` says."""
         coefficients = dict(fitted_score().same_case)
-        inputs = _inputs(opinions, evidence, coefficients, params.surest_opinion)
+        inputs = _inputs(head_logits, evidence, coefficients, params.surest_opinion)
         # Usually the logits are averaged, and each kind of mark adds or takes away up to 1. Many
         # pairs of few cases say less about that than their number suggests.
-        n_logits, usual = opinions.shape[1] + 1, np.ones(inputs.shape[1])
+        n_logits, usual = head_logits.shape[1] + 1, np.ones(inputs.shape[1])
         usual[:n_logits] /= n_logits
         calibration = Calibration.fit(inputs, labels, usual, counts, params.firmness)
         return cls(coefficients, params.surest_opinion, calibration)
 
-    def logits(self, opinions: Floats, evidence: PairEvidence) -> Floats:
-        inputs = _inputs(opinions, evidence, self.coefficients, self.surest_opinion)
+    def logits(self, head_logits: Floats, evidence: PairEvidence) -> Floats:
+        inputs = _inputs(head_logits, evidence, self.coefficients, self.surest_opinion)
         return self.calibration.logits(inputs)
 
     def save(self, state: State) -> None:
@@ -65,7 +65,7 @@ class SameCase:
 
 
 def _inputs(
-    opinions: Floats, evidence: PairEvidence, coefficients: Mapping[str, float], surest: float
+    head_logits: Floats, evidence: PairEvidence, coefficients: Mapping[str, float], surest: float
 ) -> Floats:
     same_case = weighted_sum(evidence.inputs(), coefficients)
-    return np.column_stack([surest * np.tanh(opinions / surest), same_case, evidence.agreement])
+    return np.column_stack([surest * np.tanh(head_logits / surest), same_case, evidence.agreement])

@@ -12,6 +12,7 @@ _ROTATIONS = 20
 
 def term_vectors(weights: csr_array, size: int, device: str) -> Tensor:
     """(terms, size), of mean square 1: a randomised SVD of `weights` (texts, terms)."""
+    # By hand, as on 20,000 texts scikit-learn's took twice as long and torch's many times as long.
     transposed = weights.T.tocsr()
     basis = torch.randn(weights.shape[1], size).to(device)
     for _ in range(_POWER_ITERATIONS + 1):

@@ -1,7 +1,8 @@
 """Spreads the reading of texts over processes. Threads would not help: jieba holds the GIL.
 
-`multiprocessing` runs the caller's script again in each process, and its pools and joblib's outlive
-a parent that is killed. These processes import only the library, and end when their pipe closes.
+`multiprocessing` runs the caller's script again in each process, and its workers outlive a parent
+that is killed, as loky 3.7's did when tried. These import only the library, and end when their
+pipe closes.
 """
 
 import logging

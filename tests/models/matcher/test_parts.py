@@ -99,14 +99,14 @@ class TestOverlap:
 class TestCalibration:
     def test_it_recovers_the_weights_that_made_the_labels(self):
         random = np.random.default_rng(0)
-        opinions = random.normal(size=(20_000, 2))
-        labels = (random.random(20_000) < expit(opinions @ [2, 0.5] - 1)).astype(int)
-        weights, bias = Calibration.fit(opinions, labels)
+        head_logits = random.normal(size=(20_000, 2))
+        labels = (random.random(20_000) < expit(head_logits @ [2, 0.5] - 1)).astype(int)
+        weights, bias = Calibration.fit(head_logits, labels)
         assert [*weights, bias] == pytest.approx([2, 0.5, -1], abs=0.08)
 
     def test_a_misleading_dev_split_does_not_reverse_the_scores(self):
-        opinions, labels = np.array([[3.0], [-3.0]] * 10), np.array([0, 1] * 10)
-        assert Calibration.fit(opinions, labels).weights[0] > 0
+        head_logits, labels = np.array([[3.0], [-3.0]] * 10), np.array([0, 1] * 10)
+        assert Calibration.fit(head_logits, labels).weights[0] > 0
 
     def test_the_threshold_lies_between_scores_and_never_splits_a_tie(self):
         scores, labels = np.array([0.9, 0.6, 0.6, 0.2, 0.1]), np.array([1, 1, 0, 0, 0])

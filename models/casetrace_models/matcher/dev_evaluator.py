@@ -12,7 +12,7 @@ from casetrace_models.matcher.pairs import Pair, PairTable, labels_of
 from casetrace_models.matcher.reading import Sequences, read
 
 
-class Judge:
+class DevEvaluator:
     """Calibrates the model on dev as it now is, and remembers it at its highest F1."""
 
     def __init__(self, model: PairModel, dev: list[Pair]) -> None:
@@ -26,9 +26,9 @@ class Judge:
     def is_best_yet(self) -> bool:
         model = self.model
         encoding = Encoding(model.features(self._sequences), self._terms)
-        opinions = model.opinions(encoding, self._table.sides)
-        model.calibration = Calibration.fit(opinions, self._labels)
-        scores = expit(model.calibration.logits(opinions))
+        head_logits = model.head_logits(encoding, self._table.sides)
+        model.calibration = Calibration.fit(head_logits, self._labels)
+        scores = expit(model.calibration.logits(head_logits))
         model.threshold, f1 = best_threshold(scores, self._labels)
         marks = (f1, -float(np.square(scores - self._labels).mean()))  # a small dev split ties
         if marks <= self._best_marks:
