@@ -58,6 +58,10 @@ def test_noon_and_midnight(written, hour):
         (Doubt.RELATIVE, ["3小时前", "刚刚", "昨天 14:30", "2 days ago", "Yesterday"]),
         (Doubt.AMBIGUOUS, ["03/04/2025", "3/4/25", "23-05-22 14:30"]),
         (Doubt.UNREADABLE, ["soon", "2023-02-30", "2022-06-28:2022-06-29", "4785830155784770"]),
+        (
+            Doubt.UNREADABLE,
+            ["23 Mar 3", "Mar 3 0023", "May June 2023", "31 Feb 2023", "3 Maybe 23"],
+        ),
         (Doubt.UNREADABLE, ["Mon May 22 14:30:00 CST 2023", "2023/5/2 25:00", "0001-01-01"]),
         (Doubt.UNREADABLE, ["2025年5月2日 晚上1点", "2025/5/2 晚上2:30", "2025/5/2 上午12:30"]),
     ],
@@ -71,3 +75,8 @@ def test_nothing_is_guessed(doubt, values):
 def test_any_text_gives_a_moment_or_a_doubt(text):
     result = read_time(text, "Pacific/Kiritimati")
     assert isinstance(result, Doubt) or result.tzinfo
+
+
+@pytest.mark.parametrize(("written", "year"), [("3 May 68", 2068), ("May 3, 69", 1969)])
+def test_two_digits_give_the_same_year_whenever_they_are_read(written, year):
+    assert read_time(written, "UTC").year == year

@@ -49,7 +49,16 @@ def sheets(content):
     }
 
 
-AWKWARD = [*"=+-@'\",;\t\r\n 仓😀\x01\x1f\ufeff\u2028", "_x0041", "_", "<r>", "</r>", "7.0"]
+AWKWARD = [
+    *"=+-@'\",;\t\r\n 仓😀\x01\x1f\ufeff\u2028",
+    "_x0041",
+    "_",
+    "\u2060",
+    "x0042",
+    "<r>",
+    "</r>",
+    "7.0",
+]
 texts = st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join) | st.text(
     st.characters(codec="utf-8", exclude_characters="\0")
 )
@@ -71,6 +80,7 @@ records = st.fixed_dictionaries(
 @given(st.lists(records, min_size=1, max_size=4))
 @example([{"text": "仓 😀" * 60_000, "metadata": {"a": "b" * 60_000}}, {"title": "short"}])
 @example([{"text": "_x0041\r_x0041_x0042_", "title": "<r>&</r>", "url": ""}])
+@example([{"text": "_\u2060x0041\r_x000D_ _x0041_x0042\uffff_x0041_\u2060x0042_x0043_"}])
 def test_an_export_imports_again_as_the_same_documents(read, file_format, given):
     documents = list({document.id: document for document in admitted(*given)}.values())
     found = read(exported(documents, file_format), f"out.{file_format}")

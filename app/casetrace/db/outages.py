@@ -3,12 +3,12 @@
 import errno
 import logging
 import sqlite3
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
+from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from casetrace.core.errors import Unavailable
 
@@ -29,7 +29,7 @@ class DatabaseLost(Unavailable):
         super().__init__("database_unavailable", f"The database is not back: {cause}")
 
 
-def cause_of(error: Exception) -> object:
+def cause_of(error: BaseException | None) -> object:
     """Fit for a log: the driver's words, without the statement."""
     return getattr(error, "orig", error)
 
@@ -61,16 +61,21 @@ def retry_during_outage(
     work: Callable[[], T], waits_on: Callable[[OperationalError], bool] = is_passing
 ) -> T:
     """Do `work`, which must be safe to repeat, again until the database lets it through."""
-    failing_since = None
-    while True:
-        try:
-            return work()
-        except OperationalError as error:
-            if not waits_on(error):
-                raise
-            if failing_since is None:
-                failing_since = time.monotonic()
-                logger.warning("This process waits for the database: %s", error.orig)
-            elif time.monotonic() - failing_since > _PATIENCE_SECONDS:
-                raise DatabaseLost(error.orig) from error
-        time.sleep(RETRY_EVERY_SECONDS)
+    try:
+        return work()  # outside the retries, whose time counts from their start
+    except OperationalError as error:
+        if not waits_on(error):
+            raise
+        logger.warning("This process waits for the database: %s", error.orig)
+    retrying = Retrying(
+        retry=retry_if_exception(
+            lambda error: isinstance(error, OperationalError) and waits_on(error)
+        ),
+        wait=wait_fixed(RETRY_EVERY_SECONDS),
+        stop=stop_after_delay(_PATIENCE_SECONDS),
+    )
+    try:
+        return retrying(work)
+    except RetryError as error:
+        last = error.last_attempt.exception()
+        raise DatabaseLost(cause_of(last)) from last

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from casetrace.files.exports.cells import restore_values, unguard_formula
+from casetrace.files.exports.cells import restore_values, unguard_escapes, unguard_formula
 from casetrace.files.exports.layout import DOCUMENT_COLUMNS
 from casetrace.files.header import Header, Line
 from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table
@@ -48,6 +48,8 @@ def grid_table(
         values = {column: cell for column, cell in zip(header.columns, cells, strict=False) if cell}
         if is_export:
             values = restore_values(values.items())
+            if file_format == "workbook":
+                values = {column: unguard_escapes(value) for column, value in values.items()}
         elif _is_totals(*values.values()):
             return Skip(line.number, "The row holds totals.")
         return Row(line.number, values, line.has_stray_quote)

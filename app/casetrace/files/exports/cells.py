@@ -16,6 +16,10 @@ _LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units
 _PART_NAME = re.compile(r"(\w+) \(part \d+\)")
 # Text that has apostrophes before the sign gets one more, so that taking one off is always right.
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
+_CODE = r"\u2060*x[0-9A-Fa-f]{4}"
+# A workbook writes a control character as `_x000D_`. XlsxWriter escapes text that looks like that,
+# but not where the closing `_` belongs to the next escape: `_x0041` and a line break open as `A`.
+_OVERLAPPING_ESCAPE = rf"(?={_CODE}(?:_{_CODE}|[\x00-\x08\x0b-\x1f\ufffe\uffff]))"
 
 
 def document_cells(record: Mapping[str, Any]) -> list[Cell]:
@@ -35,6 +39,15 @@ def guard_formula(text: str) -> str:
 
 def unguard_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def guard_escapes(text: str) -> str:
+    """Parts what a workbook would take for an escape, with an invisible word joiner."""
+    return re.sub(f"_{_OVERLAPPING_ESCAPE}", "_\u2060", text) if "_" in text else text
+
+
+def unguard_escapes(text: str) -> str:
+    return re.sub(f"_\u2060{_OVERLAPPING_ESCAPE}", "_", text) if "\u2060" in text else text
 
 
 def split_into_parts(text: str) -> list[str]:

@@ -1,13 +1,11 @@
 """An export as an Excel workbook: a sheet of clusters and a sheet of documents."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from xlsxwriter import Workbook
-from xlsxwriter.worksheet import Worksheet
 
 from casetrace.core.errors import Invalid
 from casetrace.files.exports.cells import (
@@ -15,6 +13,7 @@ from casetrace.files.exports.cells import (
     Cell,
     document_cells,
     group_cells,
+    guard_escapes,
     part_name,
     split_into_parts,
 )
@@ -23,14 +22,6 @@ from casetrace.files.exports.layout import DOCUMENTS_SHEET, Export
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
 
 _WIDE_COLUMNS = {"title", "text", "name", "cluster_name", "case_name", "keywords", "elements"}
-_NEEDS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-
-
-class _ExactSheet(Worksheet):  # type: ignore[misc]
-    @staticmethod
-    def _escape_control_characters(data: str) -> str:
-        """XlsxWriter's own misses overlaps: `_x0041` before a line break would open as `A`."""
-        return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", data)
 
 
 def write_workbook(export: Export, file: IO[bytes]) -> None:
@@ -47,7 +38,7 @@ def write_workbook(export: Export, file: IO[bytes]) -> None:
 def _write_sheet(
     workbook: Workbook, name: str, columns: Sequence[str], rows: Iterable[list[Cell]]
 ) -> None:
-    sheet = workbook.add_worksheet(name, worksheet_class=_ExactSheet)
+    sheet = workbook.add_worksheet(name)
     # As text, a cell stays what it is even after someone edits it.
     as_text = workbook.add_format({"num_format": "@"})
     # The header goes first, but the longest texts decide how many columns it has.
@@ -78,7 +69,10 @@ def _spool(rows: Iterable[list[Cell]], spool: IO[str], width: int) -> list[int]:
         if number > MOST_ROWS:
             detail = f"A sheet holds at most {MOST_ROWS:,} rows. Export as csv or jsonl."
             raise Invalid("limit_exceeded", detail)
-        cells = [split_into_parts(cell) if cell and isinstance(cell, str) else cell for cell in row]
+        cells = [
+            split_into_parts(guard_escapes(cell)) if cell and isinstance(cell, str) else cell
+            for cell in row
+        ]
         for position, cell in enumerate(cells):
             if isinstance(cell, list):
                 part_counts[position] = max(part_counts[position], len(cell))
