@@ -18,7 +18,7 @@ from casetrace_models.matcher.matcher import Matcher, ScoredPair
 from casetrace_models.matcher.pairs import Pair
 from casetrace_models.methods.base import Clusterer
 from casetrace_models.methods.registry import METHODS, load
-from casetrace_models.text.cleaning import fold
+from casetrace_models.text.cleaning import fold, plain_text
 
 __all__ = [
     "ALONE",
@@ -45,5 +45,6 @@ __all__ = [
     "headline",
     "lay_out",
     "load",
+    "plain_text",
     "score",
 ]

@@ -12,7 +12,8 @@ from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
-from casetrace_models import Lexicon, Profile, TermWeights, fold, headline
+from casetrace.documents.unreadable import headline_of
+from casetrace_models import Lexicon, Profile, TermWeights, fold
 
 _MOST_PINS = 50
 _NAME_CANDIDATES = 60
@@ -69,7 +70,7 @@ class Describer:
             stride = len(sample) // _NAME_CANDIDATES + 1
             best = profile.most_typical(signatures[::stride], self.weights)
             typical = session.get_one(Document, sample[::stride][best])
-            self._known[keys] = _description(headline(for_library(typical)), profile)
+            self._known[keys] = _description(headline_of(for_library(typical)), profile)
         return self._known[keys]
 
     def extend(self, session: Session, case: Case, document_keys: Sequence[int]) -> Description:

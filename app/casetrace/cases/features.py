@@ -14,6 +14,12 @@ from casetrace.db.database import Database
 from casetrace.db.tables import in_chunks
 from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
+from casetrace.documents.unreadable import (
+    NOT_A_DOCUMENTS_FAULT,
+    log_unreadable,
+    record_unreadable,
+    stand_in,
+)
 from casetrace_models import Features, Lexicon, Signature
 
 _VERSION = f"{Features.VERSION}:"
@@ -27,7 +33,9 @@ class FeatureStore:
         self._corpus_key, self._words = corpus.key, (corpus.stop_words, corpus.user_words)
         self.stamp = _VERSION + digest(self._words)[:16]
         """All that a document's features depend on, but for the document."""
+        self._corpus_name = corpus.name
         self._extracted: dict[casetrace_models.Document, Features] = {}
+        self.unreadable: set[casetrace_models.Document] = set()
 
     def fits(self, corpus: Corpus) -> bool:
         """Whether the corpus still has the word lists that this was made for."""
@@ -39,9 +47,15 @@ class FeatureStore:
         progress: Callable[[float], None] = lambda fraction: None,
     ) -> list[Features]:
         if new := [document for document in documents if document not in self._extracted]:
-            found = Features.of(new, *self._words, progress=progress)
-            self._extracted.update(zip(new, found, strict=True))
+            self._extracted.update(zip(new, self._read(new, progress), strict=True))
         return [self._extracted[document] for document in documents]
+
+    def set_aside(self, document: casetrace_models.Document, error: Exception) -> Features:
+        """From now on its features are those of a document with no words."""
+        log_unreadable(self._corpus_name, document.id, error)
+        self.unreadable.add(document)
+        [self._extracted[document]] = Features.of([stand_in(document)], *self._words)
+        return self._extracted[document]
 
     def extract_ahead(self, session: Session, document_keys: Sequence[int]) -> None:
         for keys in in_chunks(document_keys):
@@ -52,7 +66,11 @@ class FeatureStore:
         stored: dict[int, Features] = {}
         for keys in in_chunks(document_keys):
             documents = _documents(session, keys)
-            found = self.extract([for_library(document) for document in documents])
+            texts = {document.key: for_library(document) for document in documents}
+            found = self.extract(list(texts.values()))
+            record_unreadable(
+                session, keys, [key for key in texts if texts[key] in self.unreadable]
+            )
             rows = []
             for document, features in zip(documents, found, strict=True):
                 stored[document.key] = features
@@ -122,8 +140,24 @@ class FeatureStore:
                 else:
                     outdated[document_key] = key
             documents = _documents(session, list(outdated)) if outdated else ()
-            anew = Features.of(map(for_library, documents), *self._words)
+            anew = self._read(list(map(for_library, documents)))
             yield found | {outdated[each.key]: it for each, it in zip(documents, anew, strict=True)}
+
+    def _read(
+        self,
+        documents: Sequence[casetrace_models.Document],
+        progress: Callable[[float], None] = lambda fraction: None,
+    ) -> list[Features]:
+        """If reading fails, each half is tried, until the documents at fault are found."""
+        try:
+            return Features.of(documents, *self._words, progress=progress)
+        except NOT_A_DOCUMENTS_FAULT:
+            raise
+        except Exception as error:
+            if len(documents) == 1:
+                return [self.set_aside(documents[0], error)]
+        half = len(documents) // 2
+        return self._read(documents[:half]) + self._read(documents[half:])
 
 
 class SignatureReader:

@@ -14,6 +14,7 @@ from casetrace.db.tables import Rows, in_chunks
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
+from casetrace.documents.unreadable import converted
 from casetrace_models import fold
 
 
@@ -27,7 +28,7 @@ def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
     """The slow part, to do before the write transaction. The last document of each id wins."""
     return {
         document.id: {name: value for name, value in vars(document).items() if name != "date_doubt"}
-        | {"search_text": fold(f"{document.title or ''}\n{document.text or ''}")}
+        | {"search_text": converted(fold, f"{document.title or ''}\n{document.text or ''}")}
         for document in documents
     }
 

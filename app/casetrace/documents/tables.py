@@ -55,3 +55,13 @@ class Document(Table):
         .correlate_except(_cases, _memberships)
         .scalar_subquery()
     )
+
+
+class UnreadableDocument(Table):
+    """One that made the text code fail. It is tried again at an edit, and when a worker starts."""
+
+    __tablename__ = "unreadable_documents"
+
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True
+    )

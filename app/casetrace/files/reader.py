@@ -1,5 +1,6 @@
 """What the readers of documents and of pairs share: the walk over the rows, and its account."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,8 @@ Item = TypeVar("Item")
 
 _PROBLEMS_KEPT = 1000
 _EMPTY_ROWS_KEPT = 100  # apart, so that they crowd out no real problem
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +117,9 @@ class Reader(ABC, Generic[Item]):
             return self._read(row)
         except Invalid as error:
             return Skip(row.number, error.detail)
+        except Exception:  # one row must not cost the rest of the file
+            logger.exception("Row %d of a file cannot be read, and is skipped.", row.number)
+            return Skip(row.number, "The row cannot be read. The log has the cause.")
 
     def _count_skip(self, skip: Skip) -> None:
         self.skipped += 1

@@ -9,7 +9,7 @@ import casetrace_models
 from casetrace.core.errors import Conflict, Invalid
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import for_library
-from casetrace.documents.tables import Document
+from casetrace.documents.tables import Document, UnreadableDocument
 from casetrace.pairs.tables import SPLITS, Pair, PairSet, Split
 from casetrace.runs.tables import Assignment, Cluster, Run
 
@@ -61,6 +61,7 @@ def read_cases(session: Session, run_id: str) -> tuple[list[casetrace_models.Doc
         .join(Assignment, Assignment.document_key == Document.key)
         .join(Run, Run.key == Assignment.run_key)
         .where(Run.id == run_id, Assignment.document_version == Document.version)
+        .where(Document.key.not_in(select(UnreadableDocument.document_key)))
         .order_by(Assignment.document_key)
     )
     documents, clusters = [], []

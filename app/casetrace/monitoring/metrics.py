@@ -15,7 +15,7 @@ from prometheus_client import (
 
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
-from casetrace.monitoring.job_metrics import JobCollector
+from casetrace.monitoring.database_metrics import DatabaseCollector
 from casetrace.web.permissions import NO_CORPUS, reads
 
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -28,7 +28,7 @@ class Metrics:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self.registry.register(JobCollector(settings, database))
+        self.registry.register(DatabaseCollector(settings, database))
         self.requests_under_way = Gauge(
             "casetrace_requests_under_way", "Requests being answered.", registry=self.registry
         )

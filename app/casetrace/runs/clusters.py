@@ -1,8 +1,5 @@
 """Keeps stored clusters and topics true to the documents that are left."""
 
-import html
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -12,12 +9,9 @@ from sqlalchemy.orm import Session
 import casetrace_models
 from casetrace.documents.service import for_library
 from casetrace.documents.tables import Document
+from casetrace.documents.unreadable import converted, headline_of
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
-from casetrace_models import fold, headline
-
-_TAG = re.compile(r"</?[a-z][a-z0-9:]*+(?:[\s/][^<>]*)?>")
-_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
-_COMMA_IN_NUMBER = re.compile(r",(?<=\d,)(?=\d{3})")
+from casetrace_models import fold, plain_text
 
 
 def clusters_holding(session: Session, document_keys: Sequence[int]) -> list[Cluster]:
@@ -62,7 +56,7 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
         originals_first = Document.repost_of.is_not(None)
         surest = members.order_by(originals_first, Assignment.confidence.desc(), Document.key)
         heir = session.scalars(surest.limit(1)).one()
-        title = headline(for_library(heir))
+        title = headline_of(for_library(heir))
         cluster.representatives.append(Representative(rank=0, document_key=heir.key, title=title))
 
 
@@ -82,10 +76,10 @@ def forget_topic_words(
         return
     if not were_edited:
         text = _as_read(
-            (fold(part) for each in deleted for part in (each.title, each.text)),
+            (converted(fold, part) for each in deleted for part in (each.title, each.text)),
             (element.text for each in deleted for element in each.elements),
         )
-        words = {word for word in words if _plain(fold(word)) in text}
+        words = {word for word in words if plain_text(fold(word)) in text}
     corpus = select(Document).where(Document.corpus_key == runs[0].corpus_key)
     if gone := _unused(session, corpus, words):
         for run in runs:
@@ -94,7 +88,7 @@ def forget_topic_words(
 
 def _unused(session: Session, documents: Select[Document], words: Iterable[str]) -> set[str]:
     """Reads only until it has met every word, which is soon unless one is gone."""
-    missing = {word: _plain(fold(word)) for word in words}
+    missing = {word: plain_text(fold(word)) for word in words}
     texts = documents.with_only_columns(Document.key, Document.search_text, Document.elements)
     last_key, count = 0, 20
     while missing:
@@ -109,16 +103,6 @@ def _unused(session: Session, documents: Select[Document], words: Iterable[str])
 
 
 def _as_read(folded_texts: Iterable[str], elements: Iterable[str]) -> str:
-    """One text that holds the words as the library spells them. Far quicker than finding them."""
-    return "\n".join(map(_plain, [*map(_without_html, folded_texts), *map(fold, elements)]))
-
-
-def _without_html(folded: str) -> str:
-    text = _TAG.sub("", folded)
-    unescaped = html.unescape(text)
-    return text if unescaped == text else fold(unescaped)
-
-
-def _plain(folded: str) -> str:
-    text = _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFD", folded))
-    return " ".join(_COMMA_IN_NUMBER.sub("", text).split())
+    """One text that holds the words as the library spells them."""
+    texts = [*folded_texts, *(converted(fold, element) for element in elements)]
+    return "\n".join(converted(plain_text, text) for text in texts)

@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from casetrace.documents.unreadable import headline_of
 from casetrace.runs.clusters import forget_topic_words, refresh_after_deletion
 from casetrace.runs.schemas import Metrics
 from casetrace.runs.snapshot import Snapshot
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run, Verdict
-from casetrace_models import ALONE, Clusterer, headline
+from casetrace_models import ALONE, Clusterer
 
 
 def record_result(
@@ -82,7 +83,7 @@ def _clusters(
                 Representative(
                     rank=rank,
                     document_key=snapshot.keys[position],
-                    title=headline(snapshot.documents[position]),
+                    title=headline_of(snapshot.documents[position]),
                 )
                 for rank, position in enumerate(summary.representatives)
                 if snapshot.keys[position] in kept

@@ -1,5 +1,6 @@
 """Stores a batch of documents in one transaction, and gives a small batch its cases in it."""
 
+import logging
 from collections.abc import Sequence
 
 from sqlalchemy import select
@@ -16,12 +17,15 @@ from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace.db.tables import in_chunks
+from casetrace.db.tables import Rows, in_chunks
 from casetrace.documents.intake import NewDocument, admit, check_count, usable_id
 from casetrace.documents.schemas import BatchReceipt, DocumentReceipt
 from casetrace.documents.service import for_library
 from casetrace.documents.storing import find_stored, prepare_rows
 from casetrace.documents.tables import Document
+from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT
+
+logger = logging.getLogger(__name__)
 
 
 def post_documents(
@@ -67,12 +71,26 @@ def _store_and_place(
     if places_now and corpus.active_run_id is not None:
         catch_up(indexes.database, corpus)
         store.extract(_new_texts(indexes.database, corpus, documents))
-    with indexes.writing(corpus.name) as (session, corpus, cache):
+    if places_now:
+        try:
+            return _write(indexes, corpus.name, rows, store)
+        except NOT_A_DOCUMENTS_FAULT:
+            raise
+        except Exception:
+            logger.exception("Placing failed, so the posted documents are left to a worker.")
+    return _write(indexes, corpus.name, rows, None)
+
+
+def _write(
+    indexes: Indexes, corpus_name: str, rows: Rows, store: FeatureStore | None
+) -> tuple[int, int, dict[str, str | None]]:
+    """Without a `store`, the documents stay pending."""
+    with indexes.writing(corpus_name) as (session, corpus, cache):
         created, updated = arrivals.store_documents(session, corpus, rows)
         case_ids: dict[str, str | None] = {}
         for ids in in_chunks(list(rows), arrivals.MOST_AT_ONCE):
             posted = (Document.corpus_key == corpus.key) & Document.id.in_(ids)
-            if places_now:
+            if store:
                 states = select(Document.key, Membership.due).join(Membership).where(posted)
                 due = sorted(key for key, is_due in session.execute(states) if is_due)
                 arrivals.place(session, corpus, cache, store, due)

@@ -10,6 +10,7 @@ from casetrace.cases.features import FeatureStore
 from casetrace.core.errors import Invalid
 from casetrace.db.database import Database
 from casetrace.db.outages import retry_during_outage
+from casetrace.documents.unreadable import stand_in, unreadable_keys
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.matchers.run_input import message_for_users, params_for_library, params_for_users
@@ -47,6 +48,12 @@ def train(attempt: Attempt) -> None:
     )
     started, store = time.perf_counter(), FeatureStore(corpus)
     features = _features(database, store, snapshot, report)
+    with database.read() as session:
+        unreadable = unreadable_keys(session, corpus.key)
+    snapshot.documents = [
+        stand_in(document) if key in unreadable else document
+        for key, document in zip(snapshot.keys, snapshot.documents, strict=True)
+    ]
     reading_seconds = time.perf_counter() - started
     try:
         clusterer.fit(

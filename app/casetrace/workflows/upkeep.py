@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, select
 from casetrace.cases.activation.activating import catch_up
 from casetrace.cases.activation.rereading import reread_some
 from casetrace.cases.changes import feed
-from casetrace.cases.placement.arrivals import place_some_due
+from casetrace.cases.placement.arrivals import place_some_due, retry_unreadable
 from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
 from casetrace.cases.tables import Case, Membership
@@ -21,6 +21,7 @@ from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.db.outages import DATABASE_ERRORS, cause_of
+from casetrace.documents.tables import Document, UnreadableDocument
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
 from casetrace.runs.service import prune_models
@@ -56,6 +57,7 @@ class Upkeep:
             thread.join(_LONGEST_GOODBYE_SECONDS)
 
     def _keep_up(self) -> None:
+        _attempt(self._retry_unreadable)
         tidy_at = time.monotonic()
         while not self._stopping.is_set():
             if time.monotonic() >= tidy_at:
@@ -83,6 +85,10 @@ class Upkeep:
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
         feed.prune(settings, database)
         return placed or reread or deleted or described
+
+    def _retry_unreadable(self) -> None:
+        corpus_keys = select(Document.corpus_key).join(UnreadableDocument)
+        self._for_each(Corpus.key.in_(corpus_keys), partial(retry_unreadable, self._database))
 
     def _tidy_files(self) -> None:
         remove_leftovers(self._settings, self._database, self._queue)

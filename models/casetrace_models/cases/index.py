@@ -1,9 +1,10 @@
 """Finds a report's case, and the reports without one that agree with each other."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -24,6 +25,12 @@ _OUTSIDE = -1  # in place of a case's key
 _SHARED_WORDS = 10
 
 
+class _Loose(NamedTuple):
+    copy_key: str
+    group: Groups
+    length: float  # of the vector by which it is found
+
+
 class CaseIndex:
     """The cases of one corpus, by whole-number keys of the caller's. Not thread-safe."""
 
@@ -33,8 +40,10 @@ class CaseIndex:
         self.weights, self._placing = weights, Placing()
         self._cases = CasePlacer(weights, fitted_score(), self._placing)
         self._pins: InvertedIndex[tuple[int, int], str] = InvertedIndex()  # by case and number
-        self._loose: dict[int, tuple[str, Groups]] = {}  # each with its copy key
+        self._loose: dict[int, _Loose] = {}
         self._loose_words: InvertedIndex[int, int] = InvertedIndex()
+        # By size, the reports for which gathering is known to fail until another one is put.
+        self._too_few: dict[int, set[int]] = defaultdict(set)
 
     def put_case(self, key: int, profile: Profile) -> None:
         self._cases.put(key, as_groups(profile.episodes, self.weights))
@@ -59,9 +68,13 @@ class CaseIndex:
         """Remember a report that has no case. Past `MOST_LOOSE`, the oldest is forgotten."""
         self.drop_loose(key)
         report = Episode.of(signature, self.weights)
-        group = as_groups([report], self.weights)
-        self._loose[key] = signature.copy_key, group
-        self._loose_words.put(key, by_key(report.total, self._placing.loose_terms))
+        group, words = (
+            as_groups([report], self.weights),
+            by_key(report.total, self._placing.loose_terms),
+        )
+        self._loose[key] = _Loose(signature.copy_key, group, math.hypot(*words.values()))
+        self._loose_words.put(key, words)
+        self._too_few.clear()
         if len(self._loose) > self.MOST_LOOSE:
             self.drop_loose(next(iter(self._loose)))
 
@@ -72,25 +85,17 @@ class CaseIndex:
     def gather(self, key: int, min_size: int) -> list[int]:
         """The loose reports that are of one case with this, if `min_size` are more than copies."""
         words = self._loose_words.vectors.get(key)
-        if not words or self._is_outsider(words):
+        if not words or key in self._too_few[min_size] or self._is_outsider(words):
             return []
-        copies = self._near_loose(key)
-        if len(copies) < min_size:
-            return []
-        reports = Groups.stack([self._loose[each[0]][1] for each in copies])
-        is_in = np.arange(len(copies)) == 0
-        while not is_in.all():
-            rest = np.flatnonzero(~is_in)
-            logits = self._against(reports.take(np.flatnonzero(is_in)).joined(), reports.take(rest))
-            # The likeliest first: the others are then judged by more than one report.
-            joining = (logits > self._placing.least_logit) & (logits >= logits.max() / 2)
-            if not joining.any():
-                break
-            is_in[rest[joining]] = True
-        gathered = [each for each, is_it in zip(copies, is_in, strict=True) if is_it]
-        if len(list(islice(self._originals([each[0] for each in gathered]), min_size))) < min_size:
-            return []
-        return sorted(other for each in gathered for other in each)
+        products = self._loose_words.products(words)
+        if not (gathered := self._gather(self._near_loose(key, products), min_size)):
+            # Or each of a flood of copies would be compared with all the others.
+            self._too_few[min_size].update(
+                other
+                for other, product in products.items()
+                if self._are_copies(key, other, product)
+            )
+        return gathered
 
     def related(self, key: int, count: int) -> list[tuple[int, float]]:
         """The other cases that are closest in words, with similarities from 0 to 1.
@@ -154,24 +159,47 @@ class CaseIndex:
         pins = (vector for (key, _), vector in self._pins.vectors.items() if key == _OUTSIDE)
         return any(dot(words, by_key(pin, len(pin))) >= self._placing.look_alike for pin in pins)
 
-    def _near_loose(self, key: int) -> list[list[int]]:
+    def _gather(self, copies: list[list[int]], min_size: int) -> list[int]:
+        if len(copies) < min_size:
+            return []
+        reports = Groups.stack([self._loose[each[0]].group for each in copies])
+        is_in = np.arange(len(copies)) == 0
+        while not is_in.all():
+            rest = np.flatnonzero(~is_in)
+            logits = self._against(reports.take(np.flatnonzero(is_in)).joined(), reports.take(rest))
+            # The likeliest first: the others are then judged by more than one report.
+            joining = (logits > self._placing.least_logit) & (logits >= logits.max() / 2)
+            if not joining.any():
+                break
+            is_in[rest[joining]] = True
+        gathered = [each for each, is_it in zip(copies, is_in, strict=True) if is_it]
+        if len(list(islice(self._originals([each[0] for each in gathered]), min_size))) < min_size:
+            return []
+        return sorted(other for each in gathered for other in each)
+
+    def _near_loose(self, key: int, products: dict[int, float]) -> list[list[int]]:
         """The loose reports that are near this one, with each one's copies. It is the first."""
-        products = self._loose_words.products(self._loose_words.vectors[key])
         near = [other for other, product in products.items() if product >= self._placing.least_link]
         copies: dict[str, list[int]] = defaultdict(list)
         for other in sorted(near, key=lambda other: (other != key, -products[other], other)):
-            copies[self._loose[other][0]].append(other)
+            copies[self._loose[other].copy_key].append(other)
         return list(copies.values())[: self._placing.loose_candidates]
 
     def _originals(self, keys: Sequence[int]) -> Iterator[int]:
         """Of these loose reports, each that is not nearly the same as an earlier one."""
-        seen: list[dict[int, float]] = []
-        least = self._placing.copy_cosine**2
+        seen: list[int] = []
+        vectors = self._loose_words.vectors
         for key in keys:
-            a = self._loose_words.vectors[key]
-            if not any(dot(a, b) ** 2 >= least * dot(a, a) * dot(b, b) for b in reversed(seen)):
-                seen.append(a)
+            products = ((other, dot(vectors[key], vectors[other])) for other in reversed(seen))
+            if not any(self._are_copies(key, *each) for each in products):
+                seen.append(key)
                 yield key
+
+    def _are_copies(self, key: int, other: int, product: float) -> bool:
+        a, b = self._loose[key], self._loose[other]
+        return (
+            a.copy_key == b.copy_key or product >= self._placing.copy_cosine * a.length * b.length
+        )
 
     def _evidence(self, one: Groups, others: Groups) -> Evidence:
         rows = np.arange(len(others))

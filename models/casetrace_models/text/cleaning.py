@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import cache
+from typing import Literal
 
 from opencc import OpenCC
 
@@ -22,6 +23,12 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _REPOST_STAMP = re.compile("转发微博|轉發微博|快转微博")
 _ENGLISH_REPOST_STAMP = re.compile(r"\s*Repost\b")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+_COMMA_IN_NUMBER = re.compile(r",(?<=\d,)(?=\d{3})")
+_ANY_ACCENT = re.compile("[\u0300-\u036f]")
+# Eight digits are past the last character already, and Python refuses to read thousands.
+_LONG_REFERENCE = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+# Every combining mark is one of these. Sorting a run of marks takes the square of its length.
+_MARKS = re.compile(r"([\W\uff9e\uff9f]{100})")
 # What NFKC would do to these. With them gone, its quick check passes most texts untouched.
 _COMMON_FORMS = [
     (form, unicodedata.normalize("NFKC", form)) for form in "，：；！？（）％…\u3000\xa0"
@@ -32,7 +39,7 @@ def strip_markup(text: str) -> str:
     """Remove HTML, links, mentions and emoji codes. A `//@name:` chain keeps what it quotes."""
     if "<" in text:
         text = _TAG.sub(" ", _INLINE_TAG.sub("", _SCRIPT.sub(" ", text)))
-    text = _INVISIBLE.sub("", html.unescape(text))
+    text = _INVISIBLE.sub("", _unescape(text))
     text = _NOT_TEXT.sub(" ", text)
     # Looking for one character is many times quicker than a pattern that finds nothing.
     if "/" in text or "www." in text:
@@ -51,7 +58,7 @@ def normalize(text: str) -> str:
         return text
     for form, plain in _COMMON_FORMS:
         text = text.replace(form, plain)
-    text = unicodedata.normalize("NFKC", text)
+    text = _normal_form("NFKC", text)
     return str(_to_simplified().convert(text)).replace("’", "'")
 
 
@@ -73,7 +80,28 @@ def without_accents(word: str) -> str:
     """Mégantic as Megantic, for people type it both ways. Other scripts keep their marks."""
     if word.isascii():
         return word
-    return unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", word)))
+    return _normal_form("NFC", _LATIN_ACCENT.sub("", _normal_form("NFD", word)))
+
+
+def plain_text(folded: str) -> str:
+    """What `fold` gave, less its markup, accents and commas in numbers.
+
+    A keyword was read of a text only if that one's plain text holds the keyword's. Looking for it
+    there is far quicker than reading the text.
+    """
+    text = _TAG.sub("", folded)
+    if (unescaped := _unescape(text)) != text:
+        text = fold(unescaped)
+    text = _INVISIBLE.sub("", _ANY_ACCENT.sub("", _normal_form("NFD", text)))
+    return " ".join(_COMMA_IN_NUMBER.sub("", text).split())
+
+
+def _unescape(text: str) -> str:
+    return html.unescape(_LONG_REFERENCE.sub(r"&#\1", text)) if "&" in text else text
+
+
+def _normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
+    return "".join(unicodedata.normalize(form, piece) for piece in _MARKS.split(text))
 
 
 @cache

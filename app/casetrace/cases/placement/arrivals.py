@@ -13,9 +13,12 @@ from casetrace.cases.placement.indexes import IndexCache, Indexes
 from casetrace.cases.tables import Case, Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
+from casetrace.db.database import Database
 from casetrace.db.tables import Rows, in_chunks
+from casetrace.documents.service import for_library
 from casetrace.documents.storing import store_rows
 from casetrace.documents.tables import Document
+from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT, unreadable_keys
 from casetrace_models import Signature, TermWeights
 
 MOST_AT_ONCE = 1000
@@ -92,6 +95,42 @@ def place_some_due(indexes: Indexes, corpus_name: str) -> None:
         keys = session.scalars(due_documents(corpus).limit(_WORKER_BATCH)).all()
         store = FeatureStore(corpus)
         store.extract_ahead(session, keys)
+    _place_or_set_aside(indexes, corpus_name, store, keys)
+
+
+def retry_unreadable(database: Database, corpus: Corpus) -> None:
+    """Make the documents that were set aside due, as an upgrade may have mended the fault."""
+    with database.write() as session:
+        corpus = get_corpus(session, corpus.name, lock=True)
+        for keys in in_chunks(sorted(unreadable_keys(session, corpus.key))):
+            features = update(StoredFeatures).where(StoredFeatures.document_key.in_(keys))
+            session.execute(features.values(document_version=0))
+            documents = session.scalars(select(Document).where(Document.key.in_(keys))).all()
+            _note_edited(session, corpus, documents)
+
+
+def _place_or_set_aside(
+    indexes: Indexes, corpus_name: str, store: FeatureStore, keys: Sequence[int]
+) -> None:
+    """If placing fails, each half is tried, until the documents at fault are found."""
+    try:
+        _place_if_due(indexes, corpus_name, store, keys)
+    except NOT_A_DOCUMENTS_FAULT:
+        raise
+    except Exception as error:
+        if len(keys) > 1:
+            for half in (keys[: len(keys) // 2], keys[len(keys) // 2 :]):
+                _place_or_set_aside(indexes, corpus_name, store, half)
+            return
+        with indexes.writing(corpus_name) as (session, corpus, cache):
+            for document in session.scalars(select(Document).where(Document.key.in_(keys))):
+                store.set_aside(for_library(document), error)
+            place(session, corpus, cache, store, list(store.store(session, keys)))
+
+
+def _place_if_due(
+    indexes: Indexes, corpus_name: str, store: FeatureStore, keys: Sequence[int]
+) -> None:
     with indexes.writing(corpus_name) as (session, corpus, cache):
         still_due = due_documents(corpus).where(Membership.document_key.in_(keys))
         place(session, corpus, cache, store, session.scalars(still_due).all())
@@ -173,8 +212,6 @@ class _Step:
                 continue
             change_set = self._change_set()
             founders = change_set.members(group)
-            if len({member.copy_key for member in founders}) < least:  # some are reposts
-                continue
             case_key = change_set.open_case()
             for member in founders:
                 member.go_home(case_key, _FOUNDER_CONFIDENCE, by_arrival=True)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -48,7 +49,7 @@ class IndexCache:
         self._revision, self._epoch = -1, (-1, -1)
         self._cases: set[int] = set()
         self._outsiders: list[int] = []
-        self._loose: dict[int, int] = {}  # the features' key by their document's
+        self._loose: dict[int, tuple[int, str]] = {}  # by document: its features' key and copy key
 
     def update(self, session: Session, corpus: Corpus) -> None:
         if corpus.epoch != self._epoch:
@@ -64,20 +65,21 @@ class IndexCache:
     def update_loose(self, session: Session, corpus: Corpus) -> None:
         """Apart from `update`, as only `gather` needs these."""
         query = (
-            select(Membership.document_key, StoredFeatures.key)
+            select(Membership.document_key, StoredFeatures.key, Membership.copy_key)
             .join(StoredFeatures, StoredFeatures.document_key == Membership.document_key)
             .where(Membership.corpus_key == corpus.key, Membership.assignment == "none")
             .where(~Membership.silent, Membership.copy_key.is_not(None))
             .order_by(Membership.document_key.desc())
             .limit(CaseIndex.MOST_LOOSE)
         )
-        loose: dict[int, int] = dict(session.execute(query).all())
+        loose = {row[0]: (row[1], str(row[2])) for row in session.execute(query)}
         for document_key, _ in self._loose.items() - loose.items():
             self.drop_loose(document_key)
         new = sorted(loose.items() - self._loose.items())
-        signatures = self.reader.signatures_by_key(session, [key for _, key in new])
-        for (document_key, _), signature in zip(new, signatures, strict=True):
-            self.index.put_loose(document_key, signature)
+        signatures = self.reader.signatures_by_key(session, [key for _, (key, _) in new])
+        for (document_key, (_, copy_key)), signature in zip(new, signatures, strict=True):
+            # A repost has its original's copy key, so that it counts as a copy.
+            self.index.put_loose(document_key, replace(signature, copy_key=copy_key))
         self._loose = loose
 
     def is_loose(self, document_key: int) -> bool:

@@ -1,4 +1,4 @@
-"""The metrics of jobs and workers. They are read from the database, so they cover every host."""
+"""The metrics that are read from the database, and so cover every host."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,16 +16,17 @@ from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.db.database import Database
 from casetrace.db.outages import DATABASE_ERRORS
+from casetrace.documents.tables import UnreadableDocument
 from casetrace.jobs.liveness import live_devices
 from casetrace.jobs.queue import QUEUE_OF_DEVICE
 from casetrace.jobs.tables import UNFINISHED, Job, Status
 from casetrace.workflows.tasks import TASKS
 
 _ENDINGS = [status for status in get_args(Status) if status not in UNFINISHED]
-_QUANTILES = (0.5, 0.95, 1.0)
+_QUANTILES = {"median": 0.5, "p95": 0.95, "max": 1.0}
 
 
-class JobCollector(Collector):
+class DatabaseCollector(Collector):
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings, self._database = settings, database
 
@@ -33,6 +34,7 @@ class JobCollector(Collector):
         try:
             with self._database.read() as session:
                 found = [*_unfinished(session), *_last_day(session), self._workers(session)]
+                found.append(_unreadable(session))
         except DATABASE_ERRORS:
             found = []
         yield GaugeMetricFamily("casetrace_database_up", "1 if it answers.", int(bool(found)))
@@ -44,6 +46,12 @@ class JobCollector(Collector):
         for device in QUEUE_OF_DEVICE:
             alive.add_metric([device], int(device in devices))
         return alive
+
+
+def _unreadable(session: Session) -> Metric:
+    count = session.scalars(select(func.count(UnreadableDocument.document_key))).one()
+    meaning = "Documents that are set aside, as reading them failed."
+    return GaugeMetricFamily("casetrace_unreadable_documents", meaning, count)
 
 
 def _unfinished(session: Session) -> Iterator[Metric]:
@@ -77,12 +85,17 @@ def _last_day(session: Session) -> Iterator[Metric]:
     ended = _gauge("jobs_ended", "Jobs that ended in the last 24 hours.", "kind", "status")
     for kind, status in product(TASKS, _ENDINGS):
         ended.add_metric([kind, status], counts[kind, status])
-    times = _gauge(
-        "job_seconds", "Run times of jobs that succeeded in the last 24 hours.", "kind", "quantile"
+    meaning = "Run times of jobs that succeeded in the last 24 hours."
+    times = _gauge("job_duration_seconds", meaning, "kind", "statistic")
+    # Prometheus keeps the label `quantile` for summaries. This one stays for those who chart it.
+    old = _gauge(
+        "job_seconds", "Deprecated. Use casetrace_job_duration_seconds.", "kind", "quantile"
     )
-    for kind, quantile in product(seconds, _QUANTILES):
-        times.add_metric([kind, f"{quantile:g}"], float(np.quantile(seconds[kind], quantile)))
-    yield from (ended, times)
+    for kind, (statistic, quantile) in product(seconds, _QUANTILES.items()):
+        value = float(np.quantile(seconds[kind], quantile))
+        times.add_metric([kind, statistic], value)
+        old.add_metric([kind, f"{quantile:g}"], value)
+    yield from (ended, times, old)
 
 
 def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
