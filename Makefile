@@ -10,8 +10,9 @@ run: install
 	$(BIN)/casetrace serve --demo $(ARGS)
 
 # Three keep two cores busy, as tests often wait. One thread each, or their torches fight.
+# The tests start hundreds of processes, which should not each compile the source again.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

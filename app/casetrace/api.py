@@ -33,8 +33,10 @@ from casetrace.purges.routes import router as purges
 from casetrace.runs.routes import router as runs
 from casetrace.web.bodies import BodyLimits
 from casetrace.web.dependencies import Resources
+from casetrace.web.guards import Permission
+from casetrace.web.head import HeadAsGet
 from casetrace.web.overload import OverloadGuard
-from casetrace.web.permissions import Permission
+from casetrace.web.parameters import IGNORED_HEADER, IgnoredParameters, check_parameters
 from casetrace.web.problems import (
     ErrorsAsProblems,
     Problem,
@@ -42,7 +44,7 @@ from casetrace.web.problems import (
     documented,
 )
 from casetrace.web.read_limiter import ReadLimiter
-from casetrace.web.urls import UrlCheck
+from casetrace.web.urls import PathPrefix, UrlCheck
 from casetrace.workflows.routes import router as workflows
 
 _DESCRIPTION = """
@@ -63,6 +65,7 @@ def create_app(resources: Resources, keyring: Keyring, indexes: Indexes) -> Fast
         static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},  # an outside service
         generate_unique_id_function=lambda route: route.name,
+        dependencies=[Depends(check_parameters)],
         middleware=_middleware(resources.settings, keyring, measures),
     )
     app.state.resources, app.state.metrics = resources, measures
@@ -84,7 +87,7 @@ def _include_guarded(app: FastAPI, router: APIRouter, prefix: str = "") -> None:
     for route in router.routes:
         assert isinstance(route, APIRoute)
         if not any(isinstance(each.dependency, Permission) for each in route.dependencies):
-            raise TypeError(f"The route {route.name} must declare `reads` or `writes`.")
+            raise TypeError(f"The route {route.name} must declare `reads`, `writes` or `deletes`.")
     app.include_router(
         router,
         prefix=prefix,
@@ -110,12 +113,21 @@ def _middleware(settings: Settings, keyring: Keyring, measures: Metrics) -> list
         CORSMiddleware,
         allow_origins=settings.cors_origins,
         allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
-        allow_headers=["Authorization", "Idempotency-Key", REQUEST_ID_HEADER],
-        expose_headers=["Content-Disposition", "Location", "Retry-After", REQUEST_ID_HEADER],
+        allow_headers=["Authorization", "Idempotency-Key", "Prefer", REQUEST_ID_HEADER],
+        expose_headers=[
+            "Content-Disposition",
+            "Location",
+            "Retry-After",
+            IGNORED_HEADER,
+            REQUEST_ID_HEADER,
+        ],
     )
     return [
+        Middleware(PathPrefix, settings),
         Middleware(RequestRecorder, measures),
         *([cors] if settings.cors_origins else []),
+        Middleware(HeadAsGet),
+        Middleware(IgnoredParameters),
         Middleware(ErrorsAsProblems),
         Middleware(Authentication, settings, keyring),
         Middleware(UrlCheck),

@@ -8,6 +8,7 @@ from casetrace.cases.placement.indexes import Indexes
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.intake import admit
 from casetrace.documents.storing import prepare_rows
+from casetrace_models import CaseIndex
 from tests.support.incidents import Desk, ids, report
 from tests.support.reports import ids_of, reports
 from tests.support.service import eventually, name_in, problem
@@ -173,3 +174,18 @@ def test_a_case_spans_the_new_date_of_a_document_that_is_still_pending(idle_desk
     assert (case["sparkline"], case["growth"]) == ([6, 0, 1], 1)
     assert case["first_published_at"] == "2025-03-03T12:00:00Z"
     assert case["last_published_at"] == "2025-06-01T00:00:00Z"
+
+
+def test_a_flood_of_reposts_is_searched_once_and_comes_along_when_a_case_opens(
+    idle_desk, monkeypatch
+):
+    desk, searches = idle_desk, []
+    near_loose = CaseIndex._near_loose
+    monkeypatch.setattr(
+        CaseIndex, "_near_loose", lambda *given: searches.append(1) or near_loose(*given)
+    )
+    leave_pending(desk, report("z0"), *(report(each, repost_of="z0") for each in ids("z", 1, 40)))
+    place_some_due(Indexes(desk.site.settings(), desk.site.database()), name_in(desk.path))
+    assert (len(searches), desk.case_of("z0")) == (1, None)
+    [_, case] = desk.post("z40", "z41")
+    assert (desk.case(case)["size"], desk.case(case)["distinct_size"]) == (42, 3)

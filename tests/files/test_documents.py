@@ -190,3 +190,15 @@ def test_a_reader_resumes_with_the_same_outcomes(read):
 )
 def test_rows_that_a_later_one_replaces_are_found(read, content, replaced):
     assert read(content).find_replaced() == replaced
+
+
+def test_a_row_that_raises_costs_only_itself(read, monkeypatch):
+    def admit_or_raise(given, *arguments, **options):
+        if given["text"] == "two":
+            raise KeyError
+        return admit(given, *arguments, **options)
+
+    monkeypatch.setattr("casetrace.documents.file_reader.admit", admit_or_raise)
+    found = read("text\none\ntwo\nthree\n")
+    assert [document.text for document in found.items] == ["one", "three"]
+    assert [problem.row for problem in found.problems] == [3]

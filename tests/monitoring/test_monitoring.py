@@ -132,6 +132,7 @@ def test_metrics_give_run_times(locked_site, root):
         run = get_run(session, name_in(forged))
         run.finished_at = run.started_at + timedelta(seconds=90)
     assert metric(root, "casetrace_job_seconds", kind="run", quantile="1") == 90
+    assert metric(root, "casetrace_job_duration_seconds", kind="run", statistic="max") == 90
 
 
 def test_metrics_show_a_living_worker(api):

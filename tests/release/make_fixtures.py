@@ -7,8 +7,6 @@ made of them. Never remake those of a version that has been released.
 """
 
 import json
-import shutil
-import subprocess
 import tarfile
 import tempfile
 from contextlib import chdir, contextmanager
@@ -16,6 +14,7 @@ from pathlib import Path
 
 from casetrace import __version__
 from casetrace.demo import REPORTS
+from casetrace.workflows.backups import back_up
 from casetrace_models import METHODS, Document, Matcher
 from tests.support.pairs import labelled_pairs
 from tests.support.service import POSTGRES_URL, new_site
@@ -37,7 +36,7 @@ def main():
         with archive(backend) as folder, tempfile.TemporaryDirectory() as scratch:
             with new_site(backend, Path(scratch)) as site:
                 expected = use_service(site)
-                back_up(site, folder)
+                back_up(site.settings(), folder)
             write_expected(folder, expected)
     with archive("models") as folder, chdir(folder):  # so that no model holds this machine's path
         write_expected(folder, save_models())
@@ -98,16 +97,6 @@ def correct_cases(api):
 
 def send(api, path, method="POST", /, **body):
     return api.request(method, path, json=body).raise_for_status()
-
-
-def back_up(site, folder):
-    """As docs/operations.md says to, with the service running."""
-    if site.database_url:
-        command = ["pg_dump", "--format", "custom", "--file", "casetrace.dump", site.database_url]
-    else:
-        command = ["sqlite3", site.data_dir / "casetrace.db", ".backup casetrace.db"]
-    subprocess.run(command, cwd=folder, check=True)
-    shutil.copytree(site.data_dir / "jobs", folder / "jobs")
 
 
 def save_models():

@@ -1,7 +1,6 @@
 """The backups and saved models of every release still open, and give what they gave then."""
 
 import json
-import subprocess
 import tarfile
 from collections import defaultdict
 from operator import itemgetter
@@ -12,6 +11,7 @@ from sqlalchemy import select
 
 from casetrace.cases.tables import StoredFeatures
 from casetrace.corpora.tables import Corpus
+from casetrace.workflows import backups
 from casetrace_models import Features, Matcher, load
 from tests.support.service import eventually
 
@@ -45,10 +45,8 @@ def stamps(site):
 
 
 def restore(release, backend, site):
-    expected = unpack(release / f"{backend}.tar.xz", site.data_dir)
-    if backend == "postgresql":
-        command = ["pg_restore", "--no-owner", "--single-transaction", "--dbname"]
-        subprocess.run([*command, site.database_url, site.data_dir / "casetrace.dump"], check=True)
+    expected = unpack(release / f"{backend}.tar.xz", site.folder / "backup")
+    backups.restore(site.settings(), site.folder / "backup")
     return expected
 
 

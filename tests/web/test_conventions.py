@@ -49,15 +49,60 @@ def test_unknown_routes_and_methods_are_problems(api):
 @pytest.mark.parametrize(
     ("path", "allowed"),
     [
-        ("/v1/corpora", "GET, POST"),
-        ("/v1/corpora/news", "DELETE, GET, PATCH"),
-        ("/v1/corpora/news/documents/a/b", "DELETE, GET"),
+        ("/v1/corpora", "GET, HEAD, POST"),
+        ("/v1/corpora/news", "DELETE, GET, HEAD, PATCH"),
+        ("/v1/corpora/news/documents/a/b", "DELETE, GET, HEAD"),
         ("/v1/runs/1/cancel", "POST"),
         ("/docs/assets/swagger-ui.css", "GET, HEAD"),
     ],
 )
 def test_a_refused_method_is_told_all_the_allowed_ones(api, path, allowed):
     assert api.put(path).headers["allow"] == allowed
+
+
+@pytest.mark.parametrize("tail", ["", "/documents", "/export", "/export?format=xlsx", "/nothing"])
+def test_head_gives_the_headers_of_get_and_no_body(api, tail):
+    path = api.new_corpus([{"text": "报道"}]) + tail
+    got, head = api.get(path), api.head(path)
+    assert (head.status_code, head.content) == (got.status_code, b"")
+    for name in ("content-type", "content-length", "content-disposition"):
+        assert head.headers.get(name) == got.headers.get(name)
+
+
+def test_head_needs_the_key_that_get_does(locked, new_client):
+    assert locked.api.head("/v1/corpora").status_code == 401
+    assert new_client(read_only=True).head("/v1/corpora").status_code == 200
+
+
+def test_an_answer_names_the_parameters_that_it_ignored(api):
+    corpus = api.new_corpus([{"id": "a", "text": "报道", "source": "甲"}])
+
+    def ignored(tail):
+        return api.get(corpus + tail).headers.get("ignored-parameters")
+
+    assert ignored("/documents?sorce=乙&limit=5&Q=x&sorce=丙") == "sorce, Q"
+    assert ignored("/documents?id=a&source=甲&limit=5&cursor=") is None
+    assert ignored("/export?format=jsonl&file_format=csv") == "file_format"
+    assert ignored("/documents/missing?来源,%0D%0A=1") == "%E6%9D%A5%E6%BA%90%2C%0D%0A"
+    assert len(ignored("?" + "&".join(f"{n}{'案' * 50}" for n in range(50)))) < 2500
+
+
+def test_every_documented_parameter_is_known(api):
+    for path, operations in api.read("/openapi.json")["paths"].items():
+        for method, operation in operations.items():
+            names = [p["name"] for p in operation.get("parameters", []) if p["in"] == "query"]
+            query = dict.fromkeys([*names, "typo"], "")
+            response = api.request(method, re.sub(r"{\w+}", "none", path), params=query)
+            assert response.headers["ignored-parameters"] == "typo", path
+
+
+@pytest.mark.parametrize("preference", ["handling=strict", 'wait=5, Handling = "strict"; a=b'])
+def test_strict_handling_refuses_an_unknown_parameter_before_anything_is_stored(api, preference):
+    documents, batch = f"{api.new_corpus()}/documents", {"documents": [{"text": "报道"}]}
+    refusal = api.post(f"{documents}?onerror=skip", json=batch, headers={"prefer": preference})
+    assert "onerror. This route takes: on_error." in problem(refusal, 422, "invalid_request")
+    assert api.get(documents, headers={"prefer": preference}).json()["items"] == []
+    assert api.get(f"{documents}?x=1", headers={"prefer": "handling=lenient"}).status_code == 200
 
 
 def test_a_final_slash_leads_to_the_list_of_documents(api):

@@ -79,6 +79,16 @@ def test_a_body_of_no_stated_length_is_refused_before_it_ends(small):
         assert json.load(sender.getresponse())["code"] == "body_too_large"
 
 
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [("/v1/corpora/a/documents", b"documents"), ("/v1/matchers/a/score", b"pairs")],
+)
+def test_too_long_a_batch_is_refused_before_the_rest_of_it_is_sent(api, path, kind):
+    with begun(api, "POST", path, b'{"%s":[' % kind + b"{}," * 10_001, 8 * 2**20) as connection:
+        response = connection.getresponse()
+        assert (response.status, json.load(response)["code"]) == (422, "limit_exceeded")
+
+
 def test_a_body_that_stalls_is_given_up_but_a_wait_is_not(sqlite_site):
     api = sqlite_site.serve("--no-worker", body_timeout_seconds=0.2).api
     with begun(api, "POST", "/v1/corpora", b"{", 2) as connection:

@@ -3,7 +3,9 @@
 import re
 
 import pytest
+from fastapi import APIRouter, FastAPI
 
+from casetrace.api import _include_guarded
 from tests.support.incidents import Desk, ids, report
 from tests.support.resources import forge_matcher, furnish
 from tests.support.service import name_in, problem
@@ -113,3 +115,10 @@ def test_each_correction_records_the_name_of_its_key(locked_site, root, new_clie
     desk.move(["a1"], None)
     desk.merge(desk.split(["a2"]), desk.case_of("b0"))
     assert [each["key"] for each in desk.corrections()] == [*["analyst"] * 4, "CASETRACE_API_KEY"]
+
+
+def test_a_route_that_declares_no_permission_is_not_served():
+    router = APIRouter()
+    router.get("/secret")(lambda: "secret")
+    with pytest.raises(TypeError, match="must declare"):
+        _include_guarded(FastAPI(), router)

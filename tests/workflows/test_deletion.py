@@ -1,11 +1,16 @@
+from sqlalchemy import select
+
 from casetrace.cases.placement.indexes import Indexes
 from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus
+from casetrace.corpora.tables import Corpus
 from casetrace.db.migration import open_migrated
+from casetrace.workflows import deletion
 from casetrace.workflows.deletion import delete_corpus
 from casetrace.workflows.posting import post_documents
+from tests.support.incidents import ids, report
 from tests.support.reports import ids_of, reports
-from tests.support.service import problem
+from tests.support.service import eventually, name_in, problem
 
 
 def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, shared_site):
@@ -55,3 +60,39 @@ def test_a_deleted_corpus_leaves_no_text_in_the_files_of_sqlite(sqlite_site):
     delete_corpus(settings, database, "leak")
     assert b"Zorbulax" not in on_disk()
     database.engine.dispose()
+
+
+def test_a_corpus_is_gone_at_once_and_a_worker_empties_it_if_the_request_dies(desk, monkeypatch):
+    api, site, case = desk.api, desk.site, desk.case_of("a0")
+    [marked] = desk.post(report("a20", source="Zorbulax"))
+    assert marked == case
+    monkeypatch.setattr(deletion, "delete_in_batches", lambda *_: None)
+    delete_corpus(site.settings(), site.database(), name_in(desk.path))
+
+    problem(api.get(desk.path), 404, "corpus_not_found")
+    problem(api.get(f"/v1/cases/{case}"), 404, "case_not_found")
+    problem(api.post(f"{desk.first_run}/activate"), 404, "run_not_found")
+    assert not any(":" in corpus["name"] for corpus in api.read_all("/v1/corpora"))
+    assert api.post("/v1/corpora", json={"name": name_in(desk.path)}).status_code == 201
+
+    def is_emptied():
+        with site.database().read() as session:
+            return not session.scalar(select(Corpus.key).filter_by(deleted=True))
+
+    eventually(is_emptied)
+    assert not any(
+        each in site.stored_text() for each in ("Zorbulax", case, name_in(desk.first_run))
+    )
+
+
+def test_a_pair_set_and_a_run_go_whole_in_many_batches(desk, monkeypatch):
+    api, site = desk.api, desk.site
+    monkeypatch.setattr(deletion, "_SMALL_ROWS_AT_ONCE", 7)
+    pair_set = api.new_pair_set(
+        {"text_a": f"Quux{n}", "text_b": "b", "label": n % 2} for n in range(20)
+    )
+    run = desk.forge_run(ids("a", 8), ids("b", 6))
+    deletion.delete_pair_set(site.settings(), site.database(), name_in(pair_set))
+    deletion.delete_run(site.settings(), site.database(), name_in(run))
+    assert not any(each in site.stored_text() for each in ("Quux", name_in(pair_set), name_in(run)))
+    assert len(api.clusters_by_id(desk.first_run)) == 18

@@ -35,13 +35,7 @@ from casetrace.web.dependencies import (
     Paging,
     page_request,
 )
-from casetrace.web.permissions import (
-    CORPUS,
-    KeyName,
-    owner_of,
-    reads,
-    writes,
-)
+from casetrace.web.guards import CORPUS, KeyName, Turn, owner_of, reads, writes
 from casetrace.web.problems import documented
 from casetrace.web.waiting import Waiting
 
@@ -61,7 +55,12 @@ _CORRECTION = owner_of(
 )
 
 
-@router.post("/corpora/{name}/assign", dependencies=reads(CORPUS), tags=["cases"])
+@router.post(
+    "/corpora/{name}/assign",
+    # These wait for the corpus's index, as writers do for its lock.
+    dependencies=[*reads(CORPUS), Turn(CORPUS, "assign").dependency],
+    tags=["cases"],
+)
 def assign_documents(
     name: CorpusName, body: DocumentBatch, settings: AppSettings, indexes: AppIndexes
 ) -> AssignedBatch:

@@ -13,7 +13,7 @@ from casetrace.documents.tables import Document
 
 def get_case(session: Session, case_id: str) -> Case:
     """Of any status."""
-    case = session.scalar(select(Case).filter_by(id=case_id))
+    case = session.scalar(select(Case).filter_by(id=case_id).join(Corpus).filter_by(deleted=False))
     if case is None:
         raise NotFound(
             "case_not_found",

@@ -70,6 +70,28 @@ def migrate() -> None:
     typer.echo("The database is up to date.")
 
 
+@app.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="New, or empty.")],
+) -> None:
+    """Copy the database and the saved models into a folder. The service can keep running."""
+    from casetrace.workflows import backups
+
+    with _errors_as_messages():
+        backups.back_up(_read_settings(), folder)
+    typer.echo(f"The backup is in {folder}.")
+
+
+@app.command()
+def restore(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A backup.")]) -> None:
+    """Bring a backup back, where there is no database yet or an empty one."""
+    from casetrace.workflows import backups
+
+    with _errors_as_messages():
+        backups.restore(_read_settings(), folder)
+    typer.echo("The backup is restored.")
+
+
 @key_commands.command("create")
 def create_key(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Shown in logs and corrections.")],

@@ -26,6 +26,7 @@ from casetrace.keys.authentication import is_loopback
 from casetrace.keys.keyring import Keyring
 from casetrace.web.dependencies import Resources
 from casetrace.web.uploads import remove_abandoned_uploads
+from casetrace.web.write_queues import WriteQueues
 from casetrace.workflows.upkeep import Upkeep
 
 _SECONDS_TO_FINISH_REQUESTS = 10
@@ -62,7 +63,9 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
     remove_abandoned_uploads(settings)
     queue, indexes = Queue(settings, database), Indexes(settings, database)
     stopping = threading.Event()
-    app = create_app(Resources(settings, database, queue, stopping), keyring, indexes)
+    app = create_app(
+        Resources(settings, database, queue, WriteQueues(settings), stopping), keyring, indexes
+    )
     with _worker(settings, database, queue, indexes) if with_worker else nullcontext():
         if demo:
             start_demo(settings, database, queue, wait=with_worker)

@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+PATH_PREFIX = re.compile(r"(/\w[\w.~-]*){1,20}", re.ASCII)
+
 
 def _split_at_commas(value: object) -> object:
     if isinstance(value, str):
@@ -26,6 +28,7 @@ class Settings(BaseSettings):
     allow_no_key: bool = False
     allowed_hosts: _CommaList = []
     cors_origins: _CommaList = []
+    root_path: str = ""
     allowed_encoders: _CommaList = []
     log_format: Literal["auto", "json", "text"] = "auto"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -38,6 +41,7 @@ class Settings(BaseSettings):
     max_request_documents: PositiveInt = 10_000
     max_request_pairs: PositiveInt = 10_000
     max_body_bytes: PositiveInt = 64 * 2**20
+    max_body_values: PositiveInt = 2_000_000
     max_upload_bytes: PositiveInt = 2**30  # an uploaded file, also once unpacked
     max_metadata_bytes: PositiveInt = 64 * 2**10
     max_metadata_depth: int = Field(default=16, ge=1, le=100)
@@ -45,6 +49,7 @@ class Settings(BaseSettings):
     max_active_requests: PositiveInt = 256
     max_waiting_requests: PositiveInt = 256
     body_timeout_seconds: float = Field(default=60, gt=0, le=3600)
+    lock_timeout_seconds: float = Field(default=30, ge=0.01, le=3600)
     max_run_documents: PositiveInt = 1_000_000
     max_queued_jobs: PositiveInt = 100
     max_job_memory_bytes: PositiveInt | None = None
@@ -69,6 +74,14 @@ class Settings(BaseSettings):
         if not all(re.fullmatch(r"[\w.-]+", host) for host in hosts):
             raise ValueError("Give names such as cases.example.org, with no scheme, port or *")
         return [host.lower() for host in hosts]
+
+    @field_validator("root_path")
+    @classmethod
+    def _check_root_path(cls, path: str) -> str:
+        path = f"/{path.strip('/')}".rstrip("/")
+        if path and not PATH_PREFIX.fullmatch(path):
+            raise ValueError("Give a path such as /casetrace, in ASCII letters, digits and _.~-")
+        return path
 
     @field_validator("cors_origins")
     @classmethod

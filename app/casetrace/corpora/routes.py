@@ -4,12 +4,7 @@ from casetrace.core.pagination import Page
 from casetrace.corpora import service
 from casetrace.corpora.schemas import CorpusRead
 from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
-from casetrace.web.permissions import (
-    ANY_CORPUS,
-    CORPUS,
-    RequestGrant,
-    reads,
-)
+from casetrace.web.guards import ANY_CORPUS, CORPUS, RequestGrant, reads
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
 

@@ -26,7 +26,7 @@ def create_corpus(session: Session, name: str, request: CorpusSettings) -> Corpu
 
 
 def get_corpus(session: Session, name: str, *, lock: bool = False) -> Corpus:
-    query = select(Corpus).filter_by(name=name)
+    query = select(Corpus).filter_by(name=name, deleted=False)
     corpus = session.scalar(query.with_for_update() if lock else query)
     if corpus is None:
         raise NotFound(
@@ -38,7 +38,9 @@ def get_corpus(session: Session, name: str, *, lock: bool = False) -> Corpus:
 def list_corpora(
     session: Session, page: PageRequest, only: Collection[str] | None
 ) -> Page[CorpusRead]:
-    query = select(Corpus) if only is None else select(Corpus).where(Corpus.name.in_(only))
+    query = select(Corpus).filter_by(deleted=False)
+    if only is not None:
+        query = query.where(Corpus.name.in_(only))
     return page_of_rows(session, query, Corpus.key, page, CorpusRead.model_validate)
 
 

@@ -22,6 +22,8 @@ class Corpus(Table):
     document_count: Mapped[int] = mapped_column(default=0)
     active_run_id: Mapped[str | None] = mapped_column(ForeignKey(Job.id, ondelete="SET NULL"))
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # It has given up its name and is being emptied. If the request dies, a worker goes on.
+    deleted: Mapped[bool] = mapped_column(default=False)
     min_case_size: Mapped[int] = mapped_column(default=3)
     retention_days: Mapped[int | None]
     auto_run: Mapped[dict[str, Any] | None]

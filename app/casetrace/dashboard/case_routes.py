@@ -23,7 +23,7 @@ from casetrace.dashboard.schemas import (
 )
 from casetrace.documents.routes import Since, Until
 from casetrace.web.dependencies import AppDatabase, Paging
-from casetrace.web.permissions import reads
+from casetrace.web.guards import reads
 
 # A chart wants all of it, and a few wrong dates spread many a real case over years.
 _TIMELINE_PAGE_SIZE = 5000

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.service import get_case, heir_of
 from casetrace.cases.tables import Case
 from casetrace.dashboard.schemas import MergedCase
+from casetrace.web.urls import route_path
 
 
 class _Merged(Exception):
@@ -40,7 +41,7 @@ class RedirectingRoute(APIRoute):
 
 
 def _redirect(request: Request, case: MergedCase) -> Response:
-    path = request.url.path.replace(f"/cases/{case.id}", f"/cases/{case.merged_into}")
+    path = route_path(request.scope).replace(f"/cases/{case.id}", f"/cases/{case.merged_into}")
     query = request.scope["query_string"].decode("latin-1")
     headers = {
         "Location": f"{path}?{query}" if query else path,

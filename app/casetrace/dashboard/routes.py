@@ -20,7 +20,7 @@ from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import AssignmentState
 from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
 from casetrace.web.downloads import DOWNLOAD, Format, download
-from casetrace.web.permissions import CORPUS, reads
+from casetrace.web.guards import CORPUS, reads
 
 router = APIRouter()
 

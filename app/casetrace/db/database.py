@@ -1,14 +1,17 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
 import json
+import math
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Dialect, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -19,6 +22,11 @@ _SQLITE_BUSY_SECONDS = 30  # as DBOS waits on the same file
 _SQLITE_RETRY_SECONDS = 0.1  # the longest that a waiting writer sleeps
 _LONGEST_QUEUE_SECONDS = 10  # then a writer asks SQLite, whose error says that it is locked
 _GAP_SECONDS = 0.005  # between queued writers, for those of other processes
+_SQLITE_PRAGMAS = (
+    *("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"),
+    f"journal_size_limit = {8 * 2**20}",  # or the log keeps the size of the largest transaction
+)
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 # Without keepalives, a query to a host that has vanished waits for two hours.
 _POSTGRESQL_OPTIONS = {
     "connect_timeout": 10,
@@ -26,15 +34,23 @@ _POSTGRESQL_OPTIONS = {
     "keepalives_interval": 10,
     "keepalives_count": 3,
 }
+# Unless a URL's options name this, DBOS sets it for the whole session, and so behind PgBouncer for
+# other clients too. PgBouncer refuses options, so it is taken out again on connecting.
+_LEAVE_SESSION_ALONE = " -c idle_in_transaction_session_timeout=as-it-is"
 
 
 class Database:
-    def __init__(self, settings: Settings) -> None:
+    """A writer gives up on a lock after the setting's time. A `patient` one, in a job, waits on."""
+
+    def __init__(self, settings: Settings, *, patient: bool = False) -> None:
         url = _database_url(settings)
-        self.url = url.render_as_string(hide_password=False)
+        self._lock_seconds = None if patient else settings.lock_timeout_seconds
+        self.queue_url = _queue_url(url)
         self.is_sqlite = url.drivername == "sqlite"
-        self.engine = _create_engine(url)
+        self.engine = _create_engine(url, self._lock_seconds or _SQLITE_BUSY_SECONDS)
+        self.sqlite_file = Path(str(url.database)) if self.is_sqlite else None
         if self.is_sqlite:
+            _check_sqlite_version()
             event.listen(self.engine, "connect", _set_up_sqlite)
             event.listen(self.engine, "begin", _begin_on_sqlite)
             reader = self.engine.execution_options(sqlite_begin="BEGIN")
@@ -52,6 +68,9 @@ class Database:
     def write(self) -> Iterator[Session]:
         """A transaction to keep short: on SQLite every other writer waits for it."""
         with self._in_turn() if self.is_sqlite else nullcontext(), self._writers.begin() as session:
+            if self._lock_seconds and not self.is_sqlite:
+                # For this transaction only, as a pooler may lend the connection to others.
+                session.execute(text(f"SET LOCAL lock_timeout = {self._lock_seconds * 1000:.0f}"))
             yield session
 
     def let_others_write(self) -> None:
@@ -60,9 +79,9 @@ class Database:
             time.sleep(_SQLITE_RETRY_SECONDS)
 
     def clear_log(self) -> None:
-        """SQLite's log keeps deleted text. Gives up soon if another connection is in the way."""
-        if self.is_sqlite:
-            connection = sqlite3.connect(str(self.engine.url.database), timeout=2)
+        """SQLite's log keeps deleted text, and its room. Gives up soon if others are in the way."""
+        if self.sqlite_file:
+            connection = sqlite3.connect(self.sqlite_file, timeout=2)
             with closing(connection), suppress(sqlite3.OperationalError):
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -78,7 +97,8 @@ class Database:
         has_turn = self._turn.acquire(blocking=False)
         try:
             if not has_turn:
-                has_turn = self._turn.acquire(timeout=_LONGEST_QUEUE_SECONDS)
+                seconds = min(_LONGEST_QUEUE_SECONDS, self._lock_seconds or math.inf)
+                has_turn = self._turn.acquire(timeout=seconds)
                 time.sleep(_GAP_SECONDS)
             yield
         finally:
@@ -101,12 +121,17 @@ def _database_url(settings: Settings) -> URL:
     raise SetupError(wanted)
 
 
-def _create_engine(url: URL) -> Engine:
+def _queue_url(url: URL) -> str:
+    if url.drivername != "sqlite":
+        options = f"{url.query.get('options', '')}{_LEAVE_SESSION_ALONE}"
+        url = url.update_query_dict({"options": options})
+    return url.render_as_string(hide_password=False)
+
+
+def _create_engine(url: URL, sqlite_seconds: float) -> Engine:
     return create_engine(
         url,
-        connect_args=(
-            {"timeout": _SQLITE_BUSY_SECONDS} if url.drivername == "sqlite" else _POSTGRESQL_OPTIONS
-        ),
+        connect_args={"timeout": sqlite_seconds} if url.drivername == "sqlite" else {},
         pool_size=10,
         max_overflow=35,  # so each of the server's 40 threads can have one
         pool_pre_ping=url.drivername != "sqlite",
@@ -115,9 +140,33 @@ def _create_engine(url: URL) -> Engine:
     )
 
 
+@event.listens_for(Engine, "do_connect")
+def _set_up_postgresql(
+    dialect: Dialect, _record: object, _arguments: object, options: dict[str, Any]
+) -> None:
+    """On every engine of the process, since DBOS makes its own, and takes no options for most."""
+    if dialect.driver == "psycopg":
+        for name, value in _POSTGRESQL_OPTIONS.items():
+            options.setdefault(name, value)  # the URL's own come first
+        if given := options.pop("options", "").removesuffix(_LEAVE_SESSION_ALONE):
+            options["options"] = given
+        options["prepare_threshold"] = None  # PgBouncer's transaction mode mixes up prepared ones
+
+
+def _check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, needed = (
+            ".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, _OLDEST_SQLITE)
+        )
+        raise SetupError(
+            f"This Python has SQLite {found}, and casetrace needs {needed} or newer. "
+            "Use a newer Python build, or PostgreSQL (CASETRACE_DATABASE_URL)."
+        )
+
+
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `_begin_on_sqlite` begins, not the driver
-    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -20,8 +20,15 @@ RETRY_EVERY_SECONDS = 1
 _PATIENCE_SECONDS = 600
 # PostgreSQL's codes: a lost connection, a deadlock, too many connections, a lock, a shutdown.
 _PASSING_STATES = ("08", "40", "53300", "55P03", "57P")
+_SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")  # the second: its log's index cannot grow
 
 logger = logging.getLogger(__name__)
+
+
+class DatabaseUnavailable(Unavailable):
+    def __init__(self) -> None:
+        detail = "The database is busy, full or out of reach. Try again shortly."
+        super().__init__("database_unavailable", detail)
 
 
 class DatabaseLost(Unavailable):
@@ -52,7 +59,7 @@ def is_full(error: Exception) -> bool:
     cause = cause_of(error)
     return (
         getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "sqlite_errorname", None) in _SQLITE_FULL
         or getattr(cause, "sqlstate", None) == "53100"
     )
 

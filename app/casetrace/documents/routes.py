@@ -7,7 +7,7 @@ from casetrace.corpora.service import get_corpus
 from casetrace.documents import service
 from casetrace.documents.schemas import DocumentRead
 from casetrace.web.dependencies import AppDatabase, CorpusName
-from casetrace.web.permissions import CORPUS, reads
+from casetrace.web.guards import CORPUS, reads
 
 
 class _IdConvertor(PathConvertor):

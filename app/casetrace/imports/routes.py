@@ -22,7 +22,7 @@ from casetrace.web.dependencies import (
     Paging,
     PairSetName,
 )
-from casetrace.web.permissions import CORPUS, NO_CORPUS, owner_of, reads, writes
+from casetrace.web.guards import CORPUS, NO_CORPUS, Owner, Turn, deletes, owner_of, reads, writes
 from casetrace.web.uploads import documented_form, receiving_upload
 from casetrace.web.waiting import Waiting
 
@@ -54,12 +54,14 @@ class _Starter:
     idempotency_key: IdempotencyKey = None
     dry_run: Annotated[bool, Query(description="The same as the form's field.")] = False
 
-    async def start(self, find: _Finder, name: str, form_type: type[ImportForm]) -> ImportRead:
+    async def start(
+        self, owner: Owner, find: _Finder, name: str, form_type: type[ImportForm]
+    ) -> ImportRead:
         await run_in_threadpool(self._check_exists, find, name)  # before the file is sent
         async with receiving_upload(self.request, self.settings, form_type.model_fields) as upload:
             form = form_type.from_fields(upload.fields)
             form.dry_run |= self.dry_run
-            import_id = await run_in_threadpool(
+            start = partial(
                 starting.start_import,
                 self.settings,
                 self.database,
@@ -69,6 +71,7 @@ class _Starter:
                 form,
                 self.idempotency_key,
             )
+            import_id = await Turn(owner).run(self.request, start)
         self.response.headers["Location"] = f"/v1/imports/{import_id}"
         return await get_import(import_id, self.waiter, self.database)
 
@@ -82,13 +85,13 @@ Starter = Annotated[_Starter, Depends()]
 
 @router.post(
     "/corpora/{name}/imports",
-    dependencies=writes(CORPUS),
+    dependencies=writes(CORPUS, whole_turn=False),
     status_code=status.HTTP_202_ACCEPTED,
     openapi_extra=documented_form(ImportForm),
 )
 async def import_documents(name: CorpusName, starter: Starter) -> ImportRead:
     """Queue the import of a CSV, Excel, JSON or plain text file. Most need no options."""
-    return await starter.start(get_corpus, name, ImportForm)
+    return await starter.start(CORPUS, get_corpus, name, ImportForm)
 
 
 @router.get("/corpora/{name}/imports", dependencies=reads(CORPUS))
@@ -100,13 +103,13 @@ def list_corpus_imports(name: CorpusName, page: Paging, database: AppDatabase) -
 
 @router.post(
     "/pair-sets/{name}/imports",
-    dependencies=writes(NO_CORPUS),
+    dependencies=writes(NO_CORPUS, whole_turn=False),
     status_code=status.HTTP_202_ACCEPTED,
     openapi_extra=documented_form(PairImportForm),
 )
 async def import_pairs(name: PairSetName, starter: Starter) -> ImportRead:
     """Queue the import of a file of labelled pairs, with or without a header."""
-    return await starter.start(get_pair_set, name, PairImportForm)
+    return await starter.start(NO_CORPUS, get_pair_set, name, PairImportForm)
 
 
 @router.get("/pair-sets/{name}/imports", dependencies=reads(NO_CORPUS))
@@ -122,7 +125,7 @@ async def get_import(import_id: str, waiter: Waiting, database: AppDatabase) -> 
     return await run_in_threadpool(_read_import, database, import_id)
 
 
-@router.post("/imports/{import_id}/cancel", dependencies=writes(_IMPORT))
+@router.post("/imports/{import_id}/cancel", dependencies=deletes(_IMPORT))
 def cancel_import(import_id: str, settings: AppSettings, database: AppDatabase) -> ImportRead:
     """What it has stored stays, as `result` says. One that has succeeded or failed is a 409."""
     return service.cancel_import(settings, database, import_id)

@@ -46,7 +46,7 @@ def perform(tasks: Mapping[str, Task], job_id: str, attempt_number: int) -> None
     os.nice(_NICENESS)
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     settings = Settings()
-    carry_out(tasks, Attempt(settings, Database(settings), job_id, attempt_number))
+    carry_out(tasks, Attempt(settings, Database(settings, patient=True), job_id, attempt_number))
     gc.freeze()  # the next job waits while Python, on its way out, walks every object
 
 

@@ -9,6 +9,10 @@ from pathlib import Path
 from casetrace.core.settings import Settings
 
 
+def jobs_folder(settings: Settings) -> Path:
+    return settings.data_dir / "jobs"
+
+
 def attempt_folder(settings: Settings, job_id: str, attempt: int) -> Path:
     return _job_folder(settings, job_id) / str(attempt)
 
@@ -23,7 +27,7 @@ def input_folder(settings: Settings, job_id: str) -> Path:
 
 
 def jobs_with_files(settings: Settings) -> list[str]:
-    return [folder.name for folder in _job_folder(settings, "").glob("*")]
+    return [folder.name for folder in jobs_folder(settings).glob("*")]
 
 
 def keep_as_input(settings: Settings, job_id: str, folder: Path) -> None:
@@ -48,7 +52,7 @@ def remove_files(settings: Settings, job_ids: Iterable[str]) -> None:
 
 
 def _job_folder(settings: Settings, job_id: str) -> Path:
-    return settings.data_dir / "jobs" / job_id
+    return jobs_folder(settings) / job_id
 
 
 def _link_or_copy(source: str, target: str) -> None:

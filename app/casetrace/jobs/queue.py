@@ -25,7 +25,7 @@ class Queue:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._most_waiting = settings.max_queued_jobs
         self._client = DBOSClient(
-            system_database_url=database.url,
+            system_database_url=database.queue_url,
             application_name=APPLICATION,
             serializer=DBOSPortableJSONSerializer(),
             lazy=True,

@@ -67,9 +67,10 @@ class Worker:
                 name=queue.APPLICATION,
                 application_version=queue.APPLICATION_VERSION,
                 executor_id=worker_id,
-                system_database_url=self._database.url,
+                system_database_url=self._database.queue_url,
                 serializer=DBOSPortableJSONSerializer(),
                 run_migrations=False,
+                use_listen_notify=False,  # nothing is sent, and PgBouncer could not pass it on
                 enable_otlp=False,
                 log_level="WARNING",
             )

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from casetrace.core.errors import Forbidden, Unauthorized
 from casetrace.core.settings import Settings
 from casetrace.keys.keyring import Keyring
-from casetrace.web.permissions import GRANT, Grant
+from casetrace.web.guards import GRANT, Grant
 from casetrace.web.urls import is_open
 
 
@@ -20,7 +20,7 @@ class Authentication:
         self._app, self._settings, self._keyring = app, settings, keyring
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not is_open(scope["path"]):
+        if not is_open(scope):
             scope[GRANT] = await _identify(self._settings, self._keyring, Headers(scope=scope))
         await self._app(scope, receive, send)
 

@@ -13,7 +13,7 @@ from casetrace.db.database import Database
 from casetrace.keys.schemas import SETTING_KEY_NAME
 from casetrace.keys.service import digest_of, list_keys
 from casetrace.keys.tables import ApiKey
-from casetrace.web.permissions import Grant
+from casetrace.web.guards import Grant
 
 _FRESH_SECONDS = 0.5
 

@@ -25,13 +25,7 @@ from casetrace.web.dependencies import (
     IdempotencyKey,
     Paging,
 )
-from casetrace.web.permissions import (
-    ANY_CORPUS,
-    RequestGrant,
-    owner_of,
-    reads,
-    writes,
-)
+from casetrace.web.guards import ANY_CORPUS, RequestGrant, Turn, deletes, owner_of, reads, writes
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["matchers"])
@@ -50,10 +44,15 @@ def get_matcher_options() -> MatcherOptions:
     return service.describe_options()
 
 
-@router.post("/matchers", dependencies=writes(ANY_CORPUS), status_code=status.HTTP_202_ACCEPTED)
+@router.post(
+    "/matchers",
+    dependencies=writes(ANY_CORPUS, whole_turn=False),
+    status_code=status.HTTP_202_ACCEPTED,
+)
 async def start_matcher(
     body: MatcherCreate,
     waiter: Waiting,
+    request: Request,
     response: Response,
     settings: AppSettings,
     database: AppDatabase,
@@ -70,7 +69,7 @@ async def start_matcher(
                 grant.require_corpus(replaced.corpus)
             starting.start_matcher(settings, session, queue, body, idempotency_key)
 
-    await run_in_threadpool(start)
+    await Turn(ANY_CORPUS).run(request, start)
     response.headers["Location"] = f"/v1/matchers/{quote(body.name)}"
     return await get_matcher(body.name, waiter, database, grant)
 
@@ -94,14 +93,14 @@ async def get_matcher(
 
 
 @router.delete(
-    "/matchers/{name}", dependencies=writes(_MATCHER), status_code=status.HTTP_204_NO_CONTENT
+    "/matchers/{name}", dependencies=deletes(_MATCHER), status_code=status.HTTP_204_NO_CONTENT
 )
 def delete_matcher(name: MatcherName, settings: AppSettings, database: AppDatabase) -> None:
     """Stops its training and removes its saved model. Runs that use it have their own copy."""
     service.delete_matcher(settings, database, name)
 
 
-@router.post("/matchers/{name}/cancel", dependencies=writes(_MATCHER))
+@router.post("/matchers/{name}/cancel", dependencies=deletes(_MATCHER))
 def cancel_matcher(name: MatcherName, database: AppDatabase) -> MatcherRead:
     """Safe to repeat. A matcher that has succeeded or failed is a 409."""
     with database.write() as session:

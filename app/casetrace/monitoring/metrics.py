@@ -1,5 +1,6 @@
 """Prometheus metrics. Those of requests are this process's own."""
 
+from functools import partial
 from typing import cast
 
 from fastapi import APIRouter, Request, Response
@@ -15,8 +16,9 @@ from prometheus_client import (
 
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
+from casetrace.db.disk_space import free_bytes
 from casetrace.monitoring.database_metrics import DatabaseCollector
-from casetrace.web.permissions import NO_CORPUS, reads
+from casetrace.web.guards import NO_CORPUS, reads
 
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
@@ -32,6 +34,10 @@ class Metrics:
         self.requests_under_way = Gauge(
             "casetrace_requests_under_way", "Requests being answered.", registry=self.registry
         )
+        free = Gauge(
+            "casetrace_free_bytes", "Free room on the data folder's disk.", registry=self.registry
+        )
+        free.set_function(partial(free_bytes, settings.data_dir))
         self._requests = Counter(
             "casetrace_requests",
             "Requests answered.",

@@ -10,8 +10,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.monitoring.metrics import Metrics
-from casetrace.web.permissions import GRANT
-from casetrace.web.urls import HEALTH_PATHS
+from casetrace.web.guards import GRANT
+from casetrace.web.urls import HEALTH_PATHS, route_path
 
 REQUEST_ID_HEADER = "X-Request-ID"
 
@@ -52,7 +52,7 @@ class RequestRecorder:
 
     def _record(self, scope: Scope, status: int, location: str, seconds: float) -> None:
         """Neither the query nor the error's detail is logged, as both may quote a document."""
-        path = scope["path"]
+        path = route_path(scope)
         operation = getattr(scope.get("route"), "name", None) or "none"
         self._metrics.count_request(operation, status, seconds)
         job = _JOB_PATH.match(location or path)

@@ -5,7 +5,7 @@ from casetrace.pairs import posting, service
 from casetrace.pairs.schemas import PairBatch, PairRead, PairReceipt, PairSetCreate, PairSetRead
 from casetrace.pairs.tables import Split
 from casetrace.web.dependencies import AppDatabase, AppSettings, Paging, PairSetName
-from casetrace.web.permissions import NO_CORPUS, reads, writes
+from casetrace.web.guards import NO_CORPUS, reads, writes
 
 router = APIRouter(prefix="/pair-sets", tags=["pair sets"])
 

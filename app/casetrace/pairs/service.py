@@ -1,4 +1,6 @@
-from sqlalchemy import select
+import copy
+
+from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -42,3 +44,15 @@ def list_pairs(
     if split is not None:
         query = query.filter_by(split=split)
     return page_of_rows(session, query, Pair.key, page, PairRead.model_validate)
+
+
+def delete_pairs(session: Session, pair_set: PairSet, most: int) -> bool:
+    """Its oldest, and whether it had any. The caller holds the set's lock."""
+    oldest = select(Pair.key).filter_by(pair_set_key=pair_set.key).order_by(Pair.key).limit(most)
+    statement = delete(Pair).where(Pair.key.in_(oldest.correlate(None)))
+    deleted = session.connection().execute(statement.returning(Pair.split, Pair.label)).all()
+    counts = copy.deepcopy(pair_set.label_counts)  # a change in place would not be saved
+    for split, label in deleted:
+        counts[split][label] -= 1
+    pair_set.label_counts = counts
+    return bool(deleted)

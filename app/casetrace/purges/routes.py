@@ -1,4 +1,4 @@
-from fastapi import APIRouter, Response, status
+from fastapi import APIRouter, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 
 from casetrace.core.pagination import Page
@@ -8,7 +8,7 @@ from casetrace.jobs.service import cancel
 from casetrace.purges import service, starting
 from casetrace.purges.schemas import PurgeCreate, PurgeRead
 from casetrace.web.dependencies import AppDatabase, AppQueue, CorpusName, IdempotencyKey, Paging
-from casetrace.web.permissions import CORPUS, owner_of, reads, writes
+from casetrace.web.guards import CORPUS, Turn, deletes, owner_of, reads
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["purges"])
@@ -17,12 +17,15 @@ _PURGE = owner_of("purge_id", lambda session, id_: service.get_purge(session, id
 
 
 @router.post(
-    "/corpora/{name}/purges", dependencies=writes(CORPUS), status_code=status.HTTP_202_ACCEPTED
+    "/corpora/{name}/purges",
+    dependencies=deletes(CORPUS, whole_turn=False),
+    status_code=status.HTTP_202_ACCEPTED,
 )
 async def start_purge(
     name: CorpusName,
     body: PurgeCreate,
     waiter: Waiting,
+    request: Request,
     response: Response,
     database: AppDatabase,
     queue: AppQueue,
@@ -35,7 +38,7 @@ async def start_purge(
             corpus = get_corpus(session, name, lock=True)
             return starting.start_purge(session, queue, corpus, body, idempotency_key)
 
-    purge_id = await run_in_threadpool(start)
+    purge_id = await Turn(CORPUS).run(request, start)
     response.headers["Location"] = f"/v1/purges/{purge_id}"
     return await get_purge(purge_id, waiter, database)
 
@@ -53,7 +56,7 @@ async def get_purge(purge_id: str, waiter: Waiting, database: AppDatabase) -> Pu
     return await run_in_threadpool(_read_purge, database, purge_id)
 
 
-@router.post("/purges/{purge_id}/cancel", dependencies=writes(_PURGE))
+@router.post("/purges/{purge_id}/cancel", dependencies=deletes(_PURGE))
 def cancel_purge(purge_id: str, database: AppDatabase) -> PurgeRead:
     """What it has deleted stays deleted. One that has succeeded or failed is a 409."""
     with database.write() as session:

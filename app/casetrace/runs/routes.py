@@ -24,13 +24,7 @@ from casetrace.web.dependencies import (
     Paging,
 )
 from casetrace.web.downloads import DOWNLOAD, Format, download
-from casetrace.web.permissions import (
-    ANY_CORPUS,
-    CORPUS,
-    owner_of,
-    reads,
-    writes,
-)
+from casetrace.web.guards import ANY_CORPUS, CORPUS, deletes, owner_of, reads
 from casetrace.web.waiting import Waiting
 
 router = APIRouter(tags=["runs"])
@@ -57,7 +51,7 @@ async def get_run(run_id: str, waiter: Waiting, database: AppDatabase) -> RunRea
     return await run_in_threadpool(_read_run, database, run_id)
 
 
-@router.post("/runs/{run_id}/cancel", dependencies=writes(RUN))
+@router.post("/runs/{run_id}/cancel", dependencies=deletes(RUN))
 def cancel_run(run_id: str, database: AppDatabase) -> RunRead:
     """Safe to repeat. A run that has succeeded or failed is a 409."""
     with database.write() as session:

@@ -79,7 +79,7 @@ def _recipe(run: Run) -> tuple[object, ...]:
 
 
 def _found(run: Run | None, run_id: str) -> Run:
-    if run is None:
+    if run is None or run.corpus.deleted:
         raise NotFound(
             "run_not_found",
             f"No run has the id {run_id!r}. GET /v1/corpora/NAME/runs lists a corpus's runs.",

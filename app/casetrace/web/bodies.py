@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.core.errors import TimedOut, TooLarge, Unavailable
 from casetrace.core.settings import Settings
+from casetrace.web.value_counter import ValueCounter
 
 _LIMIT_LIFTED = "casetrace.body_limit_lifted"
 _LARGEST_BODIES_AT_ONCE = 4
@@ -14,14 +15,14 @@ _LARGEST_BODIES_AT_ONCE = 4
 
 class BodyLimits:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+        self._app, self._settings = app, settings
         self._limit = settings.max_body_bytes
         self._patience = settings.body_timeout_seconds
         self._bytes_held = 0  # by all requests; only the event loop touches it
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         announced = int(Headers(scope=scope).get("content-length", 0))
-        received, is_complete = 0, False
+        received, is_complete, counter = 0, False, ValueCounter(self._settings)
 
         async def receive_within_limits() -> Message:
             nonlocal received, is_complete
@@ -36,6 +37,7 @@ class BodyLimits:
                 self._check_size(received + size)
                 self._hold(size)
                 received += size
+                counter.feed(message["body"])
             return message
 
         try:

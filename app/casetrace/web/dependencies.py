@@ -11,6 +11,7 @@ from casetrace.core.pagination import PageRequest
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.jobs.queue import Queue
+from casetrace.web.write_queues import WriteQueues
 
 _DEFAULT_PAGE_SIZE = 100
 
@@ -24,6 +25,7 @@ class Resources:
     settings: Settings
     database: Database
     queue: Queue
+    write_queues: WriteQueues
     stopping: threading.Event  # set when the server has been told to stop
 
 

@@ -9,12 +9,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from casetrace.core.errors import Busy, CasetraceError, Unavailable
 from casetrace.core.settings import Settings
-from casetrace.web.urls import is_open
+from casetrace.web.urls import is_open, route_path
 
 
 def is_never_held_up(scope: Scope) -> bool:
     """A busy server must not look dead, and strangers must not take its places."""
-    return is_open(scope["path"]) or scope["path"] == "/metrics"
+    return is_open(scope) or route_path(scope) == "/metrics"
 
 
 def asks_to_wait(scope: Scope) -> bool:

@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.core.errors import CasetraceError
 from casetrace.core.schemas import describe_errors
-from casetrace.db.outages import DATABASE_ERRORS
+from casetrace.db.disk_space import DiskFull
+from casetrace.db.outages import DATABASE_ERRORS, DatabaseUnavailable, is_full
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -94,8 +95,7 @@ def _answer_to(error: Exception) -> Response:
         return problem_response(error.status, error.code, error.detail, None, **error.fields)
     if isinstance(error, DATABASE_ERRORS):
         logger.error("The database did not answer: %s", error)
-        detail = "The database is busy, full or out of reach. Try again shortly."
-        return problem_response(503, "database_unavailable", detail)
+        return _answer_to(DiskFull("the database") if is_full(error) else DatabaseUnavailable())
     logger.error("A request failed.", exc_info=error)
     return problem_response(500, "internal_error", "The service failed. Its log has the cause.")
 
@@ -128,12 +128,12 @@ async def _framework_refusal(request: Request, error: HTTPException) -> Response
 
 def _allowed_methods(request: Request) -> list[str]:
     """Starlette names only the methods of the first route that has this path."""
-    scopes = ({**request.scope, "method": method.value} for method in HTTPMethod)
-    return [
-        scope["method"]
-        for scope in scopes
-        if any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
-    ]
+
+    def is_allowed(method: str) -> bool:
+        scope = {**request.scope, "method": "GET" if method == "HEAD" else method}
+        return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
+
+    return [method.value for method in HTTPMethod if is_allowed(method.value)]
 
 
 def _unreadable_body(cause: BaseException | None) -> Response:

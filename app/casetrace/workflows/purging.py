@@ -10,6 +10,7 @@ from casetrace.core.times import Window, now
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
+from casetrace.db.disk_space import delete_in_batches, deleting_in_batches
 from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.jobs.attempt import Attempt, Superseded
@@ -29,24 +30,27 @@ def purge(attempt: Attempt) -> None:
         job = get_purge(session, attempt.job_id)
         selected = _selected(job)
         left = session.scalars(select(func.count()).select_from(selected.subquery())).one()
-    total, last_key = job.deleted + left, 0
-    while True:
-        with database.write() as session:
-            corpus = session.get(Corpus, job.corpus_key, with_for_update=True)
-            if corpus is None:
-                raise Superseded
-            batch = selected.where(Document.key > last_key).limit(_batch_size(session, corpus))
-            keys = session.scalars(batch).all()
-            if not keys:
-                break
-            delete_documents(session, corpus, keys)
-            job = get_purge(session, attempt.job_id)
-            done, last_key = job.deleted + len(keys), keys[-1]
-            attempt.update(session, stage="deleting", fraction=done / max(total, done))
-            job.deleted = done
-        database.let_others_write()
+    total, first_key = job.deleted + left, 0
+
+    def delete_some(session: Session, most: int) -> bool:
+        nonlocal first_key
+        corpus = session.get(Corpus, job.corpus_key, with_for_update=True)
+        if corpus is None or corpus.deleted:
+            raise Superseded
+        batch = selected.where(Document.key >= first_key).limit(_batch_size(session, corpus, most))
+        if not (keys := session.scalars(batch).all()):
+            return False
+        first_key = keys[0]  # not the last, as a full disk may undo this batch
+        delete_documents(session, corpus, keys)
+        stored = get_purge(session, attempt.job_id)
+        done = stored.deleted + len(keys)
+        attempt.update(session, stage="deleting", fraction=done / max(total, done))
+        stored.deleted = done
+        return True
+
+    delete_in_batches(database, delete_some, _LARGEST_BATCH)
     ProgressWriter(attempt)("describing", 1.0)
-    describe_outdated(database, corpus.name)
+    describe_outdated(database, job.corpus.name)
     database.clear_log()
     with database.write() as session:
         succeed(attempt, session)
@@ -57,17 +61,23 @@ def delete_some_expired(database: Database, corpus: Corpus) -> bool:
     with database.read() as session:
         if not _expired(session, corpus, 1):
             return False
-    with database.write() as session:
-        corpus = get_corpus(session, corpus.name, lock=True)
-        delete_documents(session, corpus, _expired(session, corpus, _batch_size(session, corpus)))
+
+    def delete_some(session: Session, most: int) -> bool:
+        locked = get_corpus(session, corpus.name, lock=True)
+        delete_documents(
+            session, locked, _expired(session, locked, _batch_size(session, locked, most))
+        )
+        return True
+
+    next(deleting_in_batches(database, delete_some, _LARGEST_BATCH))
     database.clear_log()
     return True
 
 
-def _batch_size(session: Session, corpus: Corpus) -> int:
+def _batch_size(session: Session, corpus: Corpus, most: int) -> int:
     """Each document has to be taken out of every run."""
     runs = session.scalars(select(func.count(Run.key)).filter_by(corpus_key=corpus.key)).one()
-    return max(_LARGEST_BATCH // max(runs, 1), 10)
+    return min(max(most // max(runs, 1), 10), most)
 
 
 def _selected(job: Purge) -> Select[int]:

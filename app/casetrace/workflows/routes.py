@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from fastapi import APIRouter, Response, status
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Request, Response, status
 
 from casetrace.cases.routes import AppIndexes
 from casetrace.core.settings import Settings
@@ -29,7 +28,16 @@ from casetrace.web.dependencies import (
     IdempotencyKey,
     PairSetName,
 )
-from casetrace.web.permissions import ANY_CORPUS, CORPUS, NO_CORPUS, Grant, RequestGrant, writes
+from casetrace.web.guards import (
+    ANY_CORPUS,
+    CORPUS,
+    NO_CORPUS,
+    Grant,
+    RequestGrant,
+    Turn,
+    deletes,
+    writes,
+)
 from casetrace.web.waiting import Waiting
 from casetrace.workflows import deletion, posting, run_starting
 from casetrace.workflows.auto_run import check_auto_run
@@ -69,7 +77,7 @@ def update_corpus(
 
 @router.delete(
     "/corpora/{name}",
-    dependencies=writes(CORPUS),
+    dependencies=deletes(CORPUS),
     tags=["corpora"],
     status_code=status.HTTP_204_NO_CONTENT,
 )
@@ -93,7 +101,7 @@ def post_documents(
 
 @router.delete(
     "/corpora/{name}/documents/{document_id:document_id}",
-    dependencies=writes(CORPUS),
+    dependencies=deletes(CORPUS),
     tags=["documents"],
     status_code=status.HTTP_204_NO_CONTENT,
 )
@@ -104,13 +112,14 @@ def delete_document(name: CorpusName, document_id: DocumentId, database: AppData
 
 @router.post(
     "/corpora/{name}/runs",
-    dependencies=writes(CORPUS),
+    dependencies=writes(CORPUS, whole_turn=False),
     tags=["runs"],
     status_code=status.HTTP_202_ACCEPTED,
 )
 async def start_run(
     name: CorpusName,
     waiter: Waiting,
+    request: Request,
     response: Response,
     settings: AppSettings,
     database: AppDatabase,
@@ -125,19 +134,17 @@ async def start_run(
         _check_named_matcher(database, grant, body.params if body else {})
         with database.write() as session:
             corpus = get_corpus(session, name, lock=True)
-            request = body or RunCreate()
-            return run_starting.start_run(
-                settings, session, queue, corpus, request, idempotency_key
-            )
+            wanted = body or RunCreate()
+            return run_starting.start_run(settings, session, queue, corpus, wanted, idempotency_key)
 
-    run_id = await run_in_threadpool(start)
+    run_id = await Turn(CORPUS).run(request, start)
     response.headers["Location"] = f"/v1/runs/{run_id}"
     return await get_run(run_id, waiter, database)
 
 
 @router.delete(
     "/runs/{run_id}",
-    dependencies=writes(RUN),
+    dependencies=deletes(RUN),
     tags=["runs"],
     status_code=status.HTTP_204_NO_CONTENT,
 )
@@ -148,7 +155,7 @@ def delete_run(run_id: str, settings: AppSettings, database: AppDatabase) -> Non
 
 @router.delete(
     "/pair-sets/{name}",
-    dependencies=writes(NO_CORPUS),
+    dependencies=deletes(NO_CORPUS),
     tags=["pair sets"],
     status_code=status.HTTP_204_NO_CONTENT,
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, true
 
 from casetrace.cases.activation.activating import catch_up
 from casetrace.cases.activation.rereading import reread_some
@@ -20,12 +20,14 @@ from casetrace.core.errors import NotFound
 from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
+from casetrace.db.disk_space import keep_reserve
 from casetrace.db.outages import DATABASE_ERRORS, cause_of
 from casetrace.documents.tables import Document, UnreadableDocument
 from casetrace.jobs.leftovers import remove_leftovers
 from casetrace.jobs.queue import Queue
 from casetrace.runs.service import prune_models
 from casetrace.workflows.auto_run import start_if_due
+from casetrace.workflows.deletion import empty_deleted_corpus
 from casetrace.workflows.purging import delete_some_expired
 from casetrace_models import Features
 
@@ -45,6 +47,7 @@ class Upkeep:
         self._settings, self._database = settings, database
         self._queue, self._indexes = queue, indexes
         self._stopping = threading.Event()
+        self._stuck: set[int] = set()  # corpora
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -83,8 +86,10 @@ class Upkeep:
         described = self._for_each(has_outdated, self._describe)
         automatic = Corpus.auto_run.is_not(None)
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
+        emptied = self._for_each(true(), partial(empty_deleted_corpus, database), deleted=True)
+        keep_reserve(database)
         feed.prune(settings, database)
-        return placed or reread or deleted or described
+        return placed or reread or deleted or described or emptied
 
     def _retry_unreadable(self) -> None:
         corpus_keys = select(Document.corpus_key).join(UnreadableDocument)
@@ -106,15 +111,37 @@ class Upkeep:
         describe_outdated(self._database, corpus.name, CASES_AT_ONCE)
         return True
 
-    def _for_each(self, which: ColumnElement[bool], chore: Callable[[Corpus], bool | None]) -> bool:
+    def _for_each(
+        self,
+        which: ColumnElement[bool],
+        chore: Callable[[Corpus], bool | None],
+        *,
+        deleted: bool = False,
+    ) -> bool:
         """Whether the chore found work, and so may find more."""
         with self._database.read() as session:
-            corpora = session.scalars(select(Corpus).where(which)).all()
+            corpora = session.scalars(select(Corpus).where(which, Corpus.deleted == deleted)).all()
         found_work = False
         for corpus in corpora:
             if not self._stopping.is_set():
-                found_work |= _attempt(partial(chore, corpus))
+                found_work |= _attempt(partial(self._unless_stuck, chore, corpus))
         return found_work
+
+    def _unless_stuck(self, chore: Callable[[Corpus], bool | None], corpus: Corpus) -> bool | None:
+        """A corpus whose lock was waited for in vain holds up the others only that once."""
+        if corpus.key in self._stuck:
+            with self._database.write() as session:
+                free = (
+                    select(Corpus.key).filter_by(key=corpus.key).with_for_update(skip_locked=True)
+                )
+                if session.scalar(free) is None:
+                    return False
+            self._stuck.remove(corpus.key)
+        try:
+            return chore(corpus)
+        except DATABASE_ERRORS:
+            self._stuck.add(corpus.key)
+            raise
 
 
 def _attempt(chore: Callable[[], bool | None]) -> bool:

@@ -163,6 +163,22 @@ class TestGathering:
         loosen(index, LANDSLIDE[:3] + [copy] * 250)
         assert index.gather(0, 3) == list(range(253))
 
+    @pytest.mark.parametrize("tail", ["http://t.cn/A{}", "{}"], ids=["link", "code"])
+    def test_a_flood_of_copies_is_searched_once_until_a_new_report_comes(
+        self, index, tail, monkeypatch
+    ):
+        advert = " ".join(LANDSLIDE + CHATTER)
+        loosen(index, [f"{advert} {tail.format(7000 + number)}" for number in range(50)])
+        products, searches = index._loose_words.products, []
+        monkeypatch.setattr(
+            index._loose_words, "products", lambda q: searches.append(q) or products(q)
+        )
+        assert [index.gather(key, 2) for key in range(50)] == [[]] * 50
+        assert len(searches) == 1
+        assert len(index.gather(1, 1)) == 50
+        index.put_loose(50, sign(LANDSLIDE[0]))
+        assert len(index.gather(1, 2)) == 51
+
     def test_the_oldest_loose_report_is_forgotten(self, index, monkeypatch):
         monkeypatch.setattr(CaseIndex, "MOST_LOOSE", 3)
         loosen(index, LANDSLIDE)

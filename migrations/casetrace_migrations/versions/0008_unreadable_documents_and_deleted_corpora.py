@@ -1,4 +1,4 @@
-"""The documents that were set aside because the text code failed on them."""
+"""Documents that were set aside as unreadable, and corpora that are being deleted."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,9 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
+    op.add_column(
+        "corpora", sa.Column("deleted", sa.Boolean, nullable=False, server_default=sa.false())
+    )
     op.create_table(
         "unreadable_documents",
         sa.Column(

@@ -1,15 +1,23 @@
-"""What a key may do. Each route declares what it needs, as in `dependencies=reads(RUN)`."""
+"""What a route needs before it runs: a key's permission and, to write, a turn and room on the disk.
 
-from collections.abc import Awaitable, Callable
+Each route declares it, as in `dependencies=reads(RUN)`.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Annotated, cast
+from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Request, params
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
-from casetrace.core.errors import Forbidden
-from casetrace.web.dependencies import resources_of
+from casetrace.core.errors import Forbidden, NotFound
+from casetrace.db import disk_space
+from casetrace.web.dependencies import AppDatabase, resources_of
+from casetrace.web.urls import route_path
+
+T = TypeVar("T")
 
 GRANT = "casetrace.grant"  # where authentication leaves it in a request's scope
 
@@ -49,13 +57,58 @@ class Permission:
             grant.require_corpus(await self.owner(request))
 
 
+@dataclass(frozen=True)
+class Turn:
+    """A place in the write queue of the request's corpus."""
+
+    owner: Owner | None
+    purpose: str = "write"
+
+    async def __call__(self, request: Request) -> AsyncIterator[None]:
+        corpus = None
+        with suppress(NotFound):  # the route says so, once it has checked the request
+            corpus = await self.owner(request) if self.owner else None
+        subject = corpus or tuple(route_path(request.scope).split("/")[:4])  # such as a pair set
+        async with resources_of(request).write_queues.turn((self.purpose, subject)):
+            yield
+
+    async def run(self, request: Request, write: Callable[[], T]) -> T:
+        async with asynccontextmanager(self)(request):
+            return await run_in_threadpool(write)
+
+    @property
+    def dependency(self) -> params.Depends:
+        return params.Depends(self, scope="function")
+
+
 def reads(owner: Owner | None) -> list[params.Depends]:
     """Also for a POST that stores nothing."""
     return [Depends(Permission(stores=False, owner=owner))]
 
 
-def writes(owner: Owner | None) -> list[params.Depends]:
-    return [Depends(Permission(stores=True, owner=owner))]
+def writes(owner: Owner | None, *, whole_turn: bool = True) -> list[params.Depends]:
+    """A route that uploads or takes `?wait=` has no `whole_turn`: it writes by `Turn.run`."""
+    return _changes(owner, whole_turn, _require_room)
+
+
+def deletes(owner: Owner | None, *, whole_turn: bool = True) -> list[params.Depends]:
+    """As `writes`, for a route that frees room or stops work, and so must work on a full disk."""
+    return _changes(owner, whole_turn, _release_reserve)
+
+
+def _changes(
+    owner: Owner | None, whole_turn: bool, see_to_room: Callable[[AppDatabase], None]
+) -> list[params.Depends]:
+    turn = [Turn(owner).dependency] if whole_turn else []
+    return [Depends(Permission(stores=True, owner=owner)), *turn, Depends(see_to_room)]
+
+
+def _require_room(database: AppDatabase) -> None:
+    disk_space.require_room(database)
+
+
+def _release_reserve(database: AppDatabase) -> None:
+    disk_space.release_reserve(database)
 
 
 def owner_of(parameter: str, find: Callable[[Session, str], str | None]) -> Owner:
