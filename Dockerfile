@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.11-slim-bookworm AS build
 # This index has PyTorch without CUDA. Empty, it leaves PyPI's build, which has CUDA's libraries.
 ARG PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
 WORKDIR /source
@@ -7,7 +7,10 @@ COPY . .
 RUN python -m venv /opt/casetrace \
     && /opt/casetrace/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt .
 
-FROM python:3.11-slim
+FROM python:3.11-slim-bookworm
+# For backups. This Debian has version 15, as the server in docker-compose.yml does.
+RUN apt-get update && apt-get install -y --no-install-recommends postgresql-client \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/casetrace /opt/casetrace
 RUN useradd --uid 10001 --create-home casetrace && install -d -o casetrace /data
 USER 10001

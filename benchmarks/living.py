@@ -28,6 +28,8 @@ _HELD_OUT_SHARE = 0.2
 _BATCH_SIZE = 1000  # the largest post that is assigned before it answers
 _REPLAY_BATCH_SIZE = 100
 _TIMED_REQUESTS = 100
+_FLOOD_BATCHES = 8
+_ADVERT = "限时特惠，全场家电五折起，正品保障全国包邮，点击链接领取优惠券"
 _PAGE_QUERIES = (
     *("sort=size", "sort=growth", "sort=growth&window=7d", "sort=latest"),
     *("q=事故", "q=没有一篇报道这样写", "since=2024-01-07"),
@@ -177,6 +179,17 @@ def retraining(bench: Bench) -> None:
     _show("Corrected names and documents kept", _share(held))
 
 
+def flood(bench: Bench) -> None:
+    """Batches of one advert, after a batch of ordinary reports to compare with."""
+    corpus = LiveCorpus(bench.api, bench.reports[_BATCH_SIZE:], {"method": "graph"})
+    _time_posting(corpus, bench.reports[:_BATCH_SIZE], _BATCH_SIZE)
+    for batch in range(_FLOOD_BATCHES):
+        adverts = [{"text": f"{_ADVERT} http://t.cn/{batch}x{n}"} for n in range(_BATCH_SIZE)]
+        started = time.perf_counter()
+        corpus.post(adverts)
+        _show(f"Copies of an advert, batch {batch + 1}", f"{time.perf_counter() - started:.1f} s")
+
+
 def page(bench: Bench) -> None:
     """Every report is dated in one week, so `growth` has much to count. The method is `graph`."""
     random, monday = Random(0), datetime(2024, 1, 1, tzinfo=UTC)
@@ -193,7 +206,7 @@ def page(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (placement, known, replay, retraining, page)
+    part.__name__: part for part in (placement, known, replay, retraining, flood, page)
 }
 
 
