@@ -62,6 +62,7 @@ def test_noon_and_midnight(written, hour):
             Doubt.UNREADABLE,
             ["23 Mar 3", "Mar 3 0023", "May June 2023", "31 Feb 2023", "3 Maybe 23"],
         ),
+        (Doubt.UNREADABLE, ["32 Mar 24", "Mar 45 24", "00 Mar 24"]),
         (Doubt.UNREADABLE, ["Mon May 22 14:30:00 CST 2023", "2023/5/2 25:00", "0001-01-01"]),
         (Doubt.UNREADABLE, ["2025年5月2日 晚上1点", "2025/5/2 晚上2:30", "2025/5/2 上午12:30"]),
     ],
@@ -77,6 +78,6 @@ def test_any_text_gives_a_moment_or_a_doubt(text):
     assert isinstance(result, Doubt) or result.tzinfo
 
 
-@pytest.mark.parametrize(("written", "year"), [("3 May 68", 2068), ("May 3, 69", 1969)])
+@pytest.mark.parametrize(("written", "year"), [("3 May 68", 2068), ("Febr 3, 69", 1969)])
 def test_two_digits_give_the_same_year_whenever_they_are_read(written, year):
     assert read_time(written, "UTC").year == year

@@ -58,9 +58,11 @@ def test_a_full_disk_is_reported_and_deleting_frees_it(small_site):
     problem(refusal, 503, "storage_unavailable")
     assert api.read(kept)["document_count"] == 1
 
+    assert api.delete(f"{kept}/documents/none").status_code == 404
+    fill(small_site)  # with what that request let go of the reserve
     assert api.delete(deleted).status_code == 204
     assert free_bytes(small_site.data_dir) > 30 * MEGABYTE
-    assert (small_site.data_dir / "reserve").exists()  # for the next time
+    assert (small_site.data_dir / "reserve").stat().st_size == 16 * MEGABYTE  # for the next time
     assert_works_again(api, kept)
 
     fill(small_site)

@@ -16,7 +16,7 @@ from casetrace.runs.service import get_run
 from casetrace.workflows.deletion import delete_document
 from casetrace.workflows.posting import post_documents
 from casetrace.workflows.tasks import TASKS
-from casetrace_models import CaseIndex
+from casetrace_models import CaseIndex, Signature
 from casetrace_models.text import cleaning
 from tests.support.incidents import Desk, ids, report
 from tests.support.reports import reports
@@ -109,6 +109,27 @@ def test_runs_matchers_and_deletions_go_on_without_it(settings, database, queue_
     for each in (*reports()[:3], bad):
         delete_document(database, "news", each["id"])
     assert set_aside(database) == set()
+
+
+def test_a_run_starts_again_without_a_document_that_fails_later(
+    settings, database, queue_run, monkeypatch
+):
+    of_features = Signature.of_features
+
+    def broken(features, lexicon):
+        if any(POISON in each.words for each in features):
+            raise ValueError(POISON)
+        return of_features(features, lexicon)
+
+    monkeypatch.setattr(Signature, "of_features", broken)
+    bad = reports()[0] | {"id": "bad", "text": f"{POISON} {reports()[0]['text']}"}
+    post_documents(settings, Indexes(settings, database), "news", [bad], skip_bad=False)
+    attempt = begin_attempt(settings, database, queue_run())
+    carry_out(TASKS, attempt)
+    with database.read() as session:
+        run = get_run(session, attempt.job_id)
+        assert (run.status, run.n_clusters, run.active) == ("succeeded", 3, True)
+    assert set_aside(database) == {"bad"}
 
 
 def test_a_lack_of_memory_sets_nothing_aside(settings, database, queue_run, monkeypatch):

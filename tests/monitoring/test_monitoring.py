@@ -17,8 +17,8 @@ from tests.support.service import eventually, name_in, problem
 
 FAILING_JOB = """
 import logging, sys, threading, warnings
-from casetrace.logs import configure_logs
-from casetrace.settings import Settings
+from casetrace.core.logs import configure_logs
+from casetrace.core.settings import Settings
 
 configure_logs(Settings())
 logging.getLogger("casetrace.jobs").info("Job %d starts.", 1, extra={"run_id": "r1"})

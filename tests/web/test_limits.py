@@ -89,6 +89,20 @@ def test_too_long_a_batch_is_refused_before_the_rest_of_it_is_sent(api, path, ki
         assert (response.status, json.load(response)["code"]) == (422, "limit_exceeded")
 
 
+def test_a_mass_of_bad_entries_is_one_error(api):
+    corpus, keys = api.new_corpus(), dict.fromkeys(map(str, range(10_001)), 0)
+    for path, body, detail in [
+        (f"{corpus}/documents", keys, "10,001 fields"),
+        (f"{corpus}/documents", {"documents": [keys]}, "10,001 fields"),
+        (f"{corpus}/documents", {"documents": [{"elements": [0] * 99}]}, "elements[0]"),
+        ("/v1/matchers/a/score", {"pairs": [keys]}, "10,001 fields"),
+        ("/v1/corpora", {"name": "a", "aliases": keys}, "10,001 names"),
+        ("/v1/corpora", {"name": "a", "stop_words": [0] * 99}, "stop_words[0]"),
+    ]:
+        found = problem(api.post(path, json=body), 422, "invalid_request")
+        assert (detail in found, " more." in found) == (True, False), found
+
+
 def test_a_body_that_stalls_is_given_up_but_a_wait_is_not(sqlite_site):
     api = sqlite_site.serve("--no-worker", body_timeout_seconds=0.2).api
     with begun(api, "POST", "/v1/corpora", b"{", 2) as connection:

@@ -89,4 +89,4 @@ def test_one_failure_refuses_those_behind_it_and_a_long_queue_takes_no_more():
         async with queues.turn("news"):  # the failure is forgotten
             return [isinstance(error, OperationalError) for error in errors]
 
-    assert asyncio.run(outcomes()) == [True] * 3 + [False] * 3
+    assert asyncio.run(outcomes()) == [True] * 2 + [False] * 4

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import make_url
 
 from casetrace.core.errors import SetupError
 from casetrace.db.migration import open_migrated
@@ -103,3 +104,15 @@ def test_a_backup_that_is_unfinished_or_damaged_restores_no_database(saved, tmp_
     (folder / "casetrace.dump").rename(folder / "unfinished")
     with pytest.raises(SetupError, match="not a finished backup"):
         backups.restore(target, folder)
+
+
+def test_postgresql_needs_the_right_data_folder_and_takes_any_url(shared_site, desk, tmp_path):
+    if not shared_site.database_url:
+        pytest.skip("A SQLite file lies in its data folder.")
+    url = make_url(shared_site.database_url).update_query_dict({"options": "-c work_mem=8MB"})
+    elsewhere = Site(tmp_path, url.render_as_string(hide_password=False))
+    with pytest.raises(SetupError, match="saved models are not in"):
+        backups.back_up(elsewhere.settings(), tmp_path / "backup")
+    (elsewhere.data_dir / "jobs").mkdir(parents=True)
+    backups.back_up(elsewhere.settings(), tmp_path / "backup")
+    assert (tmp_path / "backup" / "casetrace.dump").read_bytes().startswith(b"PGDMP")

@@ -66,12 +66,18 @@ def test_a_corpus_is_gone_at_once_and_a_worker_empties_it_if_the_request_dies(de
     api, site, case = desk.api, desk.site, desk.case_of("a0")
     [marked] = desk.post(report("a20", source="Zorbulax"))
     assert marked == case
+    correction = f"/v1/corrections/{desk.move(['a1'], None)['id']}"
+    purge = api.post(f"{desk.path}/purges", json={"source": "none"}).headers["location"]
+    upload = api.start_import(desk.path, "text\n报道")
     monkeypatch.setattr(deletion, "delete_in_batches", lambda *_: None)
     delete_corpus(site.settings(), site.database(), name_in(desk.path))
 
     problem(api.get(desk.path), 404, "corpus_not_found")
     problem(api.get(f"/v1/cases/{case}"), 404, "case_not_found")
     problem(api.post(f"{desk.first_run}/activate"), 404, "run_not_found")
+    problem(api.delete(correction), 404, "correction_not_found")
+    problem(api.get(purge), 404, "purge_not_found")
+    problem(api.get(upload), 404, "import_not_found")
     assert not any(":" in corpus["name"] for corpus in api.read_all("/v1/corpora"))
     assert api.post("/v1/corpora", json={"name": name_in(desk.path)}).status_code == 201
 

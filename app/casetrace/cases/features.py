@@ -1,6 +1,6 @@
 """Stores each document's features once, and makes signatures of them with a corpus's lexicon."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Select, delete, insert, or_, select
@@ -50,12 +50,40 @@ class FeatureStore:
             self._extracted.update(zip(new, self._read(new, progress), strict=True))
         return [self._extracted[document] for document in documents]
 
-    def set_aside(self, document: casetrace_models.Document, error: Exception) -> Features:
+    def _set_aside(self, document: casetrace_models.Document, error: Exception) -> Features:
         """From now on its features are those of a document with no words."""
         log_unreadable(self._corpus_name, document.id, error)
         self.unreadable.add(document)
         [self._extracted[document]] = Features.of([stand_in(document)], *self._words)
         return self._extracted[document]
+
+    def set_aside_unsignable(self, database: Database) -> bool:
+        """Returns whether any of the corpus's documents has features that give no signature."""
+        failures: dict[int, Exception] = {}
+        lexicon = Lexicon()
+        with database.read() as session:
+            keys = session.scalars(
+                select(Document.key).filter_by(corpus_key=self._corpus_key)
+            ).all()
+            for batch in self.load(session, StoredFeatures.document_key.expression, keys):
+                for key, features in batch.items():
+                    try:
+                        Signature.of_features([features], lexicon)
+                    except NOT_A_DOCUMENTS_FAULT:
+                        raise
+                    except Exception as error:
+                        failures[key] = error
+        with database.write() as session:
+            session.get(Corpus, self._corpus_key, with_for_update=True)
+            self.store_aside(session, failures)
+        return bool(failures)
+
+    def store_aside(self, session: Session, failures: Mapping[int, Exception]) -> list[int]:
+        """Set aside and store these documents, by key. Returns those that still exist."""
+        for keys in in_chunks(list(failures)):
+            for document in _documents(session, keys):
+                self._set_aside(for_library(document), failures[document.key])
+        return list(self.store(session, list(failures)))
 
     def extract_ahead(self, session: Session, document_keys: Sequence[int]) -> None:
         for keys in in_chunks(document_keys):
@@ -155,7 +183,7 @@ class FeatureStore:
             raise
         except Exception as error:
             if len(documents) == 1:
-                return [self.set_aside(documents[0], error)]
+                return [self._set_aside(documents[0], error)]
         half = len(documents) // 2
         return self._read(documents[:half]) + self._read(documents[half:])
 

@@ -59,7 +59,7 @@ def require_unmerged(session: Session, case: Case) -> Case:
 
 def get_correction(session: Session, correction_id: str) -> Correction:
     correction = session.scalar(select(Correction).filter_by(id=correction_id))
-    if correction is None:
+    if correction is None or correction.corpus.deleted:
         raise NotFound(
             "correction_not_found",
             f"No correction has the id {correction_id!r}; it may have been undone. "

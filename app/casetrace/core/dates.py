@@ -9,6 +9,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
+from typing import Any, ClassVar
 
 from dateutil import parser
 
@@ -30,6 +31,10 @@ class Order(StrEnum):
 
 
 class _English(parser.parserinfo):
+    MONTHS: ClassVar[list[Any]] = [  # any short form, such as Febr
+        tuple(names[-1][:length] for length in range(3, 10)) for names in parser.parserinfo.MONTHS
+    ]
+
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         """dateutil's own reads two digits by today's date, so a file could change its meaning."""
         if century_specified or year >= 100:
@@ -63,8 +68,9 @@ _CLOCK = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4}|\d\d(?= ?年)) ?[-/.年 ] ?(\d\d?) ?[-/.月 ] ?(\d\d?) ?[日号號.]?")
 _THREE_NUMBERS = re.compile(r"(?<!\d)(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)")
-# With M for a month's name. dateutil would fill the gaps of any other with a guess.
-_NAMED_MONTH = re.compile(r"(\d\d? M|M \d\d?) (\d\d|[1-9]\d{3})|[1-9]\d{3} M \d\d?")
+_DAY = r"(0?[1-9]|[12]\d|3[01])"
+# With M for a month's name. In any other, dateutil would fill a gap or swap the day and the year.
+_NAMED_MONTH = re.compile(rf"({_DAY} M|M {_DAY}) (\d\d|[1-9]\d{{3}})|[1-9]\d{{3}} M {_DAY}")
 _PART = re.compile(r"\d+|[^\d./ -]+")
 _DOUBTFUL = {
     Doubt.RELATIVE: re.compile(

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -63,10 +63,29 @@ ShortText = Annotated[str, Field(max_length=LONGEST_PARAMETER)]
 Unchecked = Annotated[T, WrapValidator(lambda given, _check: given)]
 
 
-class Input(BaseModel):
-    """Part of a request. Refuses unknown fields, and values that a database could not hold."""
+def at_most(count: int, what: str) -> Callable[[Any], Any]:
+    """Checks an object's size first. Pydantic keeps an error of a kilobyte for each bad entry."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    def check(given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > count:
+            raise ValueError(f"Has {len(given):,} {what}, and may have at most {count:,}")
+        return given
+
+    return check
+
+
+class KnownFields(BaseModel):
+    """Refuses unknown fields."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    _refuse_too_many = model_validator(mode="before")(staticmethod(at_most(100, "fields")))
+
+
+class Input(KnownFields):
+    """Part of a request. Also refuses values that a database could not hold."""
+
+    model_config = ConfigDict(strict=True)
 
     answered_by: ClassVar[type[BaseModel] | None] = None
     """The fields that only this answer has are read-only: ignored, so that it can be sent back."""

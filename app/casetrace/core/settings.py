@@ -41,7 +41,7 @@ class Settings(BaseSettings):
     max_request_documents: PositiveInt = 10_000
     max_request_pairs: PositiveInt = 10_000
     max_body_bytes: PositiveInt = 64 * 2**20
-    max_body_values: PositiveInt = 2_000_000
+    max_body_objects: PositiveInt = 2_000_000
     max_upload_bytes: PositiveInt = 2**30  # an uploaded file, also once unpacked
     max_metadata_bytes: PositiveInt = 64 * 2**10
     max_metadata_depth: int = Field(default=16, ge=1, le=100)

@@ -5,12 +5,13 @@ from zoneinfo import available_timezones
 
 from pydantic import Field, StringConstraints, field_validator
 
-from casetrace.core.schemas import Input, Output, ShortText
+from casetrace.core.schemas import Input, Output, ShortText, at_most
 from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace_models import Lexicon, ParameterError
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
+_MOST_ALIASES = 10_000
 _timezones = cache(available_timezones)
 
 
@@ -38,15 +39,18 @@ class CorpusSettings(Input):
     timezone: ShortText = Field(
         default=DEFAULT_TIMEZONE, description="For times that are given with no zone."
     )
-    stop_words: list[Word] = Field(default=[], max_length=100_000, description="Words to ignore.")
+    stop_words: list[Word] = Field(
+        default=[], max_length=100_000, fail_fast=True, description="Words to ignore."
+    )
     user_words: list[Word] = Field(
         default=[],
         max_length=100_000,
+        fail_fast=True,
         description="Words to keep whole and treat as case elements.",
     )
-    aliases: dict[Word, Annotated[list[Word], Field(max_length=100)]] = Field(
+    aliases: dict[Word, Annotated[list[Word], Field(max_length=100, fail_fast=True)]] = Field(
         default={},
-        max_length=10_000,
+        max_length=_MOST_ALIASES,
         description="For a name, the others that mean the same.",
         examples=[{"刘鑫": ["刘暖曦"]}],
     )
@@ -58,6 +62,10 @@ class CorpusSettings(Input):
         ge=1,
         le=36_500,
         description="Delete documents this long after they were published, or else received.",
+    )
+
+    _count_aliases = field_validator("aliases", mode="before")(
+        staticmethod(at_most(_MOST_ALIASES, "names"))
     )
 
     @field_validator("aliases")

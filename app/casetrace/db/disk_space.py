@@ -19,6 +19,7 @@ from casetrace.core.errors import Unavailable
 from casetrace.db.database import Database
 from casetrace.db.outages import is_full
 
+_RESERVE = "reserve"
 _RESERVE_BYTES = 16 * 2**20
 _LEAST_FREE_BYTES = 4 * 2**20  # what SQLite's log grows to in ordinary use
 _UNUSED_BYTES = text(
@@ -46,7 +47,7 @@ def require_room(database: Database) -> None:
     if not (file := database.sqlite_file):
         return
     free = free_bytes(file.parent)
-    owed = 0 if _reserve_of(file).exists() else _RESERVE_BYTES
+    owed = _RESERVE_BYTES - _reserved_bytes(file)
     if free >= _LEAST_FREE_BYTES + owed:
         return
     with database.read() as session:  # a file that cannot shrink has its room inside it
@@ -56,18 +57,19 @@ def require_room(database: Database) -> None:
 
 
 def keep_reserve(database: Database) -> None:
-    """Set it aside, if it is missing and there is room to spare."""
-    if not (file := database.sqlite_file) or (reserve := _reserve_of(file)).exists():
+    """Fill it up, if there is room to spare."""
+    if not (file := database.sqlite_file) or _reserved_bytes(file) >= _RESERVE_BYTES:
         return
     if free_bytes(file.parent) >= 2 * _RESERVE_BYTES:
-        with suppress(OSError):
-            reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # which no file system can compress
+        with suppress(OSError):  # random, so that no file system compresses it
+            file.with_name(_RESERVE).write_bytes(os.urandom(_RESERVE_BYTES))
 
 
-def release_reserve(database: Database) -> None:
-    """Give it up, if the disk is nearly full."""
-    if (file := database.sqlite_file) and free_bytes(file.parent) < _RESERVE_BYTES:
-        _reserve_of(file).unlink(missing_ok=True)
+def release_reserve(database: Database, wanted_bytes: int = _LEAST_FREE_BYTES) -> None:
+    """Only as much as it takes to have that room, since whatever filled the disk may take it."""
+    if (file := database.sqlite_file) and (lacking := wanted_bytes - free_bytes(file.parent)) > 0:
+        with suppress(FileNotFoundError):
+            os.truncate(file.with_name(_RESERVE), max(_reserved_bytes(file) - lacking, 0))
 
 
 def make_shrinkable(file: Path) -> None:
@@ -86,7 +88,7 @@ def deleting_in_batches(
     It is told the most rows to take, which become fewer if the disk has no room for the batch.
     """
     while True:
-        release_reserve(database)
+        release_reserve(database, _RESERVE_BYTES)
         try:
             with database.write() as session:
                 if not delete_some(session, size):
@@ -112,5 +114,8 @@ def delete_in_batches(
     keep_reserve(database)
 
 
-def _reserve_of(file: Path) -> Path:
-    return file.with_name("reserve")
+def _reserved_bytes(file: Path) -> int:
+    try:
+        return file.with_name(_RESERVE).stat().st_size
+    except FileNotFoundError:
+        return 0

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Self
 from pydantic import (
     AfterValidator,
     AliasChoices,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -13,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from casetrace.core.schemas import Failure, Input, Output, ShortText, Unchecked
+from casetrace.core.schemas import Failure, Input, KnownFields, Output, ShortText, Unchecked
 from casetrace.documents.tables import AssignmentState
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
@@ -85,7 +84,9 @@ class DocumentWrite(Input):
     label: TextOrNumber | None = Field(
         default=None, description="The true case. Used only for scoring."
     )
-    elements: list[Element] | None = Field(default=None, max_length=1000)
+    elements: Annotated[list[Element], Field(fail_fast=True)] | None = Field(
+        default=None, max_length=1000
+    )
     metadata: dict[str, Any] | None = None
 
     @field_validator("id")
@@ -106,9 +107,8 @@ class DocumentWrite(Input):
         return self
 
 
-class DocumentBatch(BaseModel):
+class DocumentBatch(KnownFields):
     model_config = ConfigDict(
-        extra="forbid",
         json_schema_extra={
             "examples": [
                 {

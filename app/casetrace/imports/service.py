@@ -18,7 +18,7 @@ from casetrace.jobs.service import cancel
 def get_import(session: Session, import_id: str, *, lock: bool = False) -> Import:
     query = select(Import).filter_by(id=import_id)
     job = session.scalar(query.with_for_update() if lock else query)
-    if job is None:
+    if job is None or (job.corpus and job.corpus.deleted):
         raise NotFound(
             "import_not_found",
             f"No import has the id {import_id!r}. "

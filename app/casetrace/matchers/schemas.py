@@ -1,8 +1,8 @@
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from casetrace.core.schemas import ElementRead, Name, Output, Unchecked
+from casetrace.core.schemas import ElementRead, KnownFields, Name, Output, Unchecked
 from casetrace.jobs.schemas import TrainingCreate, TrainingRead
 from casetrace.pairs.schemas import TextPair
 from casetrace.pairs.tables import Split
@@ -70,9 +70,8 @@ class MatcherCreate(TrainingCreate):
         return self
 
 
-class ScoreRequest(BaseModel):
+class ScoreRequest(KnownFields):
     model_config = ConfigDict(
-        extra="forbid",
         json_schema_extra={
             "examples": [
                 {"pairs": [{"text_a": "榆泊警方通报养老诈骗案", "text_b": "榆泊养老诈骗案开庭"}]}

@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
-from casetrace.core.schemas import Input, Name, Output, Unchecked, check_storable
+from casetrace.core.schemas import Input, KnownFields, Name, Output, Unchecked, check_storable
 from casetrace.pairs.tables import Split
 
 
@@ -43,9 +43,9 @@ class PairSetCreate(Input):
     name: Name
 
 
-class TextPair(BaseModel):
+class TextPair(KnownFields):
     # Not an `Input`, whose check of every field would take much of the time of scoring.
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(strict=True)
 
     text_a: Text
     text_b: Text
@@ -65,9 +65,8 @@ class PairRead(Output):
     split: Split
 
 
-class PairBatch(BaseModel):
+class PairBatch(KnownFields):
     model_config = ConfigDict(
-        extra="forbid",
         json_schema_extra={
             "examples": [
                 {

@@ -11,7 +11,7 @@ from casetrace.purges.tables import Purge
 def get_purge(session: Session, purge_id: str, *, lock: bool = False) -> Purge:
     query = select(Purge).filter_by(id=purge_id)
     purge = session.scalar(query.with_for_update() if lock else query)
-    if purge is None:
+    if purge is None or purge.corpus.deleted:
         raise NotFound(
             "purge_not_found",
             f"No purge has the id {purge_id!r}. GET /v1/corpora/NAME/purges lists a corpus's.",

@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from casetrace.core.errors import TimedOut, TooLarge, Unavailable
 from casetrace.core.settings import Settings
-from casetrace.web.value_counter import ValueCounter
+from casetrace.web.json_counter import JsonCounter
 
 _LIMIT_LIFTED = "casetrace.body_limit_lifted"
 _LARGEST_BODIES_AT_ONCE = 4
@@ -22,7 +22,7 @@ class BodyLimits:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         announced = int(Headers(scope=scope).get("content-length", 0))
-        received, is_complete, counter = 0, False, ValueCounter(self._settings)
+        received, is_complete, counter = 0, False, JsonCounter(self._settings)
 
         async def receive_within_limits() -> Message:
             nonlocal received, is_complete

@@ -13,8 +13,8 @@ from casetrace.core.errors import Unavailable
 from casetrace.core.settings import Settings
 from casetrace.db.outages import DATABASE_ERRORS, DatabaseUnavailable
 
-_AT_ONCE = 3  # of one queue: while one writes, the next read their texts
-_IN_ALL = 24  # of the server's 40 threads
+_AT_ONCE = 2  # of one queue: while one writes, the next reads its texts
+_IN_ALL = 30  # of the server's 40 threads
 _LONGEST_QUEUE = 0.75  # of the requests that may be under way
 
 

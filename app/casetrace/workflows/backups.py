@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import inspect
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from casetrace.core.errors import SetupError
@@ -20,6 +21,7 @@ from casetrace.db.disk_space import make_shrinkable
 from casetrace.db.migration import open_migrated
 from casetrace.db.outages import cause_of
 from casetrace.jobs.folders import jobs_folder
+from casetrace.jobs.tables import Job
 
 _SQLITE_FILE, _POSTGRESQL_FILE, _JOBS = "casetrace.db", "casetrace.dump", "jobs"
 
@@ -32,6 +34,10 @@ def back_up(settings: Settings, folder: Path) -> None:
             raise SetupError(
                 "There is no database to back up. Set CASETRACE_DATA_DIR and "
                 "CASETRACE_DATABASE_URL as the service has them."
+            )
+        if not jobs.is_dir() and _has_models(database):
+            raise SetupError(
+                f"The saved models are not in {jobs}. Set CASETRACE_DATA_DIR as the service has it."
             )
         if folder.resolve().is_relative_to(jobs.resolve()):
             raise SetupError(f"{folder} is among the files to back up. Choose another folder.")
@@ -96,6 +102,12 @@ def _table_names(database: Database) -> list[str]:
         return inspect(session.connection()).get_table_names()
 
 
+def _has_models(database: Database) -> bool:
+    trained = select(Job.key).where(Job.kind.in_(["run", "matcher"]), Job.status == "succeeded")
+    with database.read() as session:
+        return session.scalar(trained.limit(1)) is not None
+
+
 def _why_unusable(folder: Path) -> str:
     if (folder / _SQLITE_FILE).is_file():
         return f"{folder} is a backup of SQLite. To restore it, unset CASETRACE_DATABASE_URL."
@@ -142,10 +154,11 @@ def _run_client(program: str, database: Database, *arguments: str | Path) -> Non
         raise SetupError(
             f"{program} is missing. Install PostgreSQL's client, in the server's version."
         )
-    url = database.engine.url
-    address = url._replace(drivername="postgresql", password=None).render_as_string()
-    password = {"PGPASSWORD": url.password} if url.password else {}  # others can read arguments
-    command = [program, "--no-password", f"--dbname={address}", *arguments]
+    options = dict(database.engine.dialect.create_connect_args(database.engine.url)[1])
+    options.pop("context", None)  # the driver's own
+    # Not among the arguments, which other users can read.
+    password = {"PGPASSWORD": options.pop("password")} if "password" in options else {}
+    command = [program, "--no-password", f"--dbname={make_conninfo(**options)}", *arguments]
     done = subprocess.run(command, env=os.environ | password, capture_output=True, text=True)
     if done.returncode:
         raise SetupError(f"{program} failed: {done.stderr.strip()}")

@@ -1,6 +1,7 @@
 """The work of a run, as done in its child process."""
 
 import dataclasses
+import shutil
 import time
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from casetrace.cases.features import FeatureStore
 from casetrace.core.errors import Invalid
 from casetrace.db.database import Database
 from casetrace.db.outages import retry_during_outage
-from casetrace.documents.unreadable import stand_in, unreadable_keys
+from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT, stand_in, unreadable_keys
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
 from casetrace.matchers.run_input import message_for_users, params_for_library, params_for_users
@@ -25,6 +26,21 @@ _READING = 0.2  # its share of a fit's progress
 
 
 def train(attempt: Attempt) -> None:
+    """If it fails on some documents, those are set aside and it starts once more."""
+    try:
+        _train(attempt)
+    except NOT_A_DOCUMENTS_FAULT:
+        raise
+    except Exception:
+        with attempt.database.read() as session:
+            corpus = service.get_run(session, attempt.job_id).corpus
+        if not FeatureStore(corpus).set_aside_unsignable(attempt.database):
+            raise
+        shutil.rmtree(attempt.folder, ignore_errors=True)
+        _train(attempt)
+
+
+def _train(attempt: Attempt) -> None:
     database, report = attempt.database, ProgressWriter(attempt)
     with database.write() as session:
         run = service.lock_run(session, attempt.job_id)
@@ -51,7 +67,7 @@ def train(attempt: Attempt) -> None:
     with database.read() as session:
         unreadable = unreadable_keys(session, corpus.key)
     snapshot.documents = [
-        stand_in(document) if key in unreadable else document
+        stand_in(document) if key in unreadable or document in store.unreadable else document
         for key, document in zip(snapshot.keys, snapshot.documents, strict=True)
     ]
     reading_seconds = time.perf_counter() - started

@@ -15,7 +15,6 @@ from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.db.tables import Rows, in_chunks
-from casetrace.documents.service import for_library
 from casetrace.documents.storing import store_rows
 from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT, unreadable_keys
@@ -123,9 +122,8 @@ def _place_or_set_aside(
                 _place_or_set_aside(indexes, corpus_name, store, half)
             return
         with indexes.writing(corpus_name) as (session, corpus, cache):
-            for document in session.scalars(select(Document).where(Document.key.in_(keys))):
-                store.set_aside(for_library(document), error)
-            place(session, corpus, cache, store, list(store.store(session, keys)))
+            stored = store.store_aside(session, dict.fromkeys(keys, error))
+            place(session, corpus, cache, store, stored)
 
 
 def _place_if_due(

@@ -1,4 +1,4 @@
-"""Counts a JSON body's values as it arrives. Parsed, small ones take thirty times their bytes.
+"""Counts a JSON body's objects as it arrives. Parsed, small ones take thirty times their bytes.
 
 By hand, as ijson stops at a NaN, which Python parses, and is slow on a string that spans chunks.
 """
@@ -14,14 +14,14 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b"{[,]}"))
 _COMMA = ord(",")
 
 
-class ValueCounter:
+class JsonCounter:
     """It does not check that the body is JSON."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._head = self._open_escape = b""
         self._is_in_string = False
-        self._depth = self._values = 0
+        self._depth = self._objects = 0
         self._items = 1  # of the batch's list
 
     def feed(self, chunk: bytes) -> None:
@@ -29,16 +29,17 @@ class ValueCounter:
         self._head += chunk[: _HEAD_BYTES - len(self._head)]
         for mark in self._outside_strings(chunk).translate(None, _NOT_STRUCTURE):
             if mark == _COMMA:
-                self._values += 1
                 self._items += self._depth == 2
             elif mark in b"{[":
-                self._values += 1
+                self._objects += 1
                 self._depth += 1
             else:
                 self._depth -= 1
         self._check()
 
     def _outside_strings(self, chunk: bytes) -> bytes:
+        if b"\0" in self._head[:4]:  # UTF-16 or 32, where any character can hold a quote's byte
+            return chunk
         chunk = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
         self._open_escape = b"\\" if chunk.endswith(b"\\") else b""
         pieces = chunk.split(b'"')
@@ -54,9 +55,9 @@ class ValueCounter:
                 raise LimitExceeded(
                     f"The request has {self._items:,} {kind} or more", limit, setting
                 )
-        if self._values > self._settings.max_body_values:
+        if self._objects > self._settings.max_body_objects:
             raise TooLarge(
                 "body_too_large",
-                f"The body has more than {self._settings.max_body_values:,} JSON values "
-                "(CASETRACE_MAX_BODY_VALUES). Send it in smaller batches.",
+                f"The body has more than {self._settings.max_body_objects:,} JSON objects and "
+                "lists (CASETRACE_MAX_BODY_OBJECTS). Send it in smaller batches.",
             )

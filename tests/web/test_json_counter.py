@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from casetrace.core.errors import LimitExceeded, TooLarge
 from casetrace.core.settings import Settings
-from casetrace.web.value_counter import ValueCounter
+from casetrace.web.json_counter import JsonCounter
 
 texts = st.text('\\",{}[]a案', max_size=6)
 values = st.recursive(
@@ -18,7 +18,7 @@ THREE = Settings(max_request_documents=3, max_request_pairs=3)
 
 
 def feed(body, size, limits):
-    counter = ValueCounter(limits)
+    counter = JsonCounter(limits)
     for start in range(0, len(body), size):
         counter.feed(body[start : start + size])
 
@@ -35,8 +35,14 @@ def test_a_batch_is_counted_exactly_wherever_its_chunks_end(items, kind, size):
         feed(json.dumps({kind: items}, indent=1).encode(), size, THREE)
 
 
-def test_values_count_wherever_they_are_but_commas_in_a_text_do_not():
-    limits = Settings(max_body_values=100)
-    feed(json.dumps({"documents": [{"text": "[a], {b}, " * 100}]}).encode(), 64, limits)
-    with pytest.raises(TooLarge, match="CASETRACE_MAX_BODY_VALUES"):
-        feed(json.dumps({"documents": [{"metadata": {"a": [0] * 100}}]}).encode(), 64, limits)
+def test_objects_count_wherever_they_are_but_numbers_and_brackets_in_a_text_do_not():
+    limits = Settings(max_body_objects=100)
+    feed(
+        json.dumps({"documents": [{"text": "[a], {b}, " * 100, "a": [0] * 999}]}).encode(),
+        64,
+        limits,
+    )
+    with pytest.raises(TooLarge, match="CASETRACE_MAX_BODY_OBJECTS"):
+        feed(json.dumps({"documents": [{"metadata": {"a": [[]] * 100}}]}).encode(), 64, limits)
+    with pytest.raises(TooLarge):
+        feed(json.dumps(["∀", *[{}] * 100], ensure_ascii=False).encode("utf-16"), 64, limits)
