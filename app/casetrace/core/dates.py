@@ -9,7 +9,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Any
 
 from dateutil import parser
 
@@ -31,7 +31,8 @@ class Order(StrEnum):
 
 
 class _English(parser.parserinfo):
-    MONTHS: ClassVar[list[Any]] = [  # any short form, such as Febr
+    # With every short form, such as Febr.
+    MONTHS: list[Any] = [  # noqa: RUF012
         tuple(names[-1][:length] for length in range(3, 10)) for names in parser.parserinfo.MONTHS
     ]
 
