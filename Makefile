@@ -9,10 +9,12 @@ install: $(INSTALLED)
 run: install
 	$(BIN)/casetrace serve --demo $(ARGS)
 
-# Three keep two cores busy, as tests often wait. One thread each, or their torches fight.
+# Four keep two cores busy, as tests often wait. One thread each, or their torches fight.
 # The tests start hundreds of processes, which should not each compile the source again.
+# Jobs run at a lower priority than their server. At the lowest, other tests cannot starve them.
 test: install
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 nice -n 19 \
+		$(BIN)/python -m pytest -n 4 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

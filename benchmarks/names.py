@@ -13,11 +13,20 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.corpora import read_set
 from benchmarks.folders import ROOT, label_file
-from casetrace_models import ALONE, METHODS, ClusterSummary, Element, Features, Lexicon, fold
+from casetrace_models import (
+    ALONE,
+    METHODS,
+    Clusterer,
+    ClusterSummary,
+    Element,
+    Features,
+    Lexicon,
+    fold,
+)
 from casetrace_models.features import release_0_1
 from casetrace_models.features.corpus import read_corpus
 from casetrace_models.features.extractor import collector_paused
@@ -64,12 +73,12 @@ def sentence_scores() -> dict[str, dict[str, float]]:
     return scores
 
 
-def missed_key_names(name: str) -> tuple[list[Element], int]:
+def missed_key_names(name: str, model: Clusterer[Any] | None = None) -> tuple[list[Element], int]:
     """Those not shown by the cluster that has most of their case, and the number looked for."""
     lines = label_file("key-names.jsonl").read_text("utf-8").splitlines()
     rows = [row for row in map(json.loads, lines) if row["corpus"] == name]
     data = read_set(name)
-    model = METHODS["fusion"]().fit(data.documents)
+    model = model or METHODS["fusion"]().fit(data.documents)
     missed = []
     for row in rows:
         pairs = zip(model.labels_.tolist(), data.labels, strict=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import cache
 from operator import ge
 
 import pytest
@@ -14,14 +15,18 @@ from casetrace_models import ALONE, METHODS, Document, score
 needs_data = pytest.mark.skipif(DATA_VARIABLE not in os.environ, reason=f"needs {DATA_VARIABLE}")
 
 
+@cache
+def fitted(method, name):
+    return METHODS[method](device="cpu").fit(read_set(name).documents)
+
+
 @needs_data
 @pytest.mark.parametrize(
     ("method", "name", "least"),
     [("fusion", "feed136", 0.95), ("graph", "loners", 0.94), ("graph", "twin-titles", 0.91)],
 )
 def test_the_cases_of_real_news_are_found(method, name, least):
-    documents, labels = read_set(name)
-    assert score(labels, METHODS[method](device="cpu").fit_predict(documents))["bcubed"] > least
+    assert score(read_set(name).labels, fitted(method, name).labels_)["bcubed"] > least
 
 
 @needs_data
@@ -41,5 +46,5 @@ def test_names_are_read_as_people_labelled_them():
 
 @needs_data
 def test_the_cases_of_feed136_show_the_names_that_they_are_known_by():
-    missed, total = names.missed_key_names("feed136")
+    missed, total = names.missed_key_names("feed136", fitted("fusion", "feed136"))
     assert len(missed) <= total / 10

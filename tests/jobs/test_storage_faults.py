@@ -75,7 +75,6 @@ def lock_sqlite(database, monkeypatch):
     """Locks the file until a writer has given up on it and begun to wait, without the 30 s."""
     if not database.is_sqlite:
         pytest.skip("Only on SQLite does one writer lock out all others.")
-    monkeypatch.setattr("casetrace.db.database._SQLITE_BUSY_SECONDS", 0)
     event.listen(database.engine, "checkout", lambda raw, *_: raw.execute("PRAGMA busy_timeout=0"))
     with closing(sqlite3.connect(database.engine.url.database)) as other:
         monkeypatch.setattr(outages.logger, "warning", lambda *_: other.rollback())
@@ -99,7 +98,7 @@ def test_a_locked_database_delays_a_result_but_nothing_is_fitted_twice(
     assert (run.status, run.attempt, is_active, stored, len(fitted)) == ("succeeded", 1, True, 3, 1)
 
 
-def test_a_process_starts_while_another_holds_a_long_write(settings, lock_sqlite):
+def test_a_process_starts_while_another_holds_a_long_write(site, lock_sqlite):
     lock_sqlite()
-    with open_migrated(settings).read() as session:
+    with open_migrated(site.settings(lock_timeout_seconds=0.01)).read() as session:
         assert session.scalar(text("SELECT count(*) FROM jobs")) == 0

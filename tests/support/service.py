@@ -73,6 +73,9 @@ def _as_text(value):
 
 
 class Client(httpx.Client):
+    def __init__(self, **options):
+        super().__init__(verify=False, **options)  # there is no TLS, and certificates load slowly
+
     def send_json(self, path, body, method="POST", **options):
         """Unlike `json=`, lets NaN and lone surrogates through."""
         headers = {"content-type": "application/json"} | options.pop("headers", {})

@@ -1,5 +1,7 @@
 """The two long-lived processes: the server and the lone worker."""
 
+import atexit
+import gc
 import logging
 import signal
 import socket
@@ -115,7 +117,10 @@ def _start_process(settings: Settings) -> Database:
     configure_logs(settings)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, _stop)
-    return open_migrated(settings)
+    database = open_migrated(settings)
+    atexit.register(gc.freeze)  # or Python takes a second to walk every object on its way out
+    atexit.register(database.clear_log)  # as closing the connections would, which that skips
+    return database
 
 
 def _stop(_signal: int, _frame: FrameType | None) -> None:

@@ -32,9 +32,15 @@ def small(preset, n_clusters=11, device="cpu", **params):
     )
 
 
-@pytest.fixture(params=SMALL)
+@pytest.fixture(scope="module", params=SMALL)
 def preset(request):
     return request.param
+
+
+@pytest.fixture(scope="module")
+def whole(preset, demo_documents):
+    """With no switch changed."""
+    return small(preset, network_steps=4).fit(demo_documents)
 
 
 @pytest.fixture
@@ -87,8 +93,7 @@ class TestTraining:
         ],
         ids=str,
     )
-    def test_each_switch_changes_the_result(self, preset, change, demo_documents, tmp_path):
-        whole = small(preset, network_steps=4).fit(demo_documents)
+    def test_each_switch_changes_the_result(self, preset, change, whole, demo_documents, tmp_path):
         changed = small(preset, network_steps=4, **change).fit(demo_documents)
         assert changed.n_clusters_ == 11
         assert not np.array_equal(changed.confidence_, whole.confidence_)
