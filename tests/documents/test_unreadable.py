@@ -43,6 +43,13 @@ def set_aside(database):
         return set(session.scalars(select(Document.id).join(UnreadableDocument)))
 
 
+def train(settings, database, queued):
+    """In this process, where the broken code is. Returns the run's id."""
+    attempt = begin_attempt(settings, database, queued)
+    carry_out(TASKS, attempt)
+    return attempt.job_id
+
+
 def break_cleaning(monkeypatch):
     """Reading, folding and headlines all go through this pattern."""
     pattern = cleaning._NOT_TEXT
@@ -98,10 +105,9 @@ def test_runs_matchers_and_deletions_go_on_without_it(settings, database, queue_
     break_cleaning(monkeypatch)
     bad = {"id": "bad", "title": f"{POISON} &amp;", "repost_of": reports()[0]["id"]}
     post_documents(settings, Indexes(settings, database), "news", [bad], skip_bad=False)
-    attempt = begin_attempt(settings, database, queue_run())
-    carry_out(TASKS, attempt)
+    run_id = train(settings, database, queue_run())
     with database.read() as session:
-        run = get_run(session, attempt.job_id)
+        run = get_run(session, run_id)
         assert (run.status, run.n_clusters, run.active) == ("succeeded", 3, True)
         assert len(read_cases(session, run.id)[0]) == len(reports())
     assert set_aside(database) == {"bad"}
@@ -124,10 +130,9 @@ def test_a_run_starts_again_without_a_document_that_fails_later(
     monkeypatch.setattr(Signature, "of_features", broken)
     bad = reports()[0] | {"id": "bad", "text": f"{POISON} {reports()[0]['text']}"}
     post_documents(settings, Indexes(settings, database), "news", [bad], skip_bad=False)
-    attempt = begin_attempt(settings, database, queue_run())
-    carry_out(TASKS, attempt)
+    run_id = train(settings, database, queue_run())
     with database.read() as session:
-        run = get_run(session, attempt.job_id)
+        run = get_run(session, run_id)
         assert (run.status, run.n_clusters, run.active) == ("succeeded", 3, True)
     assert set_aside(database) == {"bad"}
 
@@ -137,8 +142,7 @@ def test_a_lack_of_memory_sets_nothing_aside(settings, database, queue_run, monk
         raise MemoryError
 
     monkeypatch.setattr("casetrace_models.features.extractor._extract_all", exhausted)
-    attempt = begin_attempt(settings, database, queue_run())
-    carry_out(TASKS, attempt)
+    run_id = train(settings, database, queue_run())
     with database.read() as session:
-        assert get_run(session, attempt.job_id).status == "failed"
+        assert get_run(session, run_id).status == "failed"
     assert set_aside(database) == set()

@@ -24,9 +24,8 @@ from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
 from casetrace.db.database import Database
 from casetrace.documents.schemas import DocumentBatch
-from casetrace.runs.routes import RUN
+from casetrace.runs.routes import RUN, read_run
 from casetrace.runs.schemas import RunRead
-from casetrace.runs.service import get_run
 from casetrace.web.dependencies import (
     AppDatabase,
     AppSettings,
@@ -158,8 +157,7 @@ async def list_changes(
 def activate_run(run_id: str, database: AppDatabase) -> RunRead:
     """Make a finished run's clusters its corpus's cases. An older run rolls the cases back."""
     activating.activate_run(database, run_id)
-    with database.read() as session:
-        return RunRead.model_validate(get_run(session, run_id))
+    return read_run(database, run_id)
 
 
 def _last_change(database: Database, name: str) -> int:

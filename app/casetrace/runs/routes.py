@@ -48,7 +48,7 @@ def list_runs(name: CorpusName, page: Paging, database: AppDatabase) -> Page[Run
 @router.get("/runs/{run_id}", dependencies=reads(RUN))
 async def get_run(run_id: str, waiter: Waiting, database: AppDatabase) -> RunRead:
     await waiter.until_finished(run_id)
-    return await run_in_threadpool(_read_run, database, run_id)
+    return await run_in_threadpool(read_run, database, run_id)
 
 
 @router.post("/runs/{run_id}/cancel", dependencies=deletes(RUN))
@@ -106,6 +106,6 @@ async def export_run(
     return await download(partial(exporting.export_run, database, run_id), file_format)
 
 
-def _read_run(database: Database, run_id: str) -> RunRead:
+def read_run(database: Database, run_id: str) -> RunRead:
     with database.read() as session:
         return RunRead.model_validate(service.get_run(session, run_id))

@@ -66,12 +66,12 @@ def _store_and_place(
     indexes: Indexes, corpus: Corpus, documents: Sequence[NewDocument]
 ) -> tuple[int, int, dict[str, str | None]]:
     """Returns the numbers created and updated, and each document's case."""
-    rows, store = prepare_rows(documents), FeatureStore(corpus)
-    places_now = len(rows) <= arrivals.MOST_AT_ONCE
-    if places_now and corpus.active_run_id is not None:
-        catch_up(indexes.database, corpus)
-        store.extract(_new_texts(indexes.database, corpus, documents))
-    if places_now:
+    rows = prepare_rows(documents)
+    if len(rows) <= arrivals.MOST_AT_ONCE:
+        store = FeatureStore(corpus)
+        if corpus.active_run_id is not None:
+            catch_up(indexes.database, corpus)
+            store.extract(_new_texts(indexes.database, corpus, documents))
         try:
             return _write(indexes, corpus.name, rows, store)
         except NOT_A_DOCUMENTS_FAULT:

@@ -13,14 +13,12 @@ from casetrace.cases.members import Member
 from casetrace.cases.placement import arrivals
 from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.tables import Correction, Membership, Pin
-from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
 
 
 def undo(indexes: Indexes, correction_id: str) -> None:
     with indexes.database.read() as session:
-        corpus_key = service.get_correction(session, correction_id).corpus_key
-        corpus_name = session.get_one(Corpus, corpus_key).name
+        corpus_name = service.get_correction(session, correction_id).corpus.name
     with indexes.writing(corpus_name) as (session, corpus, cache):
         correction = service.get_correction(session, correction_id)
         change_set = ChangeSet(session, corpus, "correction")
