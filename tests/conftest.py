@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
-from casetrace.cases.placement.arrivals import store_documents
+from casetrace.cases.placement.receiving import store_documents
 from casetrace.corpora.schemas import CorpusSettings
 from casetrace.corpora.service import create_corpus, get_corpus
 from casetrace.db.migration import open_migrated

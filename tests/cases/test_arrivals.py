@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
-from casetrace.cases.placement.arrivals import place_some_due, store_documents
+from casetrace.cases.placement.arrivals import place_some_due
 from casetrace.cases.placement.indexes import Indexes
+from casetrace.cases.placement.receiving import store_documents
 from casetrace.corpora.service import get_corpus
 from casetrace.documents.intake import admit
 from casetrace.documents.storing import prepare_rows

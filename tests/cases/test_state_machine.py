@@ -22,7 +22,7 @@ class Analyst:
     def act(self):
         """Returns the action and its answer."""
         actions = [self.post] * 3 + [self.edit, self.repost, self.delete, self.rename, self.merge]
-        actions += [self.split, self.move, self.move, self.undo, self.undo]
+        actions += [self.split, self.move, self.move, self.undo, self.undo] + [self.comment] * 3
         action = self.chance.choice([*actions, self.retrain, self.retrain, self.roll_back])
         self.homes = self.desk.homes()
         response = action()
@@ -39,6 +39,12 @@ class Analyst:
     def repost(self):
         echo = f"r{self.chance.randrange(8)}"
         return self._add({"id": echo, "text": "转发微博", "repost_of": self._document()})
+
+    def comment(self):
+        """It may take a report's place, or answer one that is yet to come."""
+        comment = self.chance.choice([self._document(), *ids("k", 4)])
+        parent = self.chance.choice([self._document(), self._document(), "a20", "k0"])
+        return self._add({"id": comment, "text": "支持死刑！", "comment_of": parent})
 
     def delete(self):
         return self.api.delete(f"{self.desk.path}/documents/{self._document()}")

@@ -31,6 +31,19 @@ from casetrace.core.times import read_time
         "Mon May 22 06:30:00 +0000 2023",
         "Mon, 22 May 2023 06:30:00 GMT",
         "Mon May 22 2023 14:30:00 GMT+0800 (中国标准时间)",
+        "Mon, 22 May 2023 02:30:00 EDT",
+        "Sunday May 21, 2023 11:30 pm PDT",
+        "May 22, 2023 2:30 AM ET",
+        "2023-05-22 01:30:00 EST",
+        "2023-05-22 14:30:00 China Standard Time",
+        "Mon May 22 14:30:00 CST 2023",
+        "北京时间2023年5月22日14时30分许",
+        "2023-05-22 14:30:00\u3000来源: 临江日报",
+        "发布时间：2023-05-22 14:30 | 作者：王明 浏览次数：12",
+        "来源：临江日报 2023年5月22日 14:30",
+        "Published on May 22, 2023 2:30 PM by Desk One",
+        "20230522T063000Z",
+        "20230522T153000+0900",
         "202305221430",
         "1684737000",
         "1684737000.0",
@@ -44,7 +57,10 @@ def test_every_spelling_gives_the_same_moment(written):
 
 @pytest.mark.parametrize(
     ("written", "hour"),
-    [("12:05 AM", 0), ("12:05 PM", 12), ("凌晨12:05", 0), ("中午1:05", 13), ("晚上8点", 20)],
+    [
+        *(("12:05 AM", 0), ("12:05 PM", 12), ("凌晨12:05", 0), ("中午1:05", 13), ("晚上8点", 20)),
+        *(("晚8：00", 20), ("晚间20:00", 20), ("早8:00", 8), ("夜里11点", 23)),
+    ],
 )
 def test_noon_and_midnight(written, hour):
     assert read_time(f"2023/5/2 {written}", "UTC").hour == hour
@@ -63,7 +79,8 @@ def test_noon_and_midnight(written, hour):
             ["23 Mar 3", "Mar 3 0023", "May June 2023", "31 Feb 2023", "3 Maybe 23"],
         ),
         (Doubt.UNREADABLE, ["32 Mar 24", "Mar 45 24", "00 Mar 24"]),
-        (Doubt.UNREADABLE, ["Mon May 22 14:30:00 CST 2023", "2023/5/2 25:00", "0001-01-01"]),
+        (Doubt.UNKNOWN_ZONE, ["Mon May 22 14:30:00 CST 2023", "2023-05-22 14:30 IST"]),
+        (Doubt.UNREADABLE, ["2023-05-22 14:30 XYZ", "2023/5/2 25:00", "0001-01-01"]),
         (Doubt.UNREADABLE, ["2025年5月2日 晚上1点", "2025/5/2 晚上2:30", "2025/5/2 上午12:30"]),
     ],
 )

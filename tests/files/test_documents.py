@@ -33,6 +33,7 @@ def test_columns_are_found_by_name_and_the_rest_is_metadata(read):
         "text": "CONTENT",
         "author": "Screen Name",
         "published_at": "Created-At",
+        "likes": "likes",
     }
     assert values(found, "user_metadata") == [{"likes": "1", "likes (6)": "2", "column 7": "3"}]
 
@@ -61,7 +62,7 @@ def test_a_header_with_no_known_name_is_reported(read):
 def test_a_field_with_no_column_ignores_the_column_of_its_name(read):
     content = "text,title,published_at\nfire,a,03/04/2025\nfire,b,31/01/2025\n"
     found = read(content, columns={"title": None, "published_at": None})
-    assert (days(found), found.warnings, found.find_replaced()) == ([None, None], [], {0})
+    assert (days(found), found.warnings, found.replaced) == ([None, None], [], {0})
 
 
 def test_where_no_column_dominates_the_user_chooses(read):
@@ -156,11 +157,11 @@ def test_json_documents_are_read_as_the_json_route_reads_them(read):
 
 
 def test_a_value_that_does_not_fit_costs_no_document(read):
-    record = {"text": "a", "source": {"name": "晚报"}, "html": "x" * 70_000, "likes": 3}
+    record = {"text": "a", "label": [{"a": 1}], "html": "x" * 70_000, "likes": 3}
     found = read(json_lines(record | {"metadata": {"likes": 1}}), "in.jsonl")
-    expected = {"likes": 1, "likes (column)": 3, "source": {"name": "晚报"}}
+    expected = {"likes": 1, "likes (column)": 3, "label": [{"a": 1}]}
     assert values(found, "user_metadata") == [expected]
-    assert "cannot be the source" in found.warnings[0]
+    assert "cannot be the label" in found.warnings[0]
     assert "too large for the metadata, and was left out (row 1: 'html')" in found.warnings[1]
 
 
@@ -189,7 +190,7 @@ def test_a_reader_resumes_with_the_same_outcomes(read):
     ids=["by id", "by content", "not by a row that is skipped"],
 )
 def test_rows_that_a_later_one_replaces_are_found(read, content, replaced):
-    assert read(content).find_replaced() == replaced
+    assert read(content).replaced == replaced
 
 
 def test_a_row_that_raises_costs_only_itself(read, monkeypatch):
@@ -198,7 +199,7 @@ def test_a_row_that_raises_costs_only_itself(read, monkeypatch):
             raise KeyError
         return admit(given, *arguments, **options)
 
-    monkeypatch.setattr("casetrace.documents.file_reader.admit", admit_or_raise)
+    monkeypatch.setattr("casetrace.documents.row_reader.admit", admit_or_raise)
     found = read("text\none\ntwo\nthree\n")
     assert [document.text for document in found.items] == ["one", "three"]
     assert [problem.row for problem in found.problems] == [3]

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from casetrace.core.errors import Invalid
+from tests.support.files import zipped
 
 HEADER = ["id", "正文", "发布时间", "点赞数"]
 ROWS = [
@@ -57,6 +58,30 @@ SAVED = {
     "titled.json": json.dumps({"title": "周报", "documents": RECORDS}, indent=2),
     "reply.json": json.dumps({"data": RECORDS, "title": "ok"}),
     "nul.csv": joined("\0,"),
+    "tabs.txt": joined("\t"),
+    "commas.txt": CSV,
+    "one.zip": zipped({"微博/posts.csv": CSV, "__MACOSX/._posts.csv": b"\0\5", "微博/": ""}),
+    "two.zip": zipped({"a.csv": joined(",", [HEADER, ROWS[0]]), "b.json": json.dumps(RECORDS[1])}),
+    "weibo.json": json.dumps({"user": {"description": ROWS[0][1] * 3}, "weibo": RECORDS}),
+    "deep.json": json.dumps(
+        {"message": "ok", "data": {"list": RECORDS, "tags": [{"title": "火"}]}}
+    ),
+    "pages.jsonl": "".join(
+        json.dumps({"message": "ok", "rows": [each]}) + "\n" for each in RECORDS
+    ),
+    "pages.json": json.dumps([{"page": 1, "rows": [each]} for each in RECORDS], indent=1),
+    "sections.json": json.dumps({"社会": RECORDS[:1], "法治": RECORDS[1:]}),
+    "headed.json": json.dumps([{"title": f"第{n}组", "rows": [RECORDS[n]]} for n in range(2)]),
+    "keyed.json": json.dumps({each["id"]: each for each in RECORDS}),
+    "hits.json": json.dumps({"hits": {"hits": [{"_source": each} for each in RECORDS]}}),
+    "tweets.js": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': each} for each in RECORDS])};",
+    "callback.txt": f"jQuery_1({json.dumps({'result': {'data': RECORDS}})});",
+    "appended.json": "".join(json.dumps([each]) for each in RECORDS),
+    "pandas.json": json.dumps(
+        {key: dict(enumerate(each[key] for each in RECORDS)) for key in HEADER}
+    ),
+    "lists.json": json.dumps({key: [each[key] for each in RECORDS] for key in HEADER}),
+    "python.txt": "".join(f"{each}\n" for each in RECORDS),
     "indented.json": "".join(json.dumps(record, indent=2) for record in RECORDS),
 }
 
@@ -167,10 +192,9 @@ def test_a_sample_may_end_within_an_emoji(read, encoding, start):
     "content",
     [
         "text\n仓库起火\n".encode() + "警方通报\n".encode("gbk"),
-        "text\n仓库起火\n警方通".encode()[:-1],
         "text\nA naïve plan\n".encode() + b"Fire at the caf\xe9 today\n",
     ],
-    ids=["a GBK row", "cut short", "a Latin byte"],
+    ids=["a GBK row", "a Latin byte"],
 )
 def test_damaged_utf8_is_not_garbled_silently(read, content):
     found = read(content)
@@ -198,7 +222,20 @@ BAD = {
     "Cannot read in.csv": (gzip.compress(CSV.encode())[:-9], {}),
     "not a workbook": (b"PK\x03\x04 cut short", {}),
     "HTML": ("<html><table><tr><td>text", {}),
-    "not valid JSON at item 2": ('[{"text": "a"}, {"text"', {}),
+    "Row 1: The file ends in the middle": ('[{"text": "a', {}),
+    "neither RSS nor Atom": ('<?xml version="1.0"?><items><item><title>a</title>', {}),
+    "declares XML entities": ('<!DOCTYPE rss [<!ENTITY a "b">]><rss><item>&a;</item></rss>', {}),
+    "not JSON": ("[{'text': 'fire'}]", {}),
+    "is a PNG image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), {}),
+    "is a PDF document": (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj", {}),
+    "is a Word document": (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), {}),
+    "is a RAR file": (b"Rar!\x1a\x07\x00" + bytes(50), {}),
+    "In in.csv, a.png: a.png is a PNG": (zipped({"a.png": b"\x89PNG\r\n\x1a\n" + bytes(9)}), {}),
+    "holds only 'README.md'": (zipped({"README.md": "Posts"}), {}),
+    "bytes once unpacked": (
+        zipped({f"{n}.csv.gz": gzip.compress(CSV.encode() * 9) for n in range(2)}),
+        {"limits": {"max_upload_bytes": 2000}},
+    ),
     "once unpacked.*MAX_UPLOAD": (
         gzip.compress(b"\n" * 9999),
         {"limits": {"max_upload_bytes": 99}},
@@ -240,6 +277,7 @@ PIECES = [
     *(b"text", b"id", b"date", b"metadata", b"label", b"1", b"0", b"3/4/25", "仓库".encode()),
     *(bytes([byte]) for byte in b',;\t"\n\r {}[]:\0\xff'),
     *(b'{"text":', b'"\\ud83d"', b"1e999", b"PK\x03\x04", b"\x1f\x8b", b"\xff\xfe"),
+    *(b'[{"a":', b'"hits":', b"x = ", b"<rss>", b"<item>", b"</item>", b"<title>", b"\x80", b"'"),
 ]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from casetrace.corpora.service import get_corpus
 from casetrace.imports import importing
-from casetrace.imports.service import uploaded_file
+from casetrace.imports.service import get_import, uploaded_file
 from casetrace.imports.tables import Import
 from casetrace.jobs.attempt import begin_attempt
 from tests.support.service import PATIENCE_SECONDS, counts, eventually, name_in, problem
@@ -28,7 +28,7 @@ def crawled_file():
 
 
 def test_a_file_is_tried_then_imported_and_adds_nothing_the_second_time(api, shared_site):
-    corpus = api.new_corpus([{"id": 5, "text": "旧文"}], timezone="Asia/Tokyo")
+    corpus = api.new_corpus([{"id": 5, "text": "第5条：仓库起"}], timezone="Asia/Tokyo")
     trial = api.start_import(corpus, crawled_file(), params={"dry_run": True})
     foreseen = api.finish(trial)["result"]
     assert api.read(corpus)["document_count"] == 1
@@ -43,7 +43,9 @@ def test_a_file_is_tried_then_imported_and_adds_nothing_the_second_time(api, sha
     assert result == foreseen | {"preview": []}
     assert counts(result) == (2100, 1, 1, 3)
     assert result["encoding"] == "gb18030"
-    assert result["columns"] == {"id": "微博id", "text": "微博正文", "published_at": "发布时间"}
+    assert result["columns"] == {
+        **{"id": "微博id", "text": "微博正文", "published_at": "发布时间", "likes": "点赞数"}
+    }
     assert [skipped["row"] for skipped in result["problems"]] == [1, 2103, 2104]
     assert ["3小时前" in warning for warning in result["warnings"]] == [True]
     assert api.read(corpus)["document_count"] == 2101
@@ -178,3 +180,33 @@ def test_a_dry_run_under_way_does_not_show_a_deleted_document_again(api, shared_
     preview = api.read(f"/v1/imports/{job.id}")["result"]["preview"]
     assert [document["id"] for document in preview] == ["2"]
     api.delete(corpus)
+
+
+def test_a_file_is_previewed_with_no_corpus_as_a_dry_run_would_show_it(api, shared_site):
+    def preview(content, **fields):
+        return api.post("/v1/imports/preview", files={"file": ("posts.csv", content)}, data=fields)
+
+    dry_run = api.import_file(api.new_corpus(timezone="Asia/Tokyo"), crawled_file(), dry_run="true")
+    assert preview(crawled_file(), timezone="Asia/Tokyo").json() == dry_run
+    assert "a PDF document" in problem(preview(b"%PDF-1.7"), 422, "invalid_file")
+    assert "timezone" in problem(preview(FEW_POSTS, timezone="Mars"), 422, "invalid_request")
+    problem(preview(FEW_POSTS, columns='{"text": "body"}'), 422, "invalid_columns")
+    assert not list(shared_site.data_dir.glob("uploads/*"))
+
+
+def test_only_a_known_import_of_documents_is_taken_back(api, shared_site):
+    problem(api.delete("/v1/imports/nothing/documents"), 404, "import_not_found")
+    of_pairs = api.start_import(api.new_pair_set(), FEW_POSTS)
+    assert "pair set" in problem(api.delete(f"{of_pairs}/documents"), 409, "cannot_take_back")
+
+    corpus = api.new_corpus()
+    under_way = api.start_import(corpus, crawled_file())
+    purge = api.delete(f"{under_way}/documents", params={"wait": PATIENCE_SECONDS}).json()
+    assert (purge["status"], api.read(corpus)["document_count"]) == ("succeeded", 0)
+
+    with shared_site.database().write() as session:  # as the migration leaves an older one
+        job = get_import(session, name_in(under_way))
+        job.marks_documents, job.result = False, {"created": 1}
+    assert "earlier version" in problem(
+        api.delete(f"{under_way}/documents"), 409, "cannot_take_back"
+    )

@@ -151,14 +151,18 @@ class Desk:
         documents = self.documents()
         homes = {key: each["case_id"] for key, each in documents.items() if each["case_id"]}
         cases = {case["id"]: case for case in self.api.read_all(f"{self.path}/cases")}
-        assert {key: case["size"] for key, case in cases.items()} == Counter(homes.values())
+        reports = {key: home for key, home in homes.items() if not documents[key]["comment_of"]}
+        assert {key: case["size"] for key, case in cases.items()} == Counter(reports.values())
         for key, case in cases.items():
-            dates = [documents[each]["published_at"] for each in homes if homes[each] == key]
+            assert case["size"] + case["comment_count"] == list(homes.values()).count(key)
+            dates = [documents[each]["published_at"] for each in reports if homes[each] == key]
             assert case["last_published_at"] == max(filter(None, dates), default=None)
             assert 1 <= case["distinct_size"] <= case["size"]
         for document in documents.values():
             usual = "assigned" if document["case_id"] else "none"
             assert document["assignment"] in (usual, "pinned")
+            if parent := document["comment_of"]:
+                assert (document["case_id"], document["assignment"]) == (homes.get(parent), usual)
 
         replayed, statuses, names = replay(self.changes())
         assert replayed == homes

@@ -136,7 +136,7 @@ class FeatureStore:
             select(Document.key)
             .join(Membership)
             .outerjoin(StoredFeatures, StoredFeatures.document_key == Document.key)
-            .where(*conditions, StoredFeatures.key.is_(None) | stale)
+            .where(*conditions, ~Membership.is_comment, StoredFeatures.key.is_(None) | stale)
             .order_by(Document.key)
         )
 

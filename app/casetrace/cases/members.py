@@ -42,5 +42,7 @@ values_of = attrgetter(*COLUMNS)
 
 
 def read_members(session: Session, *conditions: ColumnElement[bool]) -> list[Member]:
-    query = select(*(getattr(Membership, name) for name in COLUMNS)).where(*conditions)
+    """Only reports: no run, arrival or correction decides where a comment is."""
+    query = select(*(getattr(Membership, name) for name in COLUMNS))
+    query = query.where(*conditions, ~Membership.is_comment)
     return [Member(*row) for row in session.execute(query.order_by(Membership.document_key))]

@@ -19,7 +19,8 @@ class CaseRead(Output):
         description="The name that a user gave it, or else a member's headline.",
         examples=["骗取三千余名老人投资款，王某文被判无期"],
     )
-    size: int
+    size: int = Field(description="Its reports: all of its documents but the comments.")
+    comment_count: int
     distinct_size: int = Field(description="Copies, near copies and reposts count once.")
     keywords: list[str] = Field(examples=[["养老", "集资"]])
     elements: list[ElementCount]

@@ -27,7 +27,7 @@ def _corpus_key(**options: Any) -> Mapped[int]:
 class Case(Table):
     """Lasts as long as its corpus, so that every id resolves.
 
-    It is `open` exactly when it has documents. The counts and dates are always those of its
+    It is `open` exactly when it has reports. The counts and dates are always those of its
     memberships. Any other case has no automatic name, keywords, elements or profile.
     """
 
@@ -50,7 +50,8 @@ class Case(Table):
     )
     merged_by: Mapped[Cause | None] = mapped_column(Text)
     created_at: Mapped[datetime] = mapped_column(default=now)
-    size: Mapped[int] = mapped_column(default=0)
+    size: Mapped[int] = mapped_column(default=0)  # its reports
+    comment_count: Mapped[int] = mapped_column(default=0)
     distinct_size: Mapped[int] = mapped_column(default=0)  # of different copy keys
     first_published_at: Mapped[datetime | None]
     last_published_at: Mapped[datetime | None]
@@ -89,11 +90,14 @@ class CaseProfile(Table):
 
 
 class Membership(Table):
-    """Every document has exactly one, also in a corpus that has no cases."""
+    """Every document has exactly one, also in a corpus that has no cases.
+
+    A comment's has only a date, a case, an assignment and a confidence. It is never due or pinned.
+    """
 
     __tablename__ = "memberships"
     __table_args__ = (
-        Index(None, "case_key", "published_at", "document_key"),
+        Index(None, "case_key", "published_at", "document_key", "is_comment"),
         Index(None, "case_key", "copy_key", "published_at"),
         Index(None, "corpus_key", "published_at", "case_key"),
         Index(None, "corpus_key", "assignment", "document_key"),
@@ -106,12 +110,13 @@ class Membership(Table):
     )
     corpus_key: Mapped[int] = _corpus_key()
     published_at: Mapped[datetime | None]  # the document's
+    is_comment: Mapped[bool]
     # Null or an open case: that of its move if it has one, else its home, or the heir of either.
     case_key: Mapped[int | None] = mapped_column(ForeignKey(Case.key, ondelete="CASCADE"))
     # An edited document is `pending` in its old case. One that is `pinned` may have no case.
     assignment: Mapped[AssignmentState] = mapped_column(Text)
     confidence: Mapped[float | None]  # null without a case; 1 after a move
-    # Shared by copies, near copies and reposts. Null only without a case.
+    # Shared by copies, near copies and reposts. Null only without a case, or for a comment.
     copy_key: Mapped[str | None]
     silent: Mapped[bool]  # it has no usable word
     due: Mapped[bool]  # it is new or edited, and has not been looked at since
@@ -132,7 +137,7 @@ class Membership(Table):
 
 
 class StoredFeatures(Table):
-    """A document's `Features`. Every document in a case has a row.
+    """A document's `Features`. Every report in a case has a row.
 
     It is of an older text only while the document is due, and has an older stamp only until a
     worker has read the corpus again.

@@ -19,6 +19,7 @@ from rich.text import Text
 from casetrace.core.errors import Invalid
 from casetrace.core.settings import Settings
 from casetrace.core.times import DEFAULT_TIMEZONE
+from casetrace.documents.comments import inherit
 from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.service import for_library
@@ -56,11 +57,20 @@ def cluster_file(
     if output:
         _check_output(output, path)
     documents = _read_documents(settings, path, options, notes)
-    _fit_with_progress_bar(clusterer, documents, notes)
+    reports = [document for document in documents if not document.comment_of]
+    comments = [document for document in documents if document.comment_of]
+    if not reports:
+        notes.print(
+            "All are comments on posts that the file lacks, so they are grouped themselves."
+        )
+        reports, comments = comments, []
+    elif comments:
+        notes.print(f"Comments: {len(comments):,}. They follow their parents, and are not counted.")
+    _fit_with_progress_bar(clusterer, reports, notes)
     if output:
-        _write_output(output, _export_of(documents, clusterer))
+        _write_output(output, _export_of(reports, comments, clusterer))
     results.print(_case_table(clusterer.clusters_))
-    results.print(_summary(measure(clusterer, [d.label for d in documents])), soft_wrap=True)
+    results.print(_summary(measure(clusterer, [d.label for d in reports])), soft_wrap=True)
 
 
 def _plain_console(*, stderr: bool) -> Console:
@@ -140,20 +150,28 @@ def _fit_with_progress_bar(
             raise Invalid("clustering_failed", str(error)) from None
 
 
-def _export_of(documents: Sequence[NewDocument], fitted: Clusterer[Any]) -> Export:
-    numbers = fitted.labels_.tolist()
+def _export_of(
+    reports: Sequence[NewDocument], comments: Sequence[NewDocument], fitted: Clusterer[Any]
+) -> Export:
+    numbers, confidences = fitted.labels_.tolist(), fitted.confidence_.tolist()
     names = {cluster.cluster: cluster.name for cluster in fitted.clusters_}
     times = defaultdict(list)
-    for document, number in zip(documents, numbers, strict=True):
+    for document, number in zip(reports, numbers, strict=True):
         if document.published_at:
             times[number].append(document.published_at)
+    inherited = inherit(
+        {comment.id: str(comment.comment_of) for comment in comments},
+        {report.id: number for report, number in zip(reports, numbers, strict=True)},
+    )
+    numbers += [inherited.get(comment.id, ALONE) for comment in comments]
+    confidences += [float(number != ALONE) for number in numbers[len(reports) :]]
     assignments = (
         {
             "cluster": None if number == ALONE else number,
             "cluster_name": names.get(number),
             "confidence": round(confidence, 4),
         }
-        for number, confidence in zip(numbers, fitted.confidence_.tolist(), strict=True)
+        for number, confidence in zip(numbers, confidences, strict=True)
     )
     clusters = (
         {
@@ -167,7 +185,7 @@ def _export_of(documents: Sequence[NewDocument], fitted: Clusterer[Any]) -> Expo
         }
         for cluster in fitted.clusters_
     )
-    assigned = zip(documents, assignments, strict=True)
+    assigned = zip([*reports, *comments], assignments, strict=True)
     return Export(documents=assigned, groups=clusters, timezone=DEFAULT_TIMEZONE)
 
 

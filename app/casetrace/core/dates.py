@@ -7,11 +7,13 @@ dateutil refused 11, and dateparser refused 4, misread 3 and took a hundred time
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import StrEnum
 from typing import Any
 
 from dateutil import parser
+
+from casetrace.core.zones import named_zone, split_zone_name
 
 
 class Doubt(StrEnum):
@@ -19,6 +21,7 @@ class Doubt(StrEnum):
     NO_DAY = "has no day"
     RELATIVE = "is relative to a time that is not known"
     AMBIGUOUS = "does not show which number is the day and which the month"
+    UNKNOWN_ZONE = "has a zone whose name stands for several"
     UNREADABLE = "is not a usable time"
 
 
@@ -48,21 +51,28 @@ _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _FIRST_SHORT_YEAR = 1969  # as POSIX reads two digits
 
 # Python alone takes more: it reads a Unix time such as 1701011200000 as a day in 1701.
-_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])|\d{8}T")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?Z?)?")
 _USUAL = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _UNIX_SECONDS = re.compile(r"[1-9]\d{8}(\.\d+)?|1\d{9}(\.\d+)?")
 _UNIX_MILLISECONDS = re.compile(r"([3-9]\d{11}|1\d{12})(\.0+)?")
 _EXCEL_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")  # 1954 to 2091
+_LABEL = (
+    r"(?:(?:文章|信息|稿件)?[来來]源|SOURCE|作者|记者|(?:责任)?编辑"
+    r"|(?:浏览|阅读|点击)(?:次?数|量)?)"
+)
 _NOISE = re.compile(
-    r"^(发布|发表)(于|时间:)|来自.*|\(?(星期|周)[一二三四五六日天]\)?"
+    r"^(发布|发表|更新)?(于|(时间|日期) ?:)|^(PUBLISHED|POSTED|UPDATED)( ON)?:?"
+    # What a page has on the same line: before the date up to a space, and after it to the end.
+    rf"|^{_LABEL} ?: ?\S+|[|·/]? ?({_LABEL} ?:|来自|\bBY\b).*"
+    r"|\(?(星期|周)[一二三四五六日天]\)?"
     r"|\b(MON|TUES?|WED(NES)?|THU(RS?)?|FRI|SAT(UR)?|SUN)(DAY)?\b\.?|\bAT\b|\bOF\b|,"
     r"|(?<=\d)(ST|ND|RD|TH)\b"
 )
 _CLOCK = re.compile(
-    r"(?:(?<=\d)T|(?P<period>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?(?<!\d)(?P<hour>\d\d?)"
+    r"(?:(?<=\d)T|(?P<period>凌晨|早[上晨]?|清晨|上午|中午|下午|傍晚|晚[上间]?|夜[里间]?)\s*)?(?<!\d)(?P<hour>\d\d?)"
     r"(?::(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fraction>\d+))?)?"
-    r"|[时時点點](?:(?P<minute_zh>\d\d?)分?(?:(?P<second_zh>\d\d?)秒)?)?|(?=\s*[AP]\.?M\b))"
+    r"|[时時点點](?:(?P<minute_zh>\d\d?)分?(?:(?P<second_zh>\d\d?)秒)?)?[许許]?|(?=\s*[AP]\.?M\b))"
     r"(?:\s*(?P<half>[AP])\.?M\b\.?)?"
     r"(?:\s*(?P<utc>Z|UTC|GMT))?"
     r"(?:\s*(?P<sign>[+-])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>[0-5]\d))?(?:\s*\(.*\))?)?"
@@ -83,11 +93,14 @@ _DOUBTFUL = {
 _LONGEST = 100
 
 
-def read_date(text: str, order: Order | None = None) -> datetime | Doubt:
-    """The result has no zone unless the text names one. `order` settles an ambiguous date."""
+def read_date(text: str, order: Order | None = None, local: tzinfo = UTC) -> datetime | Doubt:
+    """The result has no zone unless the text names one.
+
+    `order` settles a date such as 03/04/2025, and `local` a zone's name such as CST.
+    """
     text = _plain(text)
     try:
-        found = _read_whole(text) or _read_parts(text, order)
+        found = _read_whole(text) or _read_with_zone_name(text, order, local)
     except (ValueError, OverflowError):
         return Doubt.UNREADABLE
     # In the first and the last year, a change of zone can overflow.
@@ -101,11 +114,18 @@ def possible_orders(text: str) -> set[Order]:
     text = _plain(text)
     if _ISO.match(text) or not _THREE_NUMBERS.search(text):
         return set()
-    return set(_days_by_order(_split_clock(text)[0]))
+    return set(_days_by_order(_split_clock(split_zone_name(text)[0])[0]))
 
 
 def is_time_of_day(text: str) -> bool:
     return bool(_CLOCK.fullmatch(_plain(text)))
+
+
+def with_clock(written: str, clock: str, order: Order | None) -> str | None:
+    """None unless it is a day alone, which a spreadsheet may write as its midnight."""
+    day = read_date(written, order)
+    is_bare = isinstance(day, datetime) and day.timetz() == time()
+    return f"{day:%Y-%m-%d} {clock}" if is_bare and is_time_of_day(clock) else None
 
 
 def _plain(text: str) -> str:
@@ -127,6 +147,15 @@ def _read_whole(text: str) -> datetime | None:
     if _EXCEL_SERIAL.fullmatch(text):
         return _EXCEL_DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
     return None
+
+
+def _read_with_zone_name(text: str, order: Order | None, local: tzinfo) -> datetime | Doubt:
+    text, name = split_zone_name(text)
+    moment = _read_parts(text, order)
+    if isinstance(moment, Doubt) or moment.tzinfo or not name:
+        return moment
+    zone = named_zone(name, local, moment)
+    return moment.replace(tzinfo=zone) if zone else Doubt.UNKNOWN_ZONE
 
 
 def _read_parts(text: str, order: Order | None) -> datetime | Doubt:
@@ -182,7 +211,8 @@ def _date(year: str, month: str, day: str) -> date:
 
 
 def _read_clock(clock: re.Match[str]) -> time:
-    hour, period = int(clock["hour"]), clock["period"]
+    hour, period = int(clock["hour"]), clock["period"] or ""
+    period = {"早": "早上", "清": "早上", "晚": "晚上", "夜": "晚上"}.get(period[:1], period)
     is_after_noon = clock["half"] == "P" or period in ("下午", "傍晚", "晚上")
     if period == "晚上" and (hour < 5 or hour == 12):
         raise ValueError("Midnight or the small hours, of either day")

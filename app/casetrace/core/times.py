@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from casetrace.core.dates import Doubt, Order, read_date
@@ -25,12 +25,13 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def read_time(text: str, timezone: str, order: Order | None = None) -> datetime | Doubt:
+def read_time(text: str, timezone: str | tzinfo, order: Order | None = None) -> datetime | Doubt:
     """In UTC. A time that names no zone is read in `timezone`."""
-    moment = read_date(text, order)
+    zone = ZoneInfo(timezone) if isinstance(timezone, str) else timezone
+    moment = read_date(text, order, zone)
     if isinstance(moment, Doubt):
         return moment
-    return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).astimezone(UTC)
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 
 def unusable_time(field: str, text: str, doubt: Doubt) -> Invalid:

@@ -3,7 +3,7 @@ from functools import cache
 from typing import Annotated, Any
 from zoneinfo import available_timezones
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from casetrace.core.schemas import Input, Output, ShortText, at_most
 from casetrace.core.times import DEFAULT_TIMEZONE
@@ -13,6 +13,16 @@ Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 _MOST_ALIASES = 10_000
 _timezones = cache(available_timezones)
+
+
+def _check_timezone(name: str) -> str:
+    # Some systems list `localtime`, which is another zone on each host.
+    if name == "localtime" or name not in _timezones():
+        raise ValueError("Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC")
+    return name
+
+
+Timezone = Annotated[ShortText, AfterValidator(_check_timezone)]
 
 
 class CorpusRead(Output):
@@ -36,7 +46,7 @@ class CorpusSettings(Input):
     answered_by = CorpusRead
 
     description: str | None = Field(default=None, max_length=10_000)
-    timezone: ShortText = Field(
+    timezone: Timezone = Field(
         default=DEFAULT_TIMEZONE, description="For times that are given with no zone."
     )
     stop_words: list[Word] = Field(
@@ -76,11 +86,3 @@ class CorpusSettings(Input):
         except ParameterError as error:
             raise ValueError(str(error).removeprefix("aliases: ").rstrip(".")) from None
         return aliases
-
-    @field_validator("timezone")
-    @classmethod
-    def _check_timezone(cls, name: str) -> str:
-        # Some systems list `localtime`, which is another zone on each host.
-        if name == "localtime" or name not in _timezones():
-            raise ValueError("Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC")
-        return name

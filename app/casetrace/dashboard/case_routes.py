@@ -10,6 +10,7 @@ from casetrace.cases.schemas import GrowingCase
 from casetrace.core.pagination import Page, page_of_list
 from casetrace.core.times import parse_window
 from casetrace.dashboard import documents, related, timeline
+from casetrace.dashboard.filters import Kind
 from casetrace.dashboard.growth import Growth, GrowthWindow
 from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
 from casetrace.dashboard.schemas import (
@@ -57,6 +58,7 @@ def list_case_documents(
     copies_of: Annotated[
         str | None, Query(description="A document's id: only it, its copies and its reposts.")
     ] = None,
+    kind: Kind = None,
     source: str | None = None,
     since: Since = None,
     until: Until = None,
@@ -70,6 +72,7 @@ def list_case_documents(
             page,
             window=parse_window(since, until, case.corpus.timezone),
             source=source,
+            kind=kind,
             copies_of=copies_of,
             sort=sort,
             descending=order == "desc",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, literal, select
+from sqlalchemy import ColumnElement, Text, cast, false, func, literal, select
 from sqlalchemy.orm import Session, selectinload
 
 from casetrace.cases.service import get_case_of, heir_of
@@ -13,9 +13,9 @@ from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.ordering import Ordering
-from casetrace.dashboard.schemas import CaseDocument, DocumentSort, SourceRead
+from casetrace.dashboard.schemas import CaseDocument, DocumentKind, DocumentSort, SourceRead
 from casetrace.documents.schemas import DocumentRead
-from casetrace.documents.service import within
+from casetrace.documents.service import IS_REPORT, within
 from casetrace.documents.tables import AssignmentState, Document
 from casetrace_models import fold
 
@@ -25,11 +25,11 @@ _ORIGINAL_FIRST = (
     Membership.published_at.asc().nulls_last(),
     Membership.document_key,
 )
+# A comment has no copy key, and stands for itself.
+_COPY_GROUP = func.coalesce(Membership.copy_key, cast(Membership.document_key, Text))
 _FOLDED = (
-    func.count().over(partition_by=Membership.copy_key).label("copies"),
-    func.row_number()
-    .over(partition_by=Membership.copy_key, order_by=_ORIGINAL_FIRST)
-    .label("rank"),
+    func.count().over(partition_by=_COPY_GROUP).label("copies"),
+    func.row_number().over(partition_by=_COPY_GROUP, order_by=_ORIGINAL_FIRST).label("rank"),
 )
 _UNFOLDED = (literal(1).label("copies"), literal(1).label("rank"))
 
@@ -45,8 +45,14 @@ def list_documents(
     source: str | None,
     case_id: str | None,
     assignment: AssignmentState | None,
+    kind: DocumentKind | None,
+    comment_of: str | None,
 ) -> Page[DocumentRead]:
     query = select(Document).where(*within(corpus, window))
+    if kind is not None:
+        query = query.where(IS_REPORT if kind == "report" else ~IS_REPORT)
+    if comment_of is not None:
+        query = query.where(Document.comment_of == comment_of)
     if ids:
         query = query.where(Document.id.in_(ids))
     if phrase:
@@ -77,21 +83,20 @@ def list_members(
     *,
     window: Window,
     source: str | None,
+    kind: DocumentKind | None,
     copies_of: str | None,
     sort: DocumentSort,
     descending: bool,
     collapse: bool,
 ) -> Page[CaseDocument]:
     members = select(Membership.document_key, Membership.published_at, Membership.confidence)
-    members = members.where(members_of(case, window))
+    members = members.where(members_of(case.key, window, kind))
     if collapse or source is not None:
         members = members.join(Membership.document)
     if source is not None:
         members = members.where(Document.source == source)
     if copies_of is not None:
-        copy_key = select(Membership.copy_key).join(Membership.document)
-        copy_key = copy_key.where(Document.corpus_key == case.corpus_key, Document.id == copies_of)
-        members = members.where(Membership.copy_key == copy_key.correlate(None).scalar_subquery())
+        members = members.where(_is_copy_of(session, case, copies_of))
     ranked = members.add_columns(*(_FOLDED if collapse else _UNFOLDED)).subquery()
 
     key = ranked.c.document_key
@@ -112,6 +117,16 @@ def list_members(
     return Page(items=items, next_cursor=cursor)
 
 
+def _is_copy_of(session: Session, case: Case, document_id: str) -> ColumnElement[bool]:
+    query = select(Membership).join(Membership.document)
+    query = query.where(Document.corpus_key == case.corpus_key, Document.id == document_id)
+    if (original := session.scalar(query)) is None:
+        return false()
+    if original.copy_key is None:
+        return Membership.document_key == original.document_key
+    return Membership.copy_key == original.copy_key
+
+
 def list_sources(
     session: Session, case: Case, page: PageRequest, window: Window
 ) -> Page[SourceRead]:
@@ -125,7 +140,7 @@ def list_sources(
             func.min(Membership.document_key).label("first_key"),
         )
         .join_from(Membership, Membership.document)
-        .where(members_of(case, window))
+        .where(members_of(case.key, window))
         .group_by(Document.source)
         .subquery()
     )

@@ -13,12 +13,13 @@ from casetrace.core.schemas import ElementRead
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.briefs import briefs_by_key
+from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.schemas import Explanation, NearReport, Reason, RunnerUp
 from casetrace.documents.service import for_library, get_document
 from casetrace.documents.tables import Document
 from casetrace_models import CaseIndex, Features, Profile, Signature, TermWeights
 
-_LONGEST_REPOST_CHAIN = 20
+_LONGEST_CHAIN = 20
 _NEAREST_SHOWN = 5
 _MOST_COMPARED = 300
 
@@ -67,15 +68,17 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
 
 
 def _speaker(session: Session, corpus: Corpus, document: Document) -> tuple[Document, Features]:
-    """The document, or the report that it reposts if it has no words of its own."""
+    """The document, or the report that it comments on, or reposts with no words of its own."""
     store = FeatureStore(corpus)
     own = _features(session, store, document)
     speaker, features = document, own
-    for _ in range(_LONGEST_REPOST_CHAIN):
-        if features.words:
+    for _ in range(_LONGEST_CHAIN):
+        if features.words and not speaker.comment_of:
             return speaker, features
-        reposted = select(Document).filter_by(corpus_key=corpus.key, id=speaker.repost_of)
-        if (original := session.scalar(reposted)) is None:
+        followed = select(Document).filter_by(
+            corpus_key=corpus.key, id=speaker.comment_of or speaker.repost_of
+        )
+        if (original := session.scalar(followed)) is None:
             break
         speaker, features = original, _features(session, store, original)
     return document, own
@@ -124,6 +127,8 @@ def _shared(
 
 
 def _reason(corpus: Corpus, member: Membership, *, is_repost: bool) -> Reason:
+    if member.is_comment:
+        return "comment"
     if member.move_key is not None:
         return "move"
     if member.merge_pinned:
@@ -169,7 +174,7 @@ def _nearest_reports(
 def _reports_to_compare(session: Session, case: Case, member: Membership) -> list[int]:
     """All of a small case. Of a large one, those published just before and after the document."""
     others = select(Membership.document_key).where(
-        Membership.case_key == case.key,
+        members_of(case.key),
         Membership.document_key != member.document_key,
         ~Membership.silent,
     )

@@ -1,7 +1,9 @@
 """Which cases, and which of a case's documents, a request asks for."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from fastapi import Query
 from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, or_, select
 from sqlalchemy.orm import Session
 
@@ -9,10 +11,12 @@ from casetrace.cases.describing import as_lines
 from casetrace.cases.tables import Case, CaseStatus, Membership
 from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
-from casetrace.dashboard.schemas import SearchScope
+from casetrace.dashboard.schemas import DocumentKind, SearchScope
 from casetrace.documents.service import in_window
 from casetrace.documents.tables import Document
 from casetrace_models import Lexicon, fold
+
+Kind = Annotated[DocumentKind | None, Query(description="Only reports, or only comments.")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +38,8 @@ class CaseFilter:
         if self.region.strip():
             places = lexicon.spellings(self.region, as_region=True)
             conditions.append(_has_line(Case.region_text, places))
-        if dated := in_window(Membership.published_at, self.window):
-            conditions.append(exists().where(Membership.case_key == Case.key, *dated))
+        if self.window != Window():
+            conditions.append(exists().where(members_of(Case.key, self.window)))
         if words := sorted(set(fold(self.words).split())):
             conditions.append(self._search(session, corpus, listed, words))
         return conditions
@@ -58,8 +62,16 @@ class CaseFilter:
         return in_summary | Case.key.in_(mentioning)
 
 
-def members_of(case: Case, window: Window) -> ColumnElement[bool]:
-    return and_(Membership.case_key == case.key, *in_window(Membership.published_at, window))
+def members_of(
+    case_key: int | SQLColumnExpression[int],
+    window: Window = Window(),  # noqa: B008 - it is frozen
+    kind: DocumentKind | None = "report",
+) -> ColumnElement[bool]:
+    """Its reports, unless `kind` asks for the comments or, as None, for both."""
+    conditions = in_window(Membership.published_at, window)
+    if kind is not None:
+        conditions.append(Membership.is_comment == (kind == "comment"))
+    return and_(Membership.case_key == case_key, *conditions)
 
 
 def _has_line(text: SQLColumnExpression[str], names: list[str]) -> ColumnElement[bool]:

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.schemas import CaseRead, GrowingCase
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.errors import Invalid
+from casetrace.dashboard.filters import members_of
 from casetrace.documents.service import newest_date
 
 _LONGEST_WINDOW = timedelta(days=2000)  # so a day given in seconds is refused, not misread
@@ -62,7 +63,7 @@ class Growth:
         start = self._one_back(middle)
         date = Membership.published_at
         change = select(func.coalesce(func.sum(case((date > middle, 1), else_=-1)), 0)).where(
-            Membership.case_key == Case.key, date > start, date <= self.end
+            members_of(Case.key), date > start, date <= self.end
         )
         return case((Case.last_published_at > start, change.scalar_subquery()), else_=0)
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import Page, PageRequest
 from casetrace.corpora.tables import Corpus
-from casetrace.dashboard.filters import CaseFilter
+from casetrace.dashboard.filters import CaseFilter, members_of
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.ordering import Ordering, as_of_first_page
 from casetrace.dashboard.schemas import CaseSort, ListedCase
@@ -60,7 +60,7 @@ def _sparklines(session: Session, case_keys: Sequence[int], parts: int) -> list[
     part = (_seconds(Membership.published_at) - first) * parts // (last - first + 1)
     dated = (
         select(Case.key, part.label("part"))
-        .join(Membership, Membership.case_key == Case.key)
+        .join(Membership, members_of(Case.key))
         .where(Case.key.in_(case_keys), Membership.published_at.is_not(None))
         .subquery()
     )

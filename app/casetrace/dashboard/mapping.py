@@ -68,11 +68,12 @@ def _sample(
 ) -> tuple[_Sampled, ...]:
     """One document of each case, and the rest in proportion."""
     in_a_case = Membership.case_key.in_(case_keys)
-    firsts = select(func.min(Membership.document_key)).where(in_a_case)
+    firsts = select(func.min(Membership.document_key)).where(in_a_case, ~Membership.is_comment)
     keys = list(session.scalars(firsts.group_by(Membership.case_key)))
     others = select(Membership.document_key).where(
         Membership.corpus_key == corpus.key,
         or_(in_a_case, Membership.case_key.is_(None)),
+        ~Membership.is_comment,
         Membership.document_key.not_in(keys),
     )
     keys += session.scalars(others.order_by(_SHUFFLED).limit(limit - len(keys)))

@@ -12,7 +12,7 @@ from casetrace.core.pagination import Page
 from casetrace.core.times import parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import documents, explanations, exporting, listing, mapping
-from casetrace.dashboard.filters import CaseFilter
+from casetrace.dashboard.filters import CaseFilter, Kind
 from casetrace.dashboard.growth import GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
@@ -133,6 +133,8 @@ def list_documents(
     source: str | None = None,
     case_id: Annotated[str | None, Query(description="A merged id stands for its heir.")] = None,
     assignment: AssignmentState | None = None,
+    kind: Kind = None,
+    comment_of: Annotated[str | None, Query(description="Only this document's comments.")] = None,
     since: Since = None,
     until: Until = None,
 ) -> Page[DocumentRead]:
@@ -150,4 +152,6 @@ def list_documents(
             source=source,
             case_id=case_id,
             assignment=assignment,
+            kind=kind,
+            comment_of=comment_of,
         )

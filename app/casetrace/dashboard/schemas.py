@@ -12,9 +12,12 @@ from casetrace_models import Conflict
 
 CaseSort = Literal["size", "growth", "latest"]
 SearchScope = Literal["auto", "summary", "documents"]
+DocumentKind = Literal["report", "comment"]
 DocumentSort = Literal["time", "confidence"]
 Interval = Literal["hour", "day"]
-Reason = Literal["run", "arrival", "repost", "move", "merge", "no_match", "no_words", "not_yet"]
+Reason = Literal[
+    "run", "arrival", "repost", "comment", "move", "merge", "no_match", "no_words", "not_yet"
+]
 
 
 class ListedCase(GrowingCase):
@@ -66,7 +69,7 @@ class IntervalRead(Output):
 class Timeline(Page[IntervalRead]):
     interval: Interval
     timezone: str
-    undated: int = Field(description="The case's documents with no date, which no interval counts.")
+    undated: int = Field(description="The case's reports with no date, which no interval counts.")
 
 
 class SourceRead(Output):
@@ -99,7 +102,8 @@ class Explanation(Output):
     reason: Reason = Field(description="What put it where it is.")
     correction_id: str | None = Field(description="Of the move or merge that pins it.")
     follows: str | None = Field(
-        description="For a repost with no words of its own, the report that is explained instead."
+        description="For a comment, or a repost with no words of its own, the report that is "
+        "explained instead."
     )
     shared_elements: list[ElementRead] = Field(description="With its case, the strongest first.")
     shared_words: list[str]
@@ -116,7 +120,7 @@ class MapCase(Output):
     id: str
     name: str
     label: str = Field(description="Its given name, or else its first keywords.")
-    size: int = Field(description="All of its documents, also those that are not on the map.")
+    size: int = Field(description="All of its reports, also those that are not on the map.")
     x: float
     y: float
 

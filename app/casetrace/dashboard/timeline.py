@@ -85,7 +85,7 @@ def read_timeline(
             *(Membership.document_key, Membership.published_at, Membership.copy_key),
             *(Membership.silent, Membership.confidence),
         )
-        .where(members_of(case, window))
+        .where(members_of(case.key, window))
         .where(Membership.published_at >= start if start else Membership.published_at.is_not(None))
         .order_by(Membership.published_at, Membership.document_key)
     )
@@ -96,9 +96,7 @@ def read_timeline(
 
     leaders = [bucket.leading_key() for bucket in buckets]
     briefs = briefs_by_key(session, [key for key in leaders if key is not None])
-    undated = select(func.count()).where(
-        Membership.case_key == case.key, Membership.published_at.is_(None)
-    )
+    undated = select(func.count()).where(members_of(case.key), Membership.published_at.is_(None))
     return Timeline(
         items=[
             IntervalRead(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Select, select
 
-from casetrace.cases.placement.arrivals import store_documents
+from casetrace.cases.placement.receiving import store_documents
 from casetrace.core.errors import CasetraceError, Conflict
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import create_corpus

@@ -1,8 +1,9 @@
 """Checks one incoming document and gives it its id, whether it came in a request or a file."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import Any, Protocol
 
 from pydantic import ValidationError
 
@@ -16,14 +17,28 @@ from casetrace.documents.schemas import DocumentWrite
 RAW_DATE_KEY = "published_at_raw"
 
 # Stored ids depend on this set, so it can never change.
-_IDENTIFYING_FIELDS = {"title", "text", "url", "source", "author", "published_at"}
+IDENTIFYING_FIELDS = ("title", "text", "url", "source", "author", "published_at")
 _TEXT_FIELDS = ("title", "text", "url", "source", "author", "repost_of", "label", "published_at")
 _MOST_BYTES_PER_CHARACTER = 6  # in JSON, as \u0001 takes
 
 
+class Origin(Protocol):
+    """The row of a file that a document was read from, where no user vouches for its id."""
+
+    @property
+    def id_column(self) -> str | None:
+        """The one that was guessed to hold the id. None if the id was made from the content."""
+
+    def content_ids(self) -> list[str]:
+        """That which its content gives now, and then those that it gave in earlier releases."""
+
+    def former_column_ids(self) -> list[str]:
+        """The values that an earlier release may have taken for its id."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class NewDocument:
-    """A document that is fit to store. The fields but `date_doubt` are columns of `Document`."""
+    """A document that is fit to store. The fields but the last two are columns of `Document`."""
 
     id: str
     title: str | None
@@ -33,10 +48,13 @@ class NewDocument:
     author: str | None
     published_at: datetime | None
     repost_of: str | None
+    comment_of: str | None
+    engagement: dict[str, int] | None
     label: str | None
     elements: list[Any]
     user_metadata: dict[str, Any]
     date_doubt: Doubt | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def warning(self) -> str | None:
@@ -50,11 +68,12 @@ class NewDocument:
 
 def admit(
     given: object,
-    timezone: str,
+    timezone: str | tzinfo,
     settings: Settings,
     *,
     date_order: Order | None = None,
     keep_unreadable_date: bool = False,
+    origin: Origin | None = None,
 ) -> NewDocument:
     """Raises `Invalid`, naming the field at fault. A date in doubt moves to the metadata."""
     try:
@@ -70,8 +89,9 @@ def admit(
     if isinstance(moment, Doubt):
         metadata, doubt, moment = metadata | {RAW_DATE_KEY: written}, moment, None
     _check_metadata(metadata, settings)
+    counts = document.engagement and document.engagement.model_dump(exclude_none=True)
     return NewDocument(
-        id=document.id or digest(document.model_dump(include=_IDENTIFYING_FIELDS))[:32],
+        id=document.id or content_id(vars(document)),
         title=document.title,
         text=document.text,
         url=document.url,
@@ -79,11 +99,18 @@ def admit(
         author=document.author,
         published_at=moment,
         repost_of=document.repost_of,
+        comment_of=document.comment_of,
+        engagement=counts or None,
         label=document.label,
         elements=[element.model_dump() for element in document.elements or []],
         user_metadata=metadata,
         date_doubt=doubt,
+        origin=origin,
     )
+
+
+def content_id(given: Mapping[str, Any]) -> str:
+    return digest({name: given.get(name) for name in IDENTIFYING_FIELDS})[:32]
 
 
 def check_count(count: int, settings: Settings) -> None:
@@ -103,10 +130,10 @@ def usable_id(given: object) -> str | None:
 
 
 def _check_texts(document: DocumentWrite, settings: Settings) -> None:
-    for field in _TEXT_FIELDS:
-        text = getattr(document, field)
+    for name in _TEXT_FIELDS:
+        text = getattr(document, name)
         if text and len(text) > settings.max_text_characters:
-            what = f"{field}: Has {len(text):,} characters"
+            what = f"{name}: Has {len(text):,} characters"
             raise LimitExceeded(what, settings.max_text_characters, "max_text_characters")
 
 

@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from casetrace.core.counts import read_count
 from casetrace.core.schemas import Failure, Input, KnownFields, Output, ShortText, Unchecked
 from casetrace.documents.tables import AssignmentState
 
@@ -43,6 +44,37 @@ class Element(Input):
     type: str = Field(min_length=1, max_length=64, examples=["person", "place", "organization"])
 
 
+def _require_count(value: object) -> int | None:
+    count = read_count(value)
+    if count is None and value is not None:
+        raise ValueError('Give a whole number from 0, a text such as "1.2万", or null')
+    return count
+
+
+_Count = Annotated[
+    int | None,
+    BeforeValidator(
+        _require_count, json_schema_input_type=Annotated[int, Field(ge=0)] | str | None
+    ),
+]
+
+
+class EngagementWrite(Input):
+    reposts: _Count = None
+    comments: _Count = None
+    likes: _Count = None
+    views: _Count = None
+
+
+class Engagement(Output):
+    """A count is null where it is not known."""
+
+    reposts: int | None = None
+    comments: int | None = None
+    likes: int | None = None
+    views: int | None = None
+
+
 class DocumentRead(Output):
     id: str
     title: str | None
@@ -52,6 +84,8 @@ class DocumentRead(Output):
     author: str | None
     published_at: datetime | None
     repost_of: str | None
+    comment_of: str | None
+    engagement: Annotated[Engagement, BeforeValidator(lambda counts: counts or {})]
     label: str | None
     elements: list[Element]
     metadata: dict[str, Any] = Field(validation_alias=AliasChoices("user_metadata", "metadata"))
@@ -65,7 +99,7 @@ class DocumentRead(Output):
 
 
 class DocumentWrite(Input):
-    """One report or post. It needs a title or a text."""
+    """One report, post or comment. It needs a title or a text."""
 
     answered_by = DocumentRead
 
@@ -81,6 +115,10 @@ class DocumentWrite(Input):
         " With no zone, it is read in the corpus's.",
     )
     repost_of: TextOrNumber | None = Field(default=None, description="The id of the original.")
+    comment_of: TextOrNumber | None = Field(
+        default=None, description="The id of the document that it comments on, and follows."
+    )
+    engagement: EngagementWrite | None = None
     label: TextOrNumber | None = Field(
         default=None, description="The true case. Used only for scoring."
     )
@@ -99,6 +137,11 @@ class DocumentWrite(Input):
         if re.search(r"[\x00-\x1f]", value):
             raise ValueError("Holds a line break or another control character. Remove it")
         return value
+
+    @field_validator("comment_of")
+    @classmethod
+    def _check_parent(cls, value: str | None) -> str | None:
+        return cls._check_id(value or None)
 
     @model_validator(mode="after")
     def _require_content(self) -> Self:

@@ -10,6 +10,8 @@ from casetrace.corpora.tables import Corpus
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.tables import Document
 
+IS_REPORT = Document.comment_of.is_(None)
+
 
 def get_document(session: Session, corpus: Corpus, document_id: str) -> Document:
     document = session.scalar(select(Document).filter_by(corpus_key=corpus.key, id=document_id))
@@ -42,7 +44,7 @@ def in_window(
 def newest_date(session: Session, corpus_key: int) -> datetime | None:
     """Of the reports that are not dated in the future."""
     newest = select(func.max(Document.published_at)).where(Document.corpus_key == corpus_key)
-    return session.scalar(newest.where(Document.published_at <= now()))
+    return session.scalar(newest.where(Document.published_at <= now(), IS_REPORT))
 
 
 def for_library(document: Document | NewDocument) -> casetrace_models.Document:

@@ -1,6 +1,7 @@
 """Writes a batch of documents, each in place of the one with its id."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 from sqlalchemy import insert, select
@@ -17,23 +18,29 @@ from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import converted
 from casetrace_models import fold
 
+GIVEN_COLUMNS = [field.name for field in fields(NewDocument)][:-2]
+
 
 class Stored(NamedTuple):
     created_ids: list[str]
     updated: int
-    edited: list[Document]  # those of the updated whose words, elements or date have changed
+    edited: list[Document]  # the updated whose words, elements, date or parent have changed
+
+
+def columns_of(document: NewDocument) -> dict[str, Any]:
+    return {name: getattr(document, name) for name in GIVEN_COLUMNS}
 
 
 def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
     """The slow part, to do before the write transaction. The last document of each id wins."""
     return {
-        document.id: {name: value for name, value in vars(document).items() if name != "date_doubt"}
+        document.id: columns_of(document)
         | {"search_text": converted(fold, f"{document.title or ''}\n{document.text or ''}")}
         for document in documents
     }
 
 
-def store_rows(session: Session, corpus: Corpus, rows: Rows) -> Stored:
+def store_rows(session: Session, corpus: Corpus, rows: Rows, import_key: int | None) -> Stored:
     """The caller holds the corpus's lock, and gives the new documents their memberships."""
     new, updated, edited = dict(rows), 0, []
     for stored in find_stored(session, corpus, list(rows)):
@@ -43,17 +50,12 @@ def store_rows(session: Session, corpus: Corpus, rows: Rows) -> Stored:
             edited.append(stored)
     if new:
         # On the connection, as the ORM would spend as long on each row as the database does.
-        statement = insert(Document).values(corpus_key=corpus.key, version=1, received_at=now())
+        statement = insert(Document).values(
+            corpus_key=corpus.key, version=1, received_at=now(), import_key=import_key
+        )
         session.connection().execute(statement, list(new.values()))
     corpus.document_count += len(new)
     return Stored(list(new), updated, edited)
-
-
-def count_changes(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
-    """The numbers that `store_rows` would create and update."""
-    found = find_stored(session, corpus, list(rows))
-    changes = [_differs(stored, rows[stored.id]) for stored in found]
-    return len(rows) - len(changes), sum(changes)
 
 
 def find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Document]:
@@ -62,22 +64,24 @@ def find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Do
         yield from session.scalars(query)
 
 
-def _differs(stored: Document, row: dict[str, Any]) -> bool:
-    return not all(_same(getattr(stored, name), row[name]) for name in row.keys() - {"search_text"})
+def differs(stored: object, row: dict[str, Any]) -> bool:
+    """`stored` is a `Document`, or a query's row with its `GIVEN_COLUMNS`."""
+    return not all(_same(getattr(stored, name), row[name]) for name in GIVEN_COLUMNS)
 
 
 def _replace(stored: Document, row: dict[str, Any]) -> bool:
-    if not _differs(stored, row):
+    if not differs(stored, row):
         return False
-    before = for_library(stored)
+    before = for_library(stored), stored.comment_of
     for name, value in row.items():
         setattr(stored, name, value)
     flag_modified(stored, "user_metadata")  # SQLAlchemy, too, takes true for 1
-    if for_library(stored) != before:
+    if (for_library(stored), stored.comment_of) != before:
         stored.version += 1
     return True
 
 
 def _same(old: object, new: object) -> bool:
-    # In Python, true equals 1.
-    return canonical_json(old) == canonical_json(new) if isinstance(new, dict) else old == new
+    if old != new or not isinstance(new, dict) or all(type(each) is str for each in new.values()):
+        return old == new
+    return canonical_json(old) == canonical_json(new)  # in Python, true equals 1

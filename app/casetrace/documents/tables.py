@@ -13,6 +13,7 @@ AssignmentState = Literal["assigned", "pinned", "none", "pending"]
 # By name, as the tables of cases are built on this one.
 _memberships = table("memberships", *map(column, ("document_key", "case_key", "assignment")))
 _cases = table("cases", column("key"), column("id", Text))
+_IS_COMMENT = column("comment_of").is_not(None)
 
 
 class Document(Table):
@@ -22,6 +23,9 @@ class Document(Table):
         Index(None, "corpus_key", "key"),
         Index(None, "corpus_key", "published_at"),
         Index(None, "repost_of", postgresql_using="hash"),  # which takes a value of any length
+        Index(
+            None, "corpus_key", "comment_of", sqlite_where=_IS_COMMENT, postgresql_where=_IS_COMMENT
+        ),
         NEVER_REUSE_KEYS,
     )
 
@@ -35,7 +39,10 @@ class Document(Table):
     author: Mapped[str | None]
     url: Mapped[str | None]
     repost_of: Mapped[str | None]
+    comment_of: Mapped[str | None]  # any other document is a report
+    engagement: Mapped[dict[str, Any] | None]  # only the counts that are known
     label: Mapped[str | None]
+    import_key: Mapped[int | None]  # of the import that created it
     # The long columns come last, as SQLite reads a row from its start.
     elements: Mapped[list[Any]]
     user_metadata: Mapped[dict[str, Any]]  # SQLAlchemy has taken the name `metadata`
@@ -54,6 +61,20 @@ class Document(Table):
         .where(_cases.c.key == _memberships.c.case_key, _memberships.c.document_key == key)
         .correlate_except(_cases, _memberships)
         .scalar_subquery()
+    )
+
+
+class FileId(Table):
+    """The id that a file gave a document that is stored under another. The latest file wins."""
+
+    __tablename__ = "file_ids"
+
+    corpus_key: Mapped[int] = mapped_column(
+        ForeignKey(Corpus.key, ondelete="CASCADE"), primary_key=True
+    )
+    file_id: Mapped[str] = mapped_column(primary_key=True)
+    document_key: Mapped[int] = mapped_column(
+        ForeignKey(Document.key, ondelete="CASCADE"), index=True
     )
 
 

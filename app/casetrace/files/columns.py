@@ -1,82 +1,289 @@
-"""Chooses the column for each field of a document."""
+"""Chooses the columns for each field of a document, by their names and by what they hold."""
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from casetrace.core.dates import is_time_of_day
+from casetrace.core.counts import COUNTS, read_count
+from casetrace.core.dates import Doubt, is_time_of_day, read_date
 from casetrace.core.errors import Invalid
-from casetrace.files.names import ColumnNames
+from casetrace.files.exports.layout import RESULT_COLUMNS
+from casetrace.files.ids import looks_rounded
+from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.rows import Row, Table, listed
+from casetrace.files.values import is_client, prose_in, text_at
 
 _DOMINANCE = 2.5  # times the prose of the next column
 _LEAST_PROSE = 4  # a row: two Chinese words, or four English ones
-_PROSE = re.compile(r"[\u3400-\u9fff]|(?<!\S)[^\W\d_]{2,}(?=[\s,.!?]|$)")
+_WEB_PAGE = re.compile(r"(?i)\s*<(!doctype|html)")
+_ID_NAME = re.compile(r"(?i:(\b|_)(id|key|uuid))$|[a-z]I[dD]$|[^\0-\x7f](?i:id)$|编号|編號")
+_LONG_ID = re.compile(r"(?i)\d{14,}|(?=.*\d)[\da-f-]{20,}")
+_ABOUT_SOMETHING_ELSE = re.compile(r"(?i)user|author|creator|parent|root|用户|作者|uid$")
+_NAME = re.compile(r"(?i)(name|昵称|姓名|账号|网名|用户名)$")
+_ABOUT_THE_CRAWL = re.compile(
+    r"(?i)crawl|scrap|fetch|download|collect|modif|insert|add_ts|now|爬|抓取|采集|入库|注册"
+)
 
 
 @dataclass
 class DocumentColumns:
-    by_field: dict[str, str]
-    """All but the id, which needs a look at the whole file."""
+    by_field: dict[str, list[str]]
+    """The best first, and none empty. All but the id, which needs a look at the whole file."""
     id_candidates: list[str]
-    time_of_day: str | None
+    time_of_day: str | None = None
     """A column that completes the date."""
-    warnings: list[str]
+    spare: dict[str, str] = field(default_factory=dict)
+    """For the id and the date, a column that looks as if it held them, though its name is new."""
+    warnings: list[str] = field(default_factory=list)
 
 
 def find_columns(table: Table, sample: Sequence[Row], names: ColumnNames) -> DocumentColumns:
-    candidates = names.candidates(table.columns)
-    for columns in candidates.values():
-        columns.sort(key=lambda column: not _texts(sample, column))
-    clocks = [column for column in candidates["published_at"] if _holds_clocks(sample, column)]
-    dates = [column for column in candidates["published_at"] if column not in clocks]
-    candidates["published_at"] = dates or clocks
-    id_candidates = candidates.pop("id")
-    by_field = {field: columns[0] for field, columns in candidates.items() if columns}
-    found = DocumentColumns(by_field, id_candidates, clocks[0] if dates and clocks else None, [])
-
-    has_title = "title" in by_field
-    # In JSON, a long value beside a title is as often the page's HTML.
-    if "text" in by_field or (has_title and (table.is_json or names.is_chosen("text"))):
-        return found
-    column = _dominant_text(table.columns, sample)
-    if column and column not in (*by_field.values(), *id_candidates):
-        by_field["text"] = column
-        found.warnings.append(
-            f"No column has a usual name for the text, so {column[:60]!r} was taken, which holds "
-            "the most. `columns` picks another."
-        )
-    elif not has_title:
-        example = json.dumps({"text": (column or table.columns[0])[:60]}, ensure_ascii=False)
-        raise Invalid(
-            "columns_not_found",
-            f"Cannot tell which column holds the text. There are: {listed(table.columns)}. "
-            f"Name it in `columns`, such as {example}.",
-        )
-    return found
+    return _Search(table, sample, names).run()
 
 
-def _texts(sample: Sequence[Row], column: str) -> list[str]:
-    values = (row.values.get(column) for row in sample)
-    return [str(value) for value in values if type(value) in (str, int, float) and value != ""]
-
-
-def _holds_clocks(sample: Sequence[Row], column: str) -> bool:
-    texts = _texts(sample, column)
-    return bool(texts) and all(map(is_time_of_day, texts))
-
-
-def _dominant_text(columns: Sequence[str], sample: Sequence[Row]) -> str | None:
-    prose = {
-        column: sum(len(_PROSE.findall(text[:2000])) for text in texts)
-        for column in columns
-        if (texts := _texts(sample, column))
-    }
+def dominant(prose: dict[str, int], rows: int) -> str | None:
+    """The column that has clearly more prose than any other."""
     if not prose:
         return None
     first, *others = sorted(prose, key=prose.__getitem__, reverse=True)
     if not others:
         return first if prose[first] else None
-    least = max(_DOMINANCE * prose[others[0]], _LEAST_PROSE * len(sample))
+    least = max(_DOMINANCE * prose[others[0]], _LEAST_PROSE * rows)
     return first if prose[first] >= least else None
+
+
+class _Search:
+    def __init__(self, table: Table, sample: Sequence[Row], names: ColumnNames) -> None:
+        self._table, self._sample, self._names = table, sample, names
+        self._texts_by_column: dict[str, list[str]] = {}
+        self._found = names.candidates(table.columns)
+        self._warnings: list[str] = []
+
+    def run(self) -> DocumentColumns:
+        found = self._found
+        for columns in found.values():
+            columns.sort(key=lambda column: not self._texts(column))
+        clock = self._find_dates()
+        if not self._table.is_export:
+            self._drop_misnamed()
+            self._find_text()
+            self._find_parent()
+            if hinted("page_id", found["id"]) and not self._names.is_chosen("url"):
+                found["url"] += hinted("page_url", self._table.columns)
+        spare = {} if self._table.is_export else self._find_spare(clock)
+        id_candidates = found.pop("id")
+        by_field = {name: columns for name, columns in found.items() if columns}
+        return DocumentColumns(by_field, id_candidates, clock, spare, self._warnings)
+
+    def _texts(self, column: str) -> list[str]:
+        """Its values in the sample, but for empty ones and structures."""
+        if column not in self._texts_by_column:
+            values = (text_at(row.values, column) for row in self._sample)
+            self._texts_by_column[column] = list(filter(None, values))
+        return self._texts_by_column[column]
+
+    def _mostly(self, column: str, is_such: Callable[[str], object], share: float = 0.5) -> bool:
+        texts = self._texts(column)
+        return bool(texts) and sum(bool(is_such(text)) for text in texts) >= share * len(texts)
+
+    def _prose(self, column: str) -> int:
+        return sum(map(prose_in, self._texts(column)))
+
+    def _unclaimed(self) -> list[str]:
+        """Not inside a column that is claimed, as `metadata.date` is."""
+        claimed = {column for columns in self._found.values() for column in columns}
+        claimed |= RESULT_COLUMNS
+        return [
+            column
+            for column in self._table.columns
+            if not {column, column.partition(".")[0]} & claimed and self._texts(column)
+        ]
+
+    def _find_dates(self) -> str | None:
+        columns = self._found["published_at"]
+        clocks = [column for column in columns if self._mostly(column, is_time_of_day, 1)]
+        dates = [column for column in columns if column not in clocks]
+        # A stable sort, so that a column with a doubtful date keeps its place.
+        dates.sort(key=lambda column: not self._mostly(column, _may_be_date))
+        self._found["published_at"] = dates or clocks
+        return clocks[0] if dates and clocks else None
+
+    def _drop_misnamed(self) -> None:
+        def keep(name: str, is_right: Callable[[str], bool]) -> None:
+            if not self._names.is_chosen(name):
+                self._found[name] = list(filter(is_right, self._found[name]))
+
+        keep("source", lambda column: not self._mostly(column, is_client, 0.4))
+        if hinted("microblog", self._table.columns):
+            for name in ("source", "url"):
+                keep(name, lambda column: not hinted("misleading", [column]))
+        for name in COUNTS:
+            keep(
+                name, lambda column: self._mostly(column, _is_count, 0.2) or self._is_empty(column)
+            )
+        for name in ("text", "title", "author", "source"):
+            keep(name, lambda column: bool(self._texts(column)) or self._is_empty(column))
+
+    def _is_empty(self, column: str) -> bool:
+        return not any(row.values.get(column) for row in self._sample)
+
+    def _find_text(self) -> None:
+        found = self._found
+        if self._names.is_chosen("text"):
+            return self._require_content()
+        named = found["text"]
+        lesser = [
+            column
+            for column in hinted("lesser_text", self._unclaimed())
+            if not self._mostly(column, _is_count, 0.9)
+        ]
+        if named and self._texts(named[0]):
+            # A scraper names its columns after a page's classes, and `text` may be a button's.
+            prose = {column: self._prose(column) for column in named}
+            if prose[named[0]] < 2 * len(self._sample) and (
+                best := dominant(prose, len(self._sample))
+            ):
+                named.sort(key=lambda column: column != best)
+            found["text"] = [*named, *(column for column in lesser if not _is_comment(column))]
+            return None
+        rivals = [column for column in self._may_be_text() if column not in lesser[1:]]
+        filled = filter(self._texts, self._table.columns)
+        prose = {column: self._prose(column) if column in rivals else 0 for column in filled}
+        best = dominant(prose, len(self._sample))
+        if best and best not in lesser and self._outweighs_title(best):
+            self._warnings.append(
+                f"No column has a usual name for the text, so {best[:60]!r} was taken, which holds "
+                "the most. `columns` picks another."
+            )
+            lesser.insert(0, best)
+        found["text"] = [*lesser, *named]
+        return self._require_content()
+
+    def _may_be_text(self) -> list[str]:
+        columns = self._unclaimed()
+        accounts = hinted("account", columns)
+        return [
+            column
+            for column in columns
+            if column not in accounts
+            and not _ID_NAME.search(column)
+            and not ("." in column and _ABOUT_SOMETHING_ELSE.search(column))
+            and not _NAME.search(column)
+            and not self._mostly(column, _WEB_PAGE.match)
+            and self._prose(column)
+        ]
+
+    def _outweighs_title(self, column: str) -> bool:
+        """Beside a title, a few words are more likely a category or tags."""
+        titles = [title for title in self._found["title"] if self._texts(title)]
+        others = [each for columns in self._found.values() for each in columns[:1]]
+        if not titles and not any(map(self._prose, others)):
+            return True
+        is_varied = 2 * len(set(self._texts(column))) > len(self._texts(column))
+        least = max(_LEAST_PROSE * len(self._texts(column)), *map(self._prose, titles), 0)
+        return is_varied and self._prose(column) >= least
+
+    def _require_content(self) -> None:
+        found, columns = self._found, self._table.columns
+        has_profiles = hinted("followers", columns) and hinted("lesser_text", found["text"][:1])
+        is_bare = not (found["title"] or found["published_at"] or self._names.is_chosen("text"))
+        if has_profiles and is_bare:
+            raise Invalid(
+                "columns_not_found",
+                f"The rows describe accounts, not posts. There are: {listed(columns)}. "
+                "If one holds a post's text, name it in `columns`.",
+            )
+        if found["text"] or found["title"]:
+            return
+        likely = [column for column in self._may_be_text() if not self._holds_names(column)]
+        suggestion = max(likely, key=self._prose, default="its name")
+        example = json.dumps({"text": suggestion[:60]}, ensure_ascii=False)
+        raise Invalid(
+            "columns_not_found",
+            f"Cannot tell which column holds the text. There are: {listed(columns)}. "
+            f"Name it in `columns`, such as {example}.",
+        )
+
+    def _holds_names(self, column: str) -> bool:
+        is_short = self._prose(column) < _LEAST_PROSE * len(self._texts(column))
+        return is_short or bool(_ABOUT_SOMETHING_ELSE.search(column))
+
+    def _find_parent(self) -> None:
+        """In a file of comments, the post's id is not the row's own but its parent's."""
+        found, columns = self._found, self._table.columns
+        text = found["text"][:1]
+        if self._names.is_chosen("comment_of") or found["comment_of"]:
+            return
+        comments = hinted("comment_text", columns)
+        if any(self._prose(column) for column in comments) and not hinted("comment_text", text):
+            return  # posts, each with a comment beside it
+        own = found["id"] if self._names.is_chosen("id") else hinted("comment_id", found["id"])
+        posts = [column for column in hinted("post_id", columns) if self._texts(column)]
+        posts = [column for column in posts if column not in own]
+        signs = hinted("comment_id", columns) + hinted("comment_text", text)
+        if not signs and not hinted("comment_sign", columns):
+            if not (posts and self._is_shared(posts[0], text)):
+                return
+            self._warnings.append(
+                f"Rows share their {posts[0][:60]!r}, so they were taken for comments on those "
+                'posts. With {"comment_of": null} in `columns` they are reports.'
+            )
+        found["comment_of"] = posts[:1] or hinted("parent_id", columns)[:1]
+        found["id"] = [column for column in dict.fromkeys(own + found["id"]) if column not in posts]
+
+    def _is_shared(self, post_id: str, text: list[str]) -> bool:
+        """By rows with ids and texts of their own, and no title."""
+        ids = self._texts(post_id)
+        own = [column for column in self._found["id"] if column.strip("_").lower() == "id"]
+        if not (own and text) or self._found["title"] or any(map(looks_rounded, ids)):
+            return False
+        pairs = {
+            (text_at(row.values, post_id), text_at(row.values, text[0])) for row in self._sample
+        }
+        return len(pairs) >= 1.5 * len(set(ids))
+
+    def _find_spare(self, clock: str | None) -> dict[str, str]:
+        unclaimed = [column for column in self._unclaimed() if column != clock]
+        own = [column for column in unclaimed if not _ABOUT_SOMETHING_ELSE.search(column)]
+        dates = [
+            column
+            for column in own
+            if not _ABOUT_THE_CRAWL.search(column) and self._mostly(column, _is_date)
+        ]
+        ids = [column for column in own if "." not in column and self._holds_ids(column)]
+        dates[:0] = filter(self._texts, self._found["published_at"][1:])
+        spare = {"published_at": dates, "id": [] if self._found["id"] else ids}
+        return {
+            name: columns[0]
+            for name, columns in spare.items()
+            if columns and not self._names.is_chosen(name)
+        }
+
+    def _holds_ids(self, column: str) -> bool:
+        texts = self._texts(column)
+        is_unique = len(set(texts)) >= 0.9 * len(self._sample)
+        return is_unique and bool(
+            _ID_NAME.search(column) or self._mostly(column, _LONG_ID.fullmatch)
+        )
+
+
+def _is_count(text: str) -> bool:
+    return read_count(text) is not None
+
+
+def _is_comment(column: str) -> bool:
+    return bool(hinted("comment_text", [column]))
+
+
+def _may_be_date(text: str) -> bool:
+    return read_date(text) is not Doubt.UNREADABLE
+
+
+def _is_date(text: str) -> bool:
+    """In a column of no known name, a short number is a count and not Excel's day."""
+    found = read_date(text)
+    is_number = text.replace(".", "", 1).isdecimal()
+    if is_number and not re.fullmatch(r"1[2-9]\d{8}(\d{3})?(\.\d+)?|20\d{6}(\d{6})?", text):
+        return False
+    return not isinstance(found, Doubt) or found is Doubt.AMBIGUOUS or "月" in text[:4]

@@ -1,5 +1,6 @@
 """A file's text."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -11,34 +12,52 @@ from casetrace.files.rows import invalid_file
 from casetrace.files.unpacking import CHUNK_BYTES, Source
 
 LONGEST_ROW = 2**25  # characters
+CUT = "\uffff"
+"""Stands for the half of a character that a file ends in. No text has this one."""
 
 _PLAUSIBLE = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
 # Up to the last ASCII mark, unless that byte is part of a UTF-16 surrogate pair.
 _WHOLE_CHARACTERS = re.compile(rb"(?s).*(?<![\xd8-\xdb])[\0-/]")
+_WINDOWS_EURO = b"\x80"  # in Chinese Windows's code page, but not in GBK or GB18030
+_ENDED_EARLY = ("unexpected end of data", "incomplete multibyte sequence", "truncated data")
 _ADVICE = "Save it as UTF-8, or give its `encoding`, such as gb18030 or utf-16-le."
+
+
+def _mend(error: UnicodeError) -> tuple[str, int]:
+    if isinstance(error, UnicodeDecodeError):
+        if error.encoding.startswith("gb") and error.object[error.start] == _WINDOWS_EURO[0]:
+            return "€", error.start + 1
+        if error.reason in _ENDED_EARLY:
+            return CUT, len(error.object)
+    raise error
+
+
+codecs.register_error("casetrace", _mend)
 
 
 class TextFile:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self.source = source
-        self.warnings: tuple[str, ...] = ()
+        self.warnings: dict[str, None] = {}
         if not encoding:
             guess = _guess_encoding(source)
             encoding = guess.encoding.replace("_", "-")
-            # UTF-8 with one bad byte can decode as a legacy encoding, but seldom as Chinese.
-            if not encoding.startswith("utf") and "Chinese" not in guess.languages:
-                self.warnings = (
+            if not _is_sure(guess):
+                self.warn(
                     f"The encoding was guessed to be {encoding}. "
-                    "If the text is garbled, give its `encoding`.",
+                    "If the text is garbled, give its `encoding`."
                 )
         check_encoding(encoding)
         self.encoding = encoding
+
+    def warn(self, text: str) -> None:
+        self.warnings[text] = None
 
     def lines(self, cut_at: int | None = None) -> Iterator[str]:
         """With their ends. A line that is longer than `cut_at` comes in pieces."""
         line, longest = 1, cut_at or LONGEST_ROW
         with self.source.open() as content:
-            text = io.TextIOWrapper(content, self.encoding, newline="")
+            text = io.TextIOWrapper(content, self.encoding, "casetrace", newline="")
             try:
                 piece = text.readline(longest).lstrip("\ufeff")
                 while piece:
@@ -66,6 +85,24 @@ class TextFile:
             raise invalid_file(f"{self.source.name} is not {self.encoding} text. {_ADVICE}")
         return text
 
+    def whole(self, what: str) -> str:
+        """For a format that has to be held in memory."""
+        text = take(self.lines(cut_at=CHUNK_BYTES), LONGEST_ROW)
+        if len(text) >= LONGEST_ROW:
+            detail = f"{self.source.name} is {what} of {LONGEST_ROW:,} characters or more."
+            raise Invalid("limit_exceeded", f"{detail} Split it, or save it as JSON Lines or CSV.")
+        return text
+
+
+def take(pieces: Iterator[str], least: int) -> str:
+    """The next pieces, until they have so many characters or end."""
+    taken = io.StringIO(newline="")
+    for piece in pieces:
+        least -= taken.write(piece)
+        if least <= 0:
+            break
+    return taken.getvalue()
+
 
 def check_encoding(encoding: str) -> None:
     try:
@@ -78,11 +115,27 @@ def check_encoding(encoding: str) -> None:
 def _guess_encoding(source: Source) -> CharsetMatch:
     sample = source.first_bytes(CHUNK_BYTES)
     # Half a character, or half a unit of UTF-16 or UTF-32, would rule out the right encoding.
-    if len(sample) == CHUNK_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
+    whole = _WHOLE_CHARACTERS.match(sample)
+    if whole and (len(sample) == CHUNK_BYTES or not whole[0].isascii()):
         sample = whole[0] + b" " * (-whole.end() % 4)
+    guess = _best_match(sample)
+    if not (guess and guess.encoding.startswith(("utf", "gb"))) and _WINDOWS_EURO in sample:
+        # @ is valid wherever that byte is: alone, and as the second half of a character.
+        chinese = _best_match(sample.replace(_WINDOWS_EURO, b"@"))
+        if chinese and chinese.encoding == "gb18030":
+            guess = chinese
+    if not guess:
+        raise invalid_file(f"{source.name} is not text in a usual encoding. {_ADVICE}")
+    return guess
+
+
+def _best_match(sample: bytes) -> CharsetMatch | None:
     # Posts are full of marks and emoji, which the library takes for signs of a wrong encoding:
     # hence the high threshold, and UTF-8 first wherever it is among the matches.
     matches = from_bytes(sample, cp_isolation=_PLAUSIBLE, threshold=2, preemptive_behaviour=False)
-    if not matches:
-        raise invalid_file(f"{source.name} is not text in a usual encoding. {_ADVICE}")
-    return min(matches, key=lambda match: match.encoding != "utf_8")
+    return min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+
+
+def _is_sure(guess: CharsetMatch) -> bool:
+    """UTF-8 with one bad byte can decode as a legacy encoding, but seldom as Chinese."""
+    return guess.encoding.startswith("utf") or "Chinese" in guess.languages

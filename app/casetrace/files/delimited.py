@@ -1,16 +1,18 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from casetrace.files.decoding import LONGEST_ROW, TextFile
+from casetrace.files.decoding import CUT, LONGEST_ROW, TextFile
 from casetrace.files.header import Header, Line, filled_sample, find_header
 from casetrace.files.names import ColumnNames
 
 _SEPARATORS = "\t,;|"
+_VALUE = re.compile(r"\d[-\d/.: T年月日+Z]*|https?://\S+")
 _ONE_COLUMN = "\x1f"  # a separator that texts do not hold
 # What a separator has to beat: commas in a single column of prose agree less than this.
 _ONE_COLUMN_AGREEMENT = 0.6
@@ -22,6 +24,8 @@ class Delimited:
     header: Header
     agreement: float
     """The share of the first rows that have as many cells as the header."""
+    has_values: bool = False
+    """Some column of those rows is all numbers, dates or addresses, as no part of prose is."""
 
 
 def find_layout(file: TextFile, names: ColumnNames) -> Delimited:
@@ -34,10 +38,13 @@ def find_layout(file: TextFile, names: ColumnNames) -> Delimited:
         if separator == _ONE_COLUMN:
             layouts.append(Delimited(separator, header, _ONE_COLUMN_AGREEMENT))
         elif width > 1:
-            fits = [
-                len(row.cells) == width for row in sample if row.number >= header.first_data_row
-            ]
-            layouts.append(Delimited(separator, header, sum(fits) / len(fits) if fits else 1))
+            rows = [row.trimmed for row in sample if row.number >= header.first_data_row]
+            regular = [cells for cells in rows if len(cells) == width]
+            has_values = len(regular) > 1 and any(
+                all(map(_VALUE.fullmatch, column)) for column in zip(*regular, strict=True)
+            )
+            agreement = len(regular) / len(rows) if rows else 1
+            layouts.append(Delimited(separator, header, agreement, has_values))
     return max(layouts, key=lambda layout: (layout.header.known_fields, layout.agreement))
 
 
@@ -57,22 +64,35 @@ def read_lines(file: TextFile, separator: str) -> Iterator[Line]:
     def start() -> Iterator[list[str]]:
         return csv.reader(take(), delimiter=separator, skipinitialspace=True, strict=True)
 
-    records = start()
+    records, width, is_open = start(), 0, False
     for number in count(1):
         taken.clear()
         try:
             cells = next(records)
         except StopIteration:
             return
-        except csv.Error:
+        except csv.Error as error:
             cells = None
+            is_open = "end of data" in str(error)
+        if taken[-1].endswith(CUT) or (
+            cells is None and is_open and _is_one_row(taken, width, separator)
+        ):
+            yield Line(number, [], is_cut=True)
+            return
         if cells is None or (separator == "\t" and _joins_whole_rows(taken, len(cells))):
             first, *others = taken
             put_back.extendleft(reversed(others))
             records = start()
             yield Line(number, first.rstrip("\r\n").split(separator), has_stray_quote=True)
         else:
+            width = max(width, len(cells))
             yield Line(number, cells)
+
+
+def _is_one_row(lines: list[str], width: int, separator: str) -> bool:
+    """Of lines from an open quote to the file's end: whether the rest of that cell is missing."""
+    has_more_rows = any(line.count(separator) >= width - 1 for line in lines[1:])
+    return not has_more_rows and not lines[-1].endswith(("\n", "\r")) and width > 1
 
 
 def _joins_whole_rows(lines: list[str], width: int) -> bool:

@@ -5,55 +5,105 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from casetrace.files.decoding import TextFile
+import filetype
+
+from casetrace.files.decoding import CUT, TextFile
 from casetrace.files.delimited import Delimited, find_layout, read_lines
+from casetrace.files.feeds import feed_table, is_feed
 from casetrace.files.grids import grid_table
+from casetrace.files.header import Line
 from casetrace.files.json_files import json_table
 from casetrace.files.names import ColumnNames
-from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table, invalid_file
+from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, Row, Skip, Table, not_data
 from casetrace.files.unpacking import Source
 from casetrace.files.workbooks import is_workbook, workbook_table
 
-_PLAIN_TEXT_SUFFIXES = ("", ".txt", ".text")
-_OTHER_FORMAT = re.compile(r"(?i)<(\?xml|!doctype|html|table)|%PDF-|\{\\rtf")
+PLAIN_TEXT_SUFFIXES = ("", ".txt", ".text")
+
+_KIND_BYTES = 8192
+_CONTROL_BYTE = re.compile(rb"[\0-\x08]")
+_KIND_NAMES = {
+    "doc": "a Word document (doc)",
+    "ppt": "a PowerPoint presentation (ppt)",
+    "pdf": "a PDF document",
+    "rtf": "an RTF document",
+}
+_WORKBOOK_KINDS = ("zip", "xlsx", "xls", "ods", "docx", "pptx")  # those the workbook's reader tells
+_PAGE = re.compile(r"(?i)<(!doctype html|html|head|body|table)[\s>]")
+_XML = re.compile(r"(?i)<(\?xml|!doctype)|<([\w:]+)[^<>]*>\s*<[\w:]+[^<>]*>\s*<")
+_LABELLED_LINE = re.compile(r"(?m)^(\w{2,20})[:：]")
 _LEAST_AGREEMENT = 0.8
 
 
 def open_table(
     source: Source, names: ColumnNames, encoding: str | None, sheet: str | None
 ) -> Table:
+    _refuse_other_kinds(source)
     if is_workbook(source):
         return workbook_table(source, names, sheet)
     file = TextFile(source, encoding)
-    table = _text_table(file, names)
-    return replace(table, warnings=file.warnings + table.warnings)
-
-
-def _text_table(file: TextFile, names: ColumnNames) -> Table:
-    source, opening = file.source, file.opening()
-    if _OTHER_FORMAT.match(opening):
-        detail = f"{source.name} is HTML, XML, PDF or RTF. Save it as xlsx, CSV or JSON Lines."
-        raise invalid_file(detail)
+    opening = file.opening()
+    if is_feed(opening):
+        return feed_table(file)
+    if _PAGE.match(opening):
+        raise not_data(source.name, "an HTML page")
+    if (xml := _XML.match(opening)) and (xml[1] or source.suffix not in PLAIN_TEXT_SUFFIXES):
+        raise not_data(source.name, "XML, but neither RSS nor Atom")
     if table := json_table(file, opening, names):
         return table
     layout = find_layout(file, names)
-    may_be_prose = names.kind == "documents" and source.suffix in _PLAIN_TEXT_SUFFIXES
+    may_be_prose = names.kind == "documents" and source.suffix in PLAIN_TEXT_SUFFIXES
     if may_be_prose and not names.is_chosen("text") and not _is_clearly_table(layout, names):
-        rows = partial(_text_rows, file)
-        return Table(format="text", encoding=file.encoding, columns=["text"], rows=rows)
-    lines = partial(read_lines, file, layout.separator)
-    return grid_table(lines, layout.header, "csv", file.encoding)
+        return _plain_text_table(file, opening, names)
+    lines = partial(_delimited_lines, file, layout.separator)
+    table = grid_table(lines, layout.header, names, "csv", file.warnings)
+    return replace(table, encoding=file.encoding, separator=layout.separator)
+
+
+def _refuse_other_kinds(source: Source) -> None:
+    start = source.first_bytes(_KIND_BYTES)
+    kind = filetype.guess(start) if start else None
+    if kind is None or kind.extension in _WORKBOOK_KINDS:
+        return
+    # A text can begin as such a file does, with BM or ID3.
+    if kind.extension in _KIND_NAMES or (_CONTROL_BYTE.search(start) and start[1:2] != b"\0"):
+        what = kind.mime.partition("/")[0].replace("application", "file")
+        name = _KIND_NAMES.get(kind.extension, f"a {kind.extension.upper()} {what}")
+        raise not_data(source.name, name)
 
 
 def _is_clearly_table(layout: Delimited, names: ColumnNames) -> bool:
     header = layout.header
     if len(header.columns) == 1:
         return header.first_data_row == 2 and names.names_content(header.columns)
-    if header.line and layout.separator == "\t" and layout.agreement >= _LEAST_AGREEMENT:
-        return True  # Excel saves "Unicode text" so
+    # Excel saves "Unicode text" with tabs.
+    is_regular = layout.has_values or (header.line and layout.separator == "\t")
+    if is_regular and layout.agreement >= _LEAST_AGREEMENT:
+        return True
     return header.known_fields > 1 or names.names_content(header.columns)
 
 
-def _text_rows(file: TextFile) -> Iterator[Row | Skip]:
-    for number, line in enumerate(map(str.strip, file.lines()), 1):
-        yield Row(number, {"text": line}) if line else Skip(number, EMPTY_ROW)
+def _delimited_lines(file: TextFile, separator: str) -> Iterator[Line]:
+    for line in read_lines(file, separator):
+        if line.is_cut:
+            file.warn(CUT_FILE)
+        yield line
+
+
+def _plain_text_table(file: TextFile, opening: str, names: ColumnNames) -> Table:
+    def rows() -> Iterator[Row | Skip]:
+        for number, line in enumerate(map(str.strip, file.lines()), 1):
+            if line.endswith(CUT):
+                file.warn(CUT_FILE)
+                yield Skip(number, CUT_ROW)
+            else:
+                yield Row(number, {"text": line}) if line else Skip(number, EMPTY_ROW)
+
+    if len(names.fields_in(_LABELLED_LINE.findall(opening))) > 2:
+        file.warn(
+            "Lines such as 发布时间：… look like the fields of posts, but each line is read as a "
+            "document. Have the crawler save CSV or JSON instead."
+        )
+    return Table(
+        format="text", encoding=file.encoding, columns=["text"], rows=rows, warnings=file.warnings
+    )

@@ -4,64 +4,97 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal
 
+from casetrace.files.alignment import Aligner
 from casetrace.files.exports.cells import restore_values, unguard_escapes, unguard_formula
-from casetrace.files.exports.layout import DOCUMENT_COLUMNS
-from casetrace.files.header import Header, Line
-from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table
+from casetrace.files.exports.layout import TELLING_COLUMNS
+from casetrace.files.header import Header, Line, later_header
+from casetrace.files.names import ColumnNames
+from casetrace.files.rows import CUT_ROW, EMPTY_ROW, Row, Skip, Table
 
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|[合总總][计計][:：]?")
 _NUMBER = re.compile(r"[-+\d.,E %]+")
+_STRAY_QUOTE = "A quote does not enclose a whole cell, and was read as text"
+_REALIGNED = (
+    "A row has other columns than the header, so its cells were matched by what they hold. "
+    "Those left over are in the metadata"
+)
 
 
 def grid_table(
     lines: Callable[[], Iterator[Line]],
     header: Header,
+    names: ColumnNames,
     file_format: Literal["csv", "workbook"],
-    encoding: str | None = None,
-    warnings: tuple[str, ...] = (),
+    warnings: dict[str, None],
 ) -> Table:
-    is_export = set(DOCUMENT_COLUMNS) <= set(header.columns)
-    header_row = header.line.number if header.line else None
-    header_cells = header.line.trimmed if header.line else None
+    is_export = set(TELLING_COLUMNS) <= set(header.columns)
     if header.line and not header.known_fields:
-        warnings += (
-            f"Row {header_row} was taken as the header, though it has no usual column name. "
-            "If it is data, put a header above it.",
-        )
+        warning = f"Row {header.line.number} was taken as the header, though it has no usual "
+        warnings[f"{warning}column name. If it is data, put a header above it."] = None
 
-    def read(line: Line) -> Row | Skip:
-        cells = line.trimmed
-        if not any(cells):
-            return Skip(line.number, EMPTY_ROW)
-        if line.number < header.first_data_row:
-            return Skip(line.number, "The row is above the table.")
-        if cells == header_cells:
-            return Skip(line.number, "The row repeats the header.")
-        if any(cells[len(header.columns) :]):
-            return Skip(
-                line.number,
-                f"The row has {len(cells)} cells, but the table has {len(header.columns)} columns. "
-                "Put quotes around a cell that holds the separator.",
-            )
-        if is_export:
-            cells = list(map(unguard_formula, line.cells)) if file_format == "csv" else line.cells
-        values = {column: cell for column, cell in zip(header.columns, cells, strict=False) if cell}
-        if is_export:
-            values = restore_values(values.items())
-            if file_format == "workbook":
-                values = {column: unguard_escapes(value) for column, value in values.items()}
-        elif _is_totals(*values.values()):
-            return Skip(line.number, "The row holds totals.")
-        return Row(line.number, values, line.has_stray_quote)
+    def rows() -> Iterator[Row | Skip]:
+        section = _Section(header, names)
+        for line in lines():
+            cells = line.trimmed
+            if header.line and line.number == header.line.number:
+                continue
+            if line.is_cut or not any(cells):
+                yield Skip(line.number, CUT_ROW if line.is_cut else EMPTY_ROW)
+            elif line.number < header.first_data_row:
+                yield Skip(line.number, "The row is above the table.")
+            elif cells == section.header_cells:
+                yield Skip(line.number, "The row repeats the header.")
+            elif is_export and not any(cells[len(header.columns) :]):
+                yield _exported_row(line, header, file_format)
+            elif section.aligner.fits(cells):
+                yield section.as_it_stands(line, cells)
+            elif other := later_header(line, names):
+                section = _Section(other, names)
+                yield Skip(line.number, "The row is another header, for the rows below it.")
+            else:
+                yield section.read_odd(line, cells)
 
     return Table(
         format=file_format,
-        encoding=encoding,
         columns=header.columns,
-        rows=lambda: (read(line) for line in lines() if line.number != header_row),
+        rows=rows,
         is_export=is_export,
         warnings=warnings,
     )
+
+
+class _Section:
+    """The rows under one header."""
+
+    def __init__(self, header: Header, names: ColumnNames) -> None:
+        self._columns, self.aligner = header.columns, Aligner(header, names)
+        self.header_cells = header.line.trimmed if header.line else None
+
+    def as_it_stands(self, line: Line, cells: list[str]) -> Row | Skip:
+        values = {column: cell for column, cell in zip(self._columns, cells, strict=False) if cell}
+        if _is_totals(*values.values()):
+            return Skip(line.number, "The row holds totals.")
+        return Row(line.number, values, _STRAY_QUOTE if line.has_stray_quote else None, line.cells)
+
+    def read_odd(self, line: Line, cells: list[str]) -> Row | Skip:
+        if values := self.aligner.realign(cells):
+            return Row(line.number, values, _REALIGNED)
+        width = len(self._columns)
+        if any(cells[width:]) or (len(cells) > width and self.aligner.contradicts(cells)):
+            return Skip(
+                line.number,
+                f"The row has {len(cells)} cells, but the table has {width} columns. Either the "
+                "header lacks a name, or a cell that holds the separator lacks quotes.",
+            )
+        return self.as_it_stands(line, cells)
+
+
+def _exported_row(line: Line, header: Header, file_format: str) -> Row:
+    cells = map(unguard_formula, line.cells) if file_format == "csv" else line.cells
+    values = restore_values(pair for pair in zip(header.columns, cells, strict=False) if pair[1])
+    if file_format == "workbook":
+        values = {column: unguard_escapes(value) for column, value in values.items()}
+    return Row(line.number, values, _STRAY_QUOTE if line.has_stray_quote else None)
 
 
 def _is_totals(first: str, *others: str) -> bool:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median_high
 from typing import NamedTuple
 
-from casetrace.files.names import ColumnNames
+from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.rows import SAMPLE_ROWS
 
 _ROWS_SEARCHED = 30
@@ -19,6 +19,7 @@ class Line(NamedTuple):
     number: int
     cells: list[str]
     has_stray_quote: bool = False
+    is_cut: bool = False
 
     @property
     def trimmed(self) -> list[str]:
@@ -60,13 +61,33 @@ def find_header(sample: Sequence[Line], names: ColumnNames) -> Header:
         )
         return (len(fields), "text" in fields, len(cells)) if plausible else (0, False, 0)
 
-    best = max(sample[:_ROWS_SEARCHED], key=strength)
+    searched = sample[:_ROWS_SEARCHED]
+    best = max(searched, key=strength)
+    # An earlier header with its own rows is not lost to a later one that names more.
+    for line, below in pairwise(searched[: searched.index(best)]):
+        if (
+            later_header(line, names)
+            and len(below.filled) > 1
+            and not names.fields_in(below.filled)
+        ):
+            best = line
+            break
     if known_fields := strength(best)[0]:
         return Header(best, best.number + 1, _column_names(best.trimmed), known_fields)
     if all(map(_looks_like_name, first_wide.filled)):
         return Header(first_wide, first_wide.number + 1, _column_names(first_wide.trimmed))
     widths = Counter(len(line.cells) for line in sample if line.number >= first_wide.number)
     return Header(None, first_wide.number, _column_names([""] * widths.most_common(1)[0][0]))
+
+
+def later_header(line: Line, names: ColumnNames) -> Header | None:
+    """Where files were joined, or a crawler went on in another layout."""
+    cells = line.filled
+    if all(map(_looks_like_name, cells)) and len(fields := names.fields_in(cells)) > 1:
+        has_text = names.names_content(cells) or hinted("lesser_text", cells)
+        if has_text and 3 * len(fields) >= min(len(cells), 9):
+            return Header(line, line.number + 1, _column_names(line.trimmed), len(fields))
+    return None
 
 
 def _looks_like_name(cell: str) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 # Excel shows a number of twelve digits or more so, and saves only what it shows.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+(1[1-9]|[2-9]\d)")
 _WHOLE_NUMBER = re.compile(r'(\d+)\.0+|="(\d+)"|\'(\d+)')
+LONG_ID = 12
+"""From so many characters on, an id is a platform's, and not a count that each file begins anew."""
 _FIRST_INEXACT_FLOAT = 2**53
 
 
@@ -15,6 +17,10 @@ def tidy_id(cell: str) -> str:
     """Without what a table adds to a number: the 7 of `7.0`, `="7"` and `'7`."""
     number = _WHOLE_NUMBER.fullmatch(cell)
     return "".join(number.groups("")) if number else cell
+
+
+def looks_rounded(value: str) -> bool:
+    return bool(_ROUNDED.fullmatch(value)) or tidy_id(value).endswith("000000")
 
 
 def float_as_text(number: float) -> str:
@@ -35,11 +41,16 @@ class IdCheck:
     def __init__(self) -> None:
         self._hashes = array("q")
         self._rounded: str | None = None
+        self._longest = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._hashes)
 
     def add(self, value: str | float, content: tuple[str, str]) -> None:
         text = float_as_text(value) if isinstance(value, float) else str(value)
         if self._rounded is None and _ROUNDED.fullmatch(text):
             self._rounded = text
+        self._longest = max(self._longest, len(text))
         self._hashes.extend((hash(text), hash(content)))
 
     def fault(self) -> str | None:
@@ -52,4 +63,14 @@ class IdCheck:
             )
         if self._rounded:
             return f"has numbers that a spreadsheet rounded, such as {self._rounded[:50]}"
+        return None
+
+    def claim(self, taken: dict[int, int]) -> str | None:
+        """Gives the fault if another file has these ids for other texts, and else adds them."""
+        if self._longest >= LONG_ID:
+            return None
+        own = dict(zip(self._hashes[::2], self._hashes[1::2], strict=True))
+        if any(taken.get(key, content) != content for key, content in own.items()):
+            return "has values that another file gives to other texts"
+        taken |= own
         return None

@@ -1,103 +1,231 @@
-"""JSON Lines, and JSON arrays."""
+"""Finds the records in JSON, however deep they are."""
 
-import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import Any, Literal
+from itertools import islice
+from typing import Any, NamedTuple
 
-import ijson
-
+from casetrace.core.errors import Invalid
 from casetrace.files.decoding import TextFile
-from casetrace.files.names import ColumnNames
-from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table, invalid_file, sample_of
-from casetrace.files.unpacking import CHUNK_BYTES
+from casetrace.files.exports.layout import TELLING_COLUMNS
+from casetrace.files.json_stream import (
+    ADVICE,
+    DECODER,
+    DEEPEST,
+    SCRIPT,
+    KeyPath,
+    Piece,
+    Stream,
+    line_pieces,
+)
+from casetrace.files.names import CONTENT_FIELDS, ColumnNames, hinted
+from casetrace.files.rows import (
+    EMPTY_ROW,
+    SAMPLE_ROWS,
+    Row,
+    Skip,
+    Table,
+    invalid_file,
+    not_data,
+    sample_of,
+)
+from casetrace.files.values import paths_in, plain_value, prose_in
 
-_LINES_SUFFIXES = (".jsonl", ".ndjson")
-_OBJECT = re.compile(r'\{\s*["}]')
-_ARRAY = re.compile(r'\[\s*(\{\s*["}]|\]\s*$)')
-_WRAPPER_KEYS = ("documents", "pairs", "items", "data", "records")
-_INDENTED_OBJECT = re.compile(r"\{[ \t]*[\r\n]")
-_ADVICE = 'Each row must be one JSON object, such as {"text": "…"}.'
+Record = dict[str, Any]
 
-# Python and pandas write NaN for a missing value.
-_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_LINES_SUFFIXES = (".jsonl", ".ndjson", ".jl")
+_OBJECT = re.compile(r"""\{\s*["}]|\{'[^']+':""")
+_OTHER_NOTATION = re.compile(r"(\[\s*\{\s*'|\[?\s*\{\s*)\w+'?\s*:\s*(['\"\d]|ObjectId)")
+_ARRAY = re.compile(r'\[[\s,\[]*(\{\s*["}]|\]\s*$)')
+_OPEN_FIRST_LINE = re.compile(r"[^\r\n]*[\[{][ \t]*[\r\n]|[^\r\n]*[\r\n]\s*[^\s{]")
+_BY_COLUMN = re.compile(r'\{\s*"[^"]+"\s*:\s*\{\s*"\d+"\s*:\s*[^\s{\[]')  # pandas's default
+_MOST_PIECES_SAMPLED = 50_000
+_MOST_PLACES = 1000
+_LEAST_PROSE = 8  # an object: less is a heading over the records
+_FIELDS_OF_A_RECORD = 4
+
+
+class _Place(NamedTuple):
+    """Where a file has objects that may be its records. The greatest is taken."""
+
+    is_chosen: bool
+    prose: float
+    path: KeyPath
+    text_key: str
+    keys: frozenset[str]
 
 
 def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None:
     """None if the file is not JSON."""
     suffix = file.source.suffix
-    is_named_json = suffix in (".json", *_LINES_SUFFIXES)
-    file_format: Literal["json", "jsonl"] = "json"
-    if _ARRAY.match(opening) or (suffix == ".json" and opening.startswith("[")):
-        rows = partial(_streamed_rows, file, "item")
-    elif suffix not in _LINES_SUFFIXES and (key := _wrapper_key(opening, names)):
-        rows = partial(_streamed_rows, file, f"{key}.item")
-    elif _INDENTED_OBJECT.match(opening):
-        rows = partial(_streamed_rows, file, "")
-    elif is_named_json or _OBJECT.match(opening):
-        file_format, rows = "jsonl", partial(_line_rows, file)
-    else:
+    if _OTHER_NOTATION.match(opening):
+        raise not_data(file.source.name, "in Python's or JavaScript's notation, which is not JSON")
+    is_object, is_named = _OBJECT.match(opening), suffix in (".json", *_LINES_SUFFIXES)
+    is_array = _ARRAY.match(opening) or (suffix == ".json" and opening.startswith("["))
+    if not (is_object or is_array or is_named or SCRIPT.match(opening)):
         return None
-    columns = list({key: None for row in sample_of(rows()) for key in row.values})
-    return Table(format=file_format, encoding=file.encoding, columns=columns, rows=rows)
+    is_lines = not (is_array or SCRIPT.match(opening)) and _has_an_object_a_line(file, opening)
+    pieces: Callable[[], Iterable[Piece]] = partial(line_pieces if is_lines else Stream, file)
+    if not is_lines and (by_column := _read_by_column(file, opening)):
+        pieces = by_column.copy
+    rows = _Records(file, pieces, names).rows
+    sample = [row.values for row in sample_of(rows())]
+    columns = paths_in(sample)
+    if len(sample) == 1 and _is_empty_answer(sample[0], names):
+        raise Invalid(f"no_{names.kind}", f"{file.source.name} holds no {names.kind}.")
+    return Table(
+        format="jsonl" if is_lines else "json",
+        encoding=file.encoding,
+        columns=columns,
+        rows=rows,
+        is_export=set(TELLING_COLUMNS) <= set(columns),
+        warnings=file.warnings,
+    )
 
 
-def _wrapper_key(opening: str, names: ColumnNames) -> str | None:
-    """The key of the rows in `{"total": 2, "data": […]}`. A row's own array is not meant."""
-    events: list[tuple[str, str, Any]] = []
-    with suppress(ijson.JSONError, ValueError, ArithmeticError):  # the opening ends anywhere
-        events.extend(ijson.parse(opening.encode(errors="replace")))
-    keys = [key for path, kind, key in events if kind == "map_key" and not path]
-    is_row = names.names_content(keys) and keys[0] not in _WRAPPER_KEYS
-    for (key, kind, _), (_, next_kind, _) in pairwise(events):
-        if kind != "start_array":
-            continue
-        if key == names.kind and next_kind in ("start_map", "end_array"):
-            return key
-        if key in _WRAPPER_KEYS and next_kind == "start_map" and not is_row:
-            return key
-    return None
+def _is_empty_answer(record: Record, names: ColumnNames) -> bool:
+    """Such as `{"status": "ok", "articles": []}`."""
+    has_prose = any(prose_in(str(value)) >= _LEAST_PROSE for value in record.values())
+    return [] in record.values() and not has_prose and not names.names_content(record)
 
 
-def _line_rows(file: TextFile) -> Iterator[Row | Skip]:
-    for number, line in enumerate(file.lines(), 1):
-        # Joined files keep their byte-order marks, and some crawlers end each line with a comma.
-        text = line.lstrip("\ufeff").rstrip().removesuffix(",")
+def _has_an_object_a_line(file: TextFile, opening: str) -> bool:
+    if re.match(r"\{[ \t]*[\r\n]", opening):
+        return False
+    if file.source.suffix in _LINES_SUFFIXES or opening.startswith("{'"):
+        return True
+    start = file.opening(2**20).rstrip()
+    return bool(re.search(r"[\r\n]", start)) and not _OPEN_FIRST_LINE.match(start)
+
+
+def _read_by_column(file: TextFile, opening: str) -> list[Piece]:
+    """The rows of a table that was saved as one object of columns. Any other file has none."""
+    if _BY_COLUMN.match(opening):
         try:
-            yield _row(number, _decode(text)) if text else Skip(number, EMPTY_ROW)
-        except json.JSONDecodeError as error:
-            yield Skip(number, f"{error.msg}, column {error.pos + 1}. {_ADVICE}")
+            table = DECODER.decode(file.whole("JSON by columns"))
         except (ValueError, RecursionError) as error:
-            yield Skip(number, f"{error}.")
+            raise invalid_file(f"{file.source.name} is not valid JSON: {error}.") from None
+    else:
+        first, *others = list(islice(Stream(file), 2)) or [Piece(())]
+        table = first.value if opening.startswith("{") and not others and not first.path else None
+        if not isinstance(table, dict) or len(table) < 2:
+            return []
+    columns = [list(each.values()) if isinstance(each, dict) else each for each in table.values()]
+    if not all(isinstance(each, list) and len(each) == len(columns[0]) for each in columns):
+        return []
+    if not _BY_COLUMN.match(opening) and not all(
+        isinstance(each, list) and len(each) > 1 and not isinstance(each[0], dict | list)
+        for each in table.values()
+    ):
+        return []
+    return [Piece((), dict(zip(table, row, strict=True))) for row in zip(*columns, strict=True)]
 
 
-def _streamed_rows(file: TextFile, prefix: str) -> Iterator[Row | Skip]:
-    number = 0
-    try:
-        items = ijson.items(_Utf8(file), prefix, multiple_values=True)
-        for number, item in enumerate(items, 1):
-            # ijson gives decimals; its own option for floats fails on long ids.
-            yield _row(number, _decode(json.dumps(item, default=float)))
-    except (ijson.JSONError, ValueError, ArithmeticError, RecursionError) as error:
-        cause = str(error).partition("\n")[0][:100].rstrip(".")
-        detail = f"{file.source.name} is not valid JSON at item {number + 1}: {cause}."
-        raise invalid_file(detail) from None
+class _Records:
+    """They are at the place with the most prose, and wherever else objects have the same keys."""
+
+    def __init__(
+        self, file: TextFile, pieces: Callable[[], Iterable[Piece]], names: ColumnNames
+    ) -> None:
+        self._file, self._pieces, self._names = file, pieces, names
+        nowhere = _Place(False, 0, (), "", frozenset())
+        self._place = max(self._places(), key=lambda place: place[:2], default=nowhere)
+
+    def rows(self) -> Iterator[Row | Skip]:
+        count = 0
+        for path, value, fault, line in self._pieces():
+            found = [] if fault else self._find(path, value, is_item=True)
+            if not found and (fault or self._leads_to_records(path)):
+                found = [None]
+            for record in found:
+                count += 1
+                if isinstance(record, dict):
+                    yield Row(line or count, record) if record else Skip(line or count, EMPTY_ROW)
+                else:
+                    yield Skip(line or count, fault or ADVICE)
+
+    def _places(self) -> Iterator[_Place]:
+        objects: dict[KeyPath, list[Record]] = {}
+        for piece in islice(self._pieces(), _MOST_PIECES_SAMPLED):
+            _gather(objects, piece.path, piece.value)
+            if len(objects.get((), ())) == SAMPLE_ROWS:
+                break
+        seen: set[KeyPath] = set()
+        while paths := [path for path in objects if path not in seen]:
+            for path in paths:
+                seen.add(path)
+                place, is_final = self._judge(path, objects[path])
+                yield place
+                for record in objects[path] if not is_final and len(path) < DEEPEST else ():
+                    for key, value in record.items():
+                        _gather(objects, (*path, key), value)
+
+    def _judge(self, path: KeyPath, records: Sequence[Record]) -> tuple[_Place, bool]:
+        """Also whether they are surely records, so that what they hold is no rival."""
+        texts: dict[str, set[str]] = {}
+        for record in records:
+            for key, value in record.items():
+                if isinstance(text := plain_value(value), str) and text:
+                    texts.setdefault(key, set()).add(text)
+        fields = {key: self._names.field_of(key) for key in texts}
+        named = [key for key in texts if fields[key] in CONTENT_FIELDS]
+        bodies = [key for key in named if fields[key] != "title" and not hinted("status", [key])]
+        named += hinted("lesser_text", texts)
+        prose = {key: sum(map(prose_in, texts[key])) for key in texts}
+        weighed = {key: (prose[key] + 1) * (2.5 if key in named else 1) for key in texts}
+        key = max(bodies or weighed, key=weighed.__getitem__, default="")
+        wanted = str(self._names.chosen.get("text"))
+        is_chosen = "." in wanted and f".{'.'.join((*path, key))}".endswith(f".{wanted}")
+        keys = frozenset(key for record in records for key in record)
+        is_final = (
+            bool(bodies)
+            or (len(records) > 1 and prose.get(key, 0) >= _LEAST_PROSE * len(records))
+            or (bool(named) and len(self._names.fields_in(keys)) >= _FIELDS_OF_A_RECORD)
+        )
+        # An object with a body beats any amount of prose around it, such as a feed's description.
+        weight = weighed.get(key, 0) * (100 if bodies else 1)
+        return _Place(is_chosen, weight, path, key, keys), is_final
+
+    def _leads_to_records(self, path: KeyPath) -> bool:
+        return self._place.path[: len(path)] == path
+
+    def _find(self, path: KeyPath, value: Any, *, is_item: bool = False) -> list[Any]:
+        """The records in a value. Where they should be, also what is none."""
+        place = self._place
+        if isinstance(value, list) and path:
+            return [each for item in value for each in self._find(path, item, is_item=True)]
+        if path == place.path:
+            return [value]
+        if not isinstance(value, dict) or len(path) > DEEPEST:
+            return []
+        if not self._leads_to_records(path):
+            if place.text_key in value and 2 * len(place.keys & value.keys()) >= len(place.keys):
+                return [value]
+            if is_item:
+                self._warn_of_text(path, value)
+        found = {key: self._find((*path, key), inner) for key, inner in value.items()}
+        records = [record for each in found.values() for record in each]
+        key = next((key for key in found if found[key]), "")
+        if len(records) == 1 and isinstance(records[0], dict) and isinstance(value[key], dict):
+            # It only wraps the record, as a search hit does its `_source`, and may have the id.
+            return [{name: value[name] for name in value if name != key} | records[0]]
+        return records
+
+    def _warn_of_text(self, path: KeyPath, record: Record) -> None:
+        for key, value in record.items():
+            is_text = isinstance(value, str) and self._names.field_of(key) in CONTENT_FIELDS
+            if is_text and prose_in(value) >= _LEAST_PROSE / 2 and len(self._file.warnings) < 10:
+                self._file.warn(
+                    f"The objects under {'.'.join(path)[:60]!r} have text too, but other keys than "
+                    "the records, and were not read. To read them, give the text's whole path in "
+                    "`columns`."
+                )
 
 
-def _row(number: int, value: Any) -> Row | Skip:
-    if not isinstance(value, dict):
-        return Skip(number, _ADVICE)
-    return Row(number, value) if value else Skip(number, EMPTY_ROW)
-
-
-class _Utf8:
-    """The text as ijson wants it."""
-
-    def __init__(self, file: TextFile) -> None:
-        self._pieces = file.lines(cut_at=CHUNK_BYTES // 16)
-
-    def read(self, size: int) -> bytes:
-        return next(self._pieces, "").encode() if size else b""
+def _gather(objects: dict[KeyPath, list[Record]], path: KeyPath, value: Any) -> None:
+    if path in objects or len(objects) < _MOST_PLACES:
+        items = value[:SAMPLE_ROWS] if isinstance(value, list) else [value]
+        if records := [item for item in items if isinstance(item, dict)]:
+            gathered = objects.setdefault(path, [])
+            gathered += records[: SAMPLE_ROWS - len(gathered)]

@@ -1,26 +1,34 @@
 """What the readers of documents and of pairs share: the walk over the rows, and its account."""
 
 import logging
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, LimitExceeded
 from casetrace.core.settings import Settings
 from casetrace.files.decoding import check_encoding
 from casetrace.files.formats import open_table
-from casetrace.files.names import ColumnNames, Kind
-from casetrace.files.rows import EMPTY_ROW, Row, Skip, sample_of
-from casetrace.files.unpacking import Source
+from casetrace.files.names import Chosen, ColumnNames, Kind
+from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table, listed, sample_of
+from casetrace.files.unpacking import Source, zip_members
 
 Item = TypeVar("Item")
+Warn = Callable[[str, str | None], None]
+"""Takes what is amiss with the row that is being read, and the value that shows it."""
 
 _PROBLEMS_KEPT = 1000
 _EMPTY_ROWS_KEPT = 100  # apart, so that they crowd out no real problem
+_WARNINGS_KEPT = 50
+_NOT_DATA = re.compile(
+    r"(?i)(^|/)(read_?me|licen[cs]e|requirements|说明|使用说明)[^/.]*(\.txt)?$"
+    r"|\.(md|py|ipynb|sh|bat|log|ini|cfg|toml|ya?ml|css)$"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +37,8 @@ logger = logging.getLogger(__name__)
 class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
-    columns: Mapping[str, str | int | None] = field(default_factory=dict)
-    """For a field, its column's name or position from 1, or None for no column."""
+    columns: Chosen = field(default_factory=dict)
+    """For a field, its column's name, path or position from 1, or None for no column."""
 
     def check(self, kind: Kind) -> None:
         """Refuses what is wrong whatever the file."""
@@ -39,7 +47,21 @@ class ReadOptions:
             check_encoding(self.encoding)
 
 
-class Reader(ABC, Generic[Item]):
+class TableReader(ABC, Generic[Item]):
+    """Reads one table: a file, or one of the files in a zip. Making one goes through it once."""
+
+    name: str
+    table: Table
+    columns: dict[str, str]
+    """The column of each field that has one."""
+    total_rows: int
+
+    @abstractmethod
+    def read(self, row: Row, warn: Warn) -> Item:
+        """Raises `Invalid` to skip the row."""
+
+
+class Reader(Generic[Item]):
     """Gives each row's item or `Skip`, lazily, and the same ones every time.
 
     Making a reader goes through the file once, so whatever makes the file as a whole unusable is
@@ -47,36 +69,59 @@ class Reader(ABC, Generic[Item]):
     tell of the rows that the latest iteration has given so far.
     """
 
-    columns: dict[str, str]
-    """The column of each field that has one."""
-    total_rows: int
-
     def __init__(
-        self, path: Path, name: str, settings: Settings, options: ReadOptions, names: ColumnNames
+        self,
+        path: Path,
+        name: str,
+        settings: Settings,
+        options: ReadOptions,
+        names: ColumnNames,
+        start: Callable[[str, Table, Sequence[Row]], TableReader[Item]],
     ) -> None:
-        source = Source(path, name, settings.max_upload_bytes)
-        source.check_whole()
-        self._table = open_table(source, names, options.encoding, options.sheet)
-        self._sample = sample_of(self._table.rows())
-        if not self._sample:
-            skips = (row for row in islice(self._table.rows(), 1000) if isinstance(row, Skip))
-            first = next((skip for skip in skips if skip.reason != EMPTY_ROW), None)
-            cause = f" Row {first.row}: {first.reason}" if first else ""
-            raise Invalid(f"no_{names.kind}", f"{name} holds no {names.kind}.{cause}")
-        self.format = self._table.format
-        self.encoding = self._table.encoding
-        self.column_names = self._table.columns
-        self._file_warnings = list(self._table.warnings)
+        """`start` takes a table's name, the table and its first rows."""
+
+        def open_source(source: Source) -> TableReader[Item]:
+            table = open_table(source, names, options.encoding, options.sheet)
+            if not (sample := sample_of(table.rows())):
+                raise _nothing_in(source.name, table, names.kind)
+            return start(source.name, table, sample)
+
+        self._file_warnings, self._survey_warnings = _Warnings("files"), _Warnings("rows")
+        source = Source.of_file(path, name, settings.max_upload_bytes)
+        source.unpacked_size()
+        members = zip_members(source, path)
+        self._is_zip = members is not None
+        if members is None:
+            self._tables = [open_source(source)]
+        else:
+            self._tables = self._open_members(members, open_source, name, names.kind)
+        for each in self._tables:
+            for warning in each.table.warnings:
+                self._file_warnings.add(warning, each.name if self._is_zip else None)
+
+        first = self._tables[0].table
+        self.format = "zip" if self._is_zip else first.format
+        self.encoding = first.encoding
+        self.total_rows = sum(each.total_rows for each in self._tables)
+        self.columns: dict[str, str] = {}
+        """The column of each field that has one. In a zip, that of the first file with one."""
+        for each in self._tables:
+            self.columns = each.columns | self.columns
+        self.column_names = list(
+            {column: None for each in self._tables for column in each.table.columns}
+        )
         self._start_account()
 
     def __iter__(self) -> Iterator[Item | Skip]:
         self._start_account()
-        for row in self._table.rows():
-            self.rows += 1
-            outcome = row if isinstance(row, Skip) else self._read_or_skip(row)
-            if isinstance(outcome, Skip):
-                self._count_skip(outcome)
-            yield outcome
+        for each in self._tables:
+            place = f"{each.name}, " if self._is_zip else ""
+            for row in each.table.rows():
+                self.rows += 1
+                outcome = row if isinstance(row, Skip) else self._read_or_skip(each, row, place)
+                if isinstance(outcome, Skip):
+                    self._count_skip(outcome, f"{each.name}: " if self._is_zip else "")
+                yield outcome
 
     @property
     def progress(self) -> float:
@@ -85,43 +130,61 @@ class Reader(ABC, Generic[Item]):
     @property
     def warnings(self) -> list[str]:
         """One for each kind of trouble, however many rows have it."""
-        warnings = self._file_warnings.copy()
-        for text, first in self._first_warned.items():
-            count = self._warned[text]
-            place = f"{count:,} rows, first {first}" if count > 1 else first
-            warnings.append(f"{text} ({place}).")
+        warnings = [*self._file_warnings, *self._survey_warnings, *self._row_warnings]
         if unlisted := self.skipped - len(self.problems):
             warnings.append(f"{unlisted:,} more rows were skipped than are listed.")
         return warnings
 
-    @abstractmethod
-    def _read(self, row: Row) -> Item:
-        """Raises `Invalid` to skip the row."""
+    def warn(self, text: str) -> None:
+        """Of the file as a whole."""
+        self._file_warnings.add(text, None)
 
-    def _warn(self, text: str, row: Row, value: str | None = None) -> None:
-        self._warned[text] += 1
-        if text not in self._first_warned:
-            example = "" if value is None else f": {value[:50]!r}"
-            self._first_warned[text] = f"row {row.number}{example}"
+    def _open_members(
+        self,
+        members: Sequence[Source],
+        open_source: Callable[[Source], TableReader[Item]],
+        name: str,
+        kind: Kind,
+    ) -> list[TableReader[Item]]:
+        tables, errors = [], []
+        for member in members:
+            try:
+                if _NOT_DATA.search(member.name):
+                    self._file_warnings.add("A file is no data, and was not read.", member.name)
+                else:
+                    tables.append(open_source(member))
+            except LimitExceeded:
+                raise
+            except Invalid as error:
+                errors.append(Invalid(error.code, f"In {name}, {member.name}: {error.detail}"))
+                cause = error.detail.replace(member.name, "It", 1)
+                self._file_warnings.add(f"A file was not read. {cause}", member.name)
+        if not tables:
+            held = listed(member.name for member in members) or "nothing"
+            raise errors[0] if errors else Invalid(f"no_{kind}", f"{name} holds only {held}.")
+        return tables
 
     def _start_account(self) -> None:
         self.rows = self.skipped = self._empty_rows = 0
         self.problems: list[Skip] = []
-        self._warned: Counter[str] = Counter()
-        self._first_warned: dict[str, str] = {}
+        self._row_warnings = _Warnings("rows")
 
-    def _read_or_skip(self, row: Row) -> Item | Skip:
-        if row.has_stray_quote:
-            self._warn("A quote does not enclose a whole cell, and was read as text", row)
+    def _read_or_skip(self, table: TableReader[Item], row: Row, place: str) -> Item | Skip:
+        def warn(text: str, value: str | None) -> None:
+            example = "" if value is None else f": {value[:50]!r}"
+            self._row_warnings.add(text, f"{place}row {row.number}{example}")
+
+        if row.warning:
+            warn(row.warning, None)
         try:
-            return self._read(row)
+            return table.read(row, warn)
         except Invalid as error:
             return Skip(row.number, error.detail)
         except Exception:  # one row must not cost the rest of the file
             logger.exception("Row %d of a file cannot be read, and is skipped.", row.number)
             return Skip(row.number, "The row cannot be read. The log has the cause.")
 
-    def _count_skip(self, skip: Skip) -> None:
+    def _count_skip(self, skip: Skip, place: str) -> None:
         self.skipped += 1
         if skip.reason == EMPTY_ROW:
             self._empty_rows += 1
@@ -129,4 +192,31 @@ class Reader(ABC, Generic[Item]):
         else:
             has_room = self.skipped - self._empty_rows <= _PROBLEMS_KEPT
         if has_room:
-            self.problems.append(skip)
+            self.problems.append(Skip(skip.row, place + skip.reason))
+
+
+class _Warnings:
+    """Each text once, with the number of rows or files that it is about, and the first of them."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit, self._counts = unit, Counter[str]()
+        self._first: dict[str, str | None] = {}
+
+    def add(self, text: str, place: str | None) -> None:
+        if text not in self._first and len(self._first) >= _WARNINGS_KEPT:
+            text = "There are more warnings than are listed"
+        self._counts[text] += 1
+        self._first.setdefault(text, place)
+
+    def __iter__(self) -> Iterator[str]:
+        for text, first in self._first.items():
+            count = self._counts[text]
+            place = f"{count:,} {self._unit}, first {first}" if count > 1 else first
+            yield f"{text.removesuffix('.')} ({place})." if first else text
+
+
+def _nothing_in(name: str, table: Table, kind: Kind) -> Invalid:
+    skips = (row for row in islice(table.rows(), 1000) if isinstance(row, Skip))
+    first = next((skip for skip in skips if skip.reason != EMPTY_ROW), None)
+    cause = f" Row {first.row}: {first.reason}" if first else ""
+    return Invalid(f"no_{kind}", f"{name} holds no {kind}.{cause}")

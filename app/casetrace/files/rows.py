@@ -1,13 +1,15 @@
 """What every format is turned into: numbered rows of values by column."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from casetrace.core.errors import Invalid
 
 EMPTY_ROW = "The row is empty."
+CUT_ROW = "The file ends in the middle of this row."
+CUT_FILE = "The file is cut off, as when a crawler is stopped. The whole records were read."
 SAMPLE_ROWS = 200
 """The header and the columns are found from this many filled rows."""
 
@@ -23,19 +25,23 @@ class Skip:
 class Row(NamedTuple):
     number: int
     values: dict[str, Any]
-    has_stray_quote: bool = False
+    warning: str | None = None
+    cells: Sequence[str] = ()  # as they stand in a CSV file or a sheet
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    format: Literal["csv", "workbook", "json", "jsonl", "text"]
-    encoding: str | None
+    format: Literal["csv", "workbook", "json", "jsonl", "feed", "text"]
+    encoding: str | None = None
     columns: list[str]
+    """In JSON also the paths into objects, such as `user.name`."""
     rows: Callable[[], Iterator[Row | Skip]]
     """Starts from the top at each call."""
     is_export: bool = False
-    """A spreadsheet that casetrace wrote, whose cells are exact."""
-    warnings: tuple[str, ...] = ()
+    """A file that casetrace wrote, whose values are exact."""
+    separator: str | None = None
+    warnings: dict[str, None] = field(default_factory=dict)
+    """An ordered set, which grows as the rows are gone through for the first time."""
 
     @property
     def is_json(self) -> bool:
@@ -48,6 +54,11 @@ def sample_of(rows: Iterable[Row | Skip]) -> list[Row]:
 
 def invalid_file(detail: str) -> Invalid:
     return Invalid("invalid_file", detail)
+
+
+def not_data(name: str, what: str) -> Invalid:
+    formats = "CSV, Excel, JSON, an RSS or Atom feed, plain text, or a zip of those"
+    return invalid_file(f"{name} is {what}. Give {formats}.")
 
 
 def listed(names: Iterable[str], most: int = 40) -> str:

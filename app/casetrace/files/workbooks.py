@@ -20,13 +20,17 @@ from casetrace.files.grids import grid_table
 from casetrace.files.header import Header, Line, filled_sample, find_header
 from casetrace.files.ids import float_as_text
 from casetrace.files.names import ColumnNames
-from casetrace.files.rows import Table, invalid_file, listed
-from casetrace.files.unpacking import CHUNK_BYTES, Source
+from casetrace.files.rows import Table, invalid_file, listed, not_data
+from casetrace.files.unpacking import CHUNK_BYTES, ZIP_MARK, Source
 
-_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\b(?>[^<>]*?\sr\s*=\s*["']([A-Z]{1,3})(\d{1,9}))[^<>]*+(?<!/)>"""
 )
+_OTHER_OFFICE_FILES = {
+    "word/document.xml": "a Word document (docx)",
+    "ppt/presentation.xml": "a PowerPoint presentation (pptx)",
+}
 _LONGEST_TAG = 1000
 _BYTES_PER_CELL = 32  # what calamine holds for each cell of a sheet's rectangle, filled or not
 
@@ -45,10 +49,11 @@ def workbook_table(source: Source, names: ColumnNames, wanted: str | None) -> Ta
             with CalamineWorkbook.from_filelike(copy) as workbook:
                 sheet, header = _choose_sheet(workbook, names, wanted)
                 others = [name for name in workbook.sheet_names if name != sheet.name]
-    warnings: tuple[str, ...] = ()
+    warnings: dict[str, None] = {}
     if others and not wanted and sheet.name != DOCUMENTS_SHEET:
-        warnings = (f"Read the sheet {sheet.name!r}, not {listed(others)}. `sheet` picks another.",)
-    return grid_table(partial(_read_lines, sheet), header, "workbook", warnings=warnings)
+        warning = f"Read the sheet {sheet.name!r}, not {listed(others)}. `sheet` picks another."
+        warnings[warning] = None
+    return grid_table(partial(_read_lines, sheet), header, names, "workbook", warnings)
 
 
 @contextmanager
@@ -76,6 +81,9 @@ def _check_unpacked_size(file: IO[bytes], source: Source) -> None:
     if not is_zipfile(file):
         return
     with ZipFile(file) as archive:
+        for part_name, what in _OTHER_OFFICE_FILES.items():
+            if part_name in archive.namelist():
+                raise not_data(source.name, what)
         source.check_size(sum(part.file_size for part in archive.infolist()), unpacked=True)
         # Reading a part through also proves that it is no larger than it says.
         for part in archive.infolist():

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from casetrace.db.tables import Rows
-from casetrace.files import Reader
 from casetrace.imports.loaders import Loader, open_loader
-from casetrace.imports.schemas import ImportResult, SkippedRow
+from casetrace.imports.results import ROWS_PREVIEWED, add_batch
+from casetrace.imports.schemas import ImportResult
 from casetrace.imports.service import get_import
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
@@ -18,9 +18,6 @@ from casetrace.jobs.child import ProgressWriter, succeed
 # On SQLite every other writer waits for a batch.
 _ROWS_PER_BATCH = 1000
 _CHARACTERS_PER_BATCH = 4_000_000
-_ROWS_PREVIEWED = 10
-_COLUMNS_LISTED = 1000
-_LONGEST_COLUMN_NAME = 200  # enough to choose it by
 
 
 def import_file(attempt: Attempt) -> None:
@@ -29,7 +26,7 @@ def import_file(attempt: Attempt) -> None:
     database = attempt.database
     ProgressWriter(attempt)("reading", 0)
     with database.read() as session:
-        job = get_import(session, attempt.job_id)
+        job = get_import(session, attempt.job_id)  # with its corpus, if it has one
     result = ImportResult.model_validate(job.result)
     loader = open_loader(attempt.settings, job)
     take = _check if job.dry_run else _store
@@ -42,7 +39,7 @@ def import_file(attempt: Attempt) -> None:
 def _store(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -> None:
     created_before = result.created
     with attempt.database.write() as session:
-        _count(result, loader.reader, *loader.store(session, rows))
+        add_batch(result, loader.reader, loader.store(session, rows))
         _record(attempt, session, "storing", loader.reader.progress, result)
     # At each doubling. Taking the destination for small, PostgreSQL scans it for every batch.
     if result.created.bit_length() > max(created_before, _ROWS_PER_BATCH).bit_length():
@@ -51,8 +48,8 @@ def _store(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -
 
 def _check(attempt: Attempt, loader: Loader, rows: Rows, result: ImportResult) -> None:
     with attempt.database.read() as session:
-        _count(result, loader.reader, *loader.count_changes(session, rows))
-    room = _ROWS_PREVIEWED - len(result.preview)
+        add_batch(result, loader.reader, loader.count_changes(session, rows))
+    room = ROWS_PREVIEWED - len(result.preview)
     shown = [loader.show(row) for row in islice(rows.values(), room)]
     with attempt.database.write() as session:
         _record(attempt, session, "checking", loader.reader.progress, result, shown)
@@ -87,28 +84,3 @@ def _in_batches(prepared: Iterable[Rows]) -> Iterator[Rows]:
             batch, count, characters = {}, 0, 0
     if count:
         yield batch
-
-
-def _count(result: ImportResult, reader: Reader[Any], created: int, updated: int) -> None:
-    """Adds a batch to the result."""
-    result.rows, result.skipped, result.total_rows = reader.rows, reader.skipped, reader.total_rows
-    result.created += created
-    result.updated += updated
-    result.unchanged = result.rows - result.skipped - result.created - result.updated
-    result.format, result.encoding = reader.format, reader.encoding
-    result.columns = {field: _shown_name(name) for field, name in reader.columns.items()}
-    result.column_names = [_shown_name(name) for name in reader.column_names[:_COLUMNS_LISTED]]
-    result.warnings = [_storable(warning) for warning in reader.warnings]
-    result.problems += (
-        SkippedRow(row=skip.row, reason=_storable(skip.reason))
-        for skip in reader.problems[len(result.problems) :]
-    )
-
-
-def _shown_name(column: str) -> str:
-    return _storable(column[:_LONGEST_COLUMN_NAME])
-
-
-def _storable(text: str) -> str:
-    """A key in a JSON file can hold half of a character."""
-    return text.encode(errors="replace").decode()

@@ -7,15 +7,16 @@ from typing import Any, Protocol, TypeVar
 
 from sqlalchemy.orm import Session
 
-from casetrace.cases.placement.arrivals import store_documents
+from casetrace.cases.placement.receiving import store_documents
 from casetrace.core.settings import Settings
-from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import Rows
 from casetrace.documents import storing as documents
 from casetrace.documents.file_reader import DocumentReader
-from casetrace.documents.schemas import DocumentRead
+from casetrace.documents.intake import NewDocument
 from casetrace.files import Reader, Skip
+from casetrace.imports.recognition import Batch, Recogniser
+from casetrace.imports.results import Counts, show_document
 from casetrace.imports.schemas import ImportForm, PairImportForm
 from casetrace.imports.service import uploaded_file
 from casetrace.imports.tables import Import
@@ -40,10 +41,10 @@ class Loader(Protocol):
     def prepare_from(self, position: int) -> Iterator[Rows]:
         """For each of the file's rows from there, what to store: one item or none."""
 
-    def store(self, session: Session, rows: Rows) -> tuple[int, int]:
-        """Locks the destination. Returns the numbers created and updated."""
+    def store(self, session: Session, rows: Rows) -> Counts:
+        """Locks the destination."""
 
-    def count_changes(self, session: Session, rows: Rows) -> tuple[int, int]:
+    def count_changes(self, session: Session, rows: Rows) -> Counts:
         """What `store` would return."""
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
@@ -59,30 +60,43 @@ class _DocumentLoader:
 
     def __init__(self, settings: Settings, job: Import) -> None:
         assert job.timezone
+        assert job.corpus
         path, options = uploaded_file(settings, job), ImportForm(**job.options).read_options()
         self.reader = DocumentReader(path, job.file_name, job.timezone, settings, options)
-        self._corpus_key = job.corpus_key
+        self._corpus_key, self._import_key = job.corpus.key, job.key
+        self._recogniser = Recogniser(job.corpus.key, has_others=job.corpus.document_count > 0)
+        self._documents: dict[str, NewDocument] = {}  # of the batch that is being gathered
 
     def prepare_from(self, position: int) -> Iterator[Rows]:
-        # Of rows with one id only the last is stored, or a second import would undo and redo it.
-        replaced = self.reader.find_replaced()
-        for at, outcome in islice(enumerate(self.reader), position, None):
-            if isinstance(outcome, Skip) or at in replaced:
-                yield {}
-            else:
-                yield documents.prepare_rows([outcome])
+        for document in islice(self.reader.last_of_each(), position, None):
+            if document:
+                self._documents[document.id] = document
+            yield documents.prepare_rows([document] if document else [])
 
-    def store(self, session: Session, rows: Rows) -> tuple[int, int]:
+    def store(self, session: Session, rows: Rows) -> Counts:
         corpus = _still_there(session.get(Corpus, self._corpus_key, with_for_update=True))
-        return store_documents(session, corpus, rows)
+        batch = self._sort(session, rows)
+        created, updated = store_documents(session, corpus, batch.rows, self._import_key)
+        self._recogniser.remember(session, batch)
+        return Counts(created, updated, batch.displaced)
 
-    def count_changes(self, session: Session, rows: Rows) -> tuple[int, int]:
-        corpus = _still_there(session.get(Corpus, self._corpus_key))
-        return documents.count_changes(session, corpus, rows)
+    def count_changes(self, session: Session, rows: Rows) -> Counts:
+        _still_there(session.get(Corpus, self._corpus_key))
+        batch = self._sort(session, rows)
+        return Counts(len(batch.rows) - batch.updated, batch.updated, batch.displaced)
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
-        document = DocumentRead.model_validate(row | {"received_at": now()})
-        return document.model_dump(mode="json", exclude={"received_at", "case_id", "assignment"})
+        return show_document(row)
+
+    def _sort(self, session: Session, rows: Rows) -> Batch:
+        documents, self._documents = self._documents, {}
+        batch = self._recogniser.sort(session, rows, documents)
+        if batch.has_unsure_parents:
+            self.reader.warn(
+                "Comments or reposts name ids that several earlier files used. They were linked to "
+                "the latest file's documents."
+            )
+        return batch
 
 
 class _PairLoader:
@@ -100,13 +114,13 @@ class _PairLoader:
         rows = ({} if isinstance(o, Skip) else pairs.prepare_rows([o], seen) for o in self.reader)
         return islice(rows, position, None)
 
-    def store(self, session: Session, rows: Rows) -> tuple[int, int]:
+    def store(self, session: Session, rows: Rows) -> Counts:
         pair_set = _still_there(session.get(PairSet, self._set_key, with_for_update=True))
-        return pairs.store_rows(session, pair_set, rows)
+        return Counts(*pairs.store_rows(session, pair_set, rows))
 
-    def count_changes(self, session: Session, rows: Rows) -> tuple[int, int]:
+    def count_changes(self, session: Session, rows: Rows) -> Counts:
         pair_set = _still_there(session.get(PairSet, self._set_key))
-        return pairs.count_changes(session, pair_set, rows)
+        return Counts(*pairs.count_changes(session, pair_set, rows))
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
         return PairRead.model_validate(row).model_dump()

@@ -2,17 +2,29 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Protocol
 
+from anyio import CapacityLimiter, to_process
 from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Invalid
 from casetrace.core.pagination import Page
+from casetrace.core.schemas import Failure
 from casetrace.corpora.service import get_corpus
 from casetrace.db.database import Database
 from casetrace.imports import service, starting
-from casetrace.imports.schemas import ImportForm, ImportRead, PairImportForm
+from casetrace.imports.results import preview_file
+from casetrace.imports.schemas import (
+    ImportForm,
+    ImportRead,
+    ImportResult,
+    PairImportForm,
+    PreviewForm,
+)
 from casetrace.imports.tables import Destination
 from casetrace.pairs.service import get_pair_set
+from casetrace.purges.routes import get_purge
+from casetrace.purges.schemas import PurgeRead
 from casetrace.web.dependencies import (
     AppDatabase,
     AppQueue,
@@ -22,7 +34,17 @@ from casetrace.web.dependencies import (
     Paging,
     PairSetName,
 )
-from casetrace.web.guards import CORPUS, NO_CORPUS, Owner, Turn, deletes, owner_of, reads, writes
+from casetrace.web.guards import (
+    ANY_CORPUS,
+    CORPUS,
+    NO_CORPUS,
+    Owner,
+    Turn,
+    deletes,
+    owner_of,
+    reads,
+    writes,
+)
 from casetrace.web.uploads import documented_form, receiving_upload
 from casetrace.web.waiting import Waiting
 
@@ -35,6 +57,7 @@ def _corpus_name(session: Session, import_id: str) -> str | None:
 
 
 _IMPORT = owner_of("import_id", _corpus_name)
+_PREVIEWS = CapacityLimiter(2)
 
 
 class _Finder(Protocol):
@@ -90,7 +113,7 @@ Starter = Annotated[_Starter, Depends()]
     openapi_extra=documented_form(ImportForm),
 )
 async def import_documents(name: CorpusName, starter: Starter) -> ImportRead:
-    """Queue the import of a CSV, Excel, JSON or plain text file. Most need no options."""
+    """Queue the import of a CSV, Excel, JSON, feed, text or zip file. Most need no options."""
     return await starter.start(CORPUS, get_corpus, name, ImportForm)
 
 
@@ -119,6 +142,27 @@ def list_pair_imports(name: PairSetName, page: Paging, database: AppDatabase) ->
         return service.list_imports(session, get_pair_set(session, name), page)
 
 
+@router.post(
+    "/imports/preview",
+    dependencies=writes(ANY_CORPUS, whole_turn=False),
+    openapi_extra=documented_form(PreviewForm),
+)
+async def preview_import(request: Request, settings: AppSettings) -> ImportResult:
+    """What a dry run would give in an empty corpus. It needs no corpus and no worker."""
+    async with receiving_upload(request, settings, PreviewForm.model_fields) as upload:
+        form = PreviewForm.from_fields(upload.fields)
+        form.read_options().check("documents")
+        # In another process, so that reading a large file slows no other request.
+        found = await to_process.run_sync(
+            partial(preview_file, settings, upload.path, upload.name, form),
+            cancellable=True,
+            limiter=_PREVIEWS,
+        )
+    if isinstance(found, Failure):
+        raise Invalid(found.code, found.detail)
+    return found
+
+
 @router.get("/imports/{import_id}", dependencies=reads(_IMPORT))
 async def get_import(import_id: str, waiter: Waiting, database: AppDatabase) -> ImportRead:
     await waiter.until_finished(import_id)
@@ -129,6 +173,27 @@ async def get_import(import_id: str, waiter: Waiting, database: AppDatabase) -> 
 def cancel_import(import_id: str, settings: AppSettings, database: AppDatabase) -> ImportRead:
     """What it has stored stays, as `result` says. One that has succeeded or failed is a 409."""
     return service.cancel_import(settings, database, import_id)
+
+
+@router.delete(
+    "/imports/{import_id}/documents",
+    dependencies=deletes(_IMPORT, whole_turn=False),
+    status_code=status.HTTP_202_ACCEPTED,
+)
+async def take_back_import(
+    import_id: str,
+    waiter: Waiting,
+    request: Request,
+    response: Response,
+    settings: AppSettings,
+    database: AppDatabase,
+    queue: AppQueue,
+) -> PurgeRead:
+    """Queue a purge of the documents that it created. Those that it replaced stay as they are."""
+    start = partial(starting.take_back, settings, database, queue, import_id)
+    purge_id = await Turn(_IMPORT).run(request, start)
+    response.headers["Location"] = f"/v1/purges/{purge_id}"
+    return await get_purge(purge_id, waiter, database)
 
 
 def _read_import(database: Database, import_id: str) -> ImportRead:

@@ -11,6 +11,8 @@ from pydantic import (
 
 from casetrace.core.errors import Invalid
 from casetrace.core.schemas import Input, Output, describe_errors
+from casetrace.core.times import DEFAULT_TIMEZONE
+from casetrace.corpora.schemas import Timezone
 from casetrace.files import ReadOptions
 from casetrace.jobs.schemas import JobRead
 from casetrace.pairs.tables import Split
@@ -18,16 +20,16 @@ from casetrace.pairs.tables import Split
 _COLUMNS = TypeAdapter(dict[str, str | int | None])
 
 
-class ImportForm(Input):
+class ReadForm(Input):
     model_config = ConfigDict(strict=False)  # a form holds only text
 
     encoding: str | None = Field(default=None, description="Left out, it is found.")
     sheet: str | None = Field(default=None, description="A workbook's sheet: name or number.")
     columns: str | None = Field(
         default=None,
-        description="JSON: for a field, its column's name or position from 1, or null for none.",
+        description="JSON: for a field, its column's name, dotted path or position from 1, "
+        "or null for none.",
     )
-    dry_run: bool = Field(default=False, description="Show what would be stored; store nothing.")
 
     @classmethod
     def from_fields(cls, fields: dict[str, str]) -> Self:
@@ -46,6 +48,14 @@ class ImportForm(Input):
                 'field, such as {"text": "body", "id": 2}.',
             ) from None
         return ReadOptions(encoding=self.encoding, sheet=self.sheet, columns=columns)
+
+
+class PreviewForm(ReadForm):
+    timezone: Timezone = Field(default=DEFAULT_TIMEZONE, description="For times that name no zone.")
+
+
+class ImportForm(ReadForm):
+    dry_run: bool = Field(default=False, description="Show what would be stored; store nothing.")
 
 
 class PairImportForm(ImportForm):
@@ -67,8 +77,13 @@ class ImportResult(Output):
     updated: int = 0
     unchanged: int = 0
     skipped: int = 0
+    displaced: int = Field(
+        default=0, description="Rows that were given other ids, as theirs are other reports'."
+    )
     total_rows: int | None = Field(default=None, description="In the whole file.")
-    format: str | None = Field(default=None, examples=["csv", "workbook", "json", "jsonl", "text"])
+    format: str | None = Field(
+        default=None, examples=["csv", "workbook", "json", "jsonl", "feed", "text", "zip"]
+    )
     encoding: str | None = None
     columns: dict[str, str] = Field(default={}, description="The column of each field.")
     column_names: list[str] = Field(default=[], description="All of the file's columns.")

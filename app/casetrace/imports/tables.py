@@ -27,6 +27,7 @@ class Import(Job):
     dry_run: Mapped[bool]
     options: Mapped[dict[str, Any]]  # the form's other fields
     timezone: Mapped[str | None]  # the corpus's at the request, so every attempt reads dates alike
+    marks_documents: Mapped[bool] = mapped_column(default=True)  # with its key, as 0.1.0 did not
     # Written with each batch. Its `rows` is where the next attempt goes on.
     result: Mapped[dict[str, Any]] = mapped_column(default=dict)
 

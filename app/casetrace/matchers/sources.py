@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 import casetrace_models
 from casetrace.core.errors import Conflict, Invalid
 from casetrace.corpora.tables import Corpus
-from casetrace.documents.service import for_library
+from casetrace.documents.service import IS_REPORT, for_library
 from casetrace.documents.tables import Document, UnreadableDocument
 from casetrace.pairs.tables import SPLITS, Pair, PairSet, Split
 from casetrace.runs.tables import Assignment, Cluster, Run
@@ -55,13 +55,13 @@ def read_pairs(session: Session, names: Sequence[str]) -> dict[Split, list[caset
 
 
 def read_cases(session: Session, run_id: str) -> tuple[list[casetrace_models.Document], list[int]]:
-    """A run's documents and their clusters. One rewritten since may belong elsewhere by now."""
+    """A run's reports and their clusters. One rewritten since may belong elsewhere by now."""
     query = (
         select(Document, Assignment.cluster)
         .join(Assignment, Assignment.document_key == Document.key)
         .join(Run, Run.key == Assignment.run_key)
         .where(Run.id == run_id, Assignment.document_version == Document.version)
-        .where(Document.key.not_in(select(UnreadableDocument.document_key)))
+        .where(IS_REPORT, Document.key.not_in(select(UnreadableDocument.document_key)))
         .order_by(Assignment.document_key)
     )
     documents, clusters = [], []

@@ -1,13 +1,16 @@
 """Turns a file's rows into labelled pairs of texts."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from casetrace.core.errors import Invalid
 from casetrace.core.settings import Settings
 from casetrace.files.names import ColumnNames
-from casetrace.files.reader import Reader, ReadOptions
-from casetrace.files.rows import Row, listed
+from casetrace.files.reader import Reader, ReadOptions, TableReader, Warn
+from casetrace.files.rows import Row, Table, listed
+from casetrace.files.values import text_at, value_at
 from casetrace.pairs.intake import admit
 from casetrace.pairs.schemas import PairWrite
 from casetrace.pairs.tables import Split
@@ -41,9 +44,22 @@ class PairReader(Reader[PairWrite]):
     ) -> None:
         options = options or ReadOptions()
         names = ColumnNames("pairs", options.columns)
-        super().__init__(path, name, settings, options, names)
-        self._settings = settings
-        candidates = names.candidates(self._table.columns)
+        start = partial(_PairTable, names=names, settings=settings, split=split)
+        super().__init__(path, name, settings, options, names, start)
+
+
+class _PairTable(TableReader[PairWrite]):
+    def __init__(
+        self,
+        name: str,
+        table: Table,
+        sample: Sequence[Row],
+        names: ColumnNames,
+        settings: Settings,
+        split: Split | None,
+    ) -> None:
+        self.name, self.table, self._sample, self._settings = name, table, sample, settings
+        candidates = names.candidates(self.table.columns)
         self.columns = {field: columns[0] for field, columns in candidates.items() if columns}
         if not all(field in self.columns for field in _NEEDED):
             self._find_by_position()
@@ -51,13 +67,13 @@ class PairReader(Reader[PairWrite]):
         late_key = None if names.is_chosen("split") else "split"
         self._split_column = self.columns.get("split", late_key)
         self._split = split or self._split_in(name)
-        self.total_rows = sum(1 for _ in self._table.rows())
+        self.total_rows = sum(1 for _ in self.table.rows())
 
     def _find_by_position(self) -> None:
         """Two texts and a label, first or last, perhaps after an index: BQ's and ATEC's forms."""
         columns = [
             column
-            for column in self._table.columns
+            for column in self.table.columns
             if column != self.columns.get("split")
             and any(column in row.values for row in self._sample)
         ]
@@ -73,7 +89,7 @@ class PairReader(Reader[PairWrite]):
         raise Invalid(
             "columns_not_found",
             "Cannot tell which columns hold the two texts and the label of 0 or 1. There are: "
-            f"{listed(self._table.columns)}. Give their names or positions in `columns`, such as "
+            f"{listed(self.table.columns)}. Give their names or positions in `columns`, such as "
             '{"text_a": 1, "text_b": 2, "label": 3}.',
         )
 
@@ -84,20 +100,23 @@ class PairReader(Reader[PairWrite]):
         named = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
         split = named.pop() if len(named) == 1 and "split" not in self.columns else "train"
         if split != "train":
-            self._file_warnings.append(f"The pairs go to the split {split}, after the file's name.")
+            warning = f"The pairs go to the split {split}, after the file's name."
+            self.table.warnings[warning] = None
         return split
 
-    def _read(self, row: Row) -> PairWrite:
-        given = row.values.get(self.columns["label"], "")
+    def read(self, row: Row, warn: Warn) -> PairWrite:
+        given = value_at(row.values, self.columns["label"])
         if (label := _read_label(given)) is None:
-            raise Invalid("invalid_request", f"label: {str(given)[:50]!r} is neither 0 nor 1.")
+            raise Invalid(
+                "invalid_request",
+                f"label: {str('' if given is None else given)[:50]!r} is neither 0 nor 1.",
+            )
         split = str((self._split_column and row.values.get(self._split_column)) or self._split)
         if split.lower() not in _SPLITS:
             raise Invalid("invalid_request", f"split: {split[:50]!r} is not train, dev or test.")
         pair: dict[str, object] = {"label": label, "split": _SPLITS[split.lower()]}
         for field in ("text_a", "text_b"):
-            text = row.values.get(self.columns[field], "")
-            pair[field] = str(text) if type(text) in (int, float) else text
+            pair[field] = text_at(row.values, self.columns[field])
         return admit(PairWrite, pair, self._settings)
 
 

@@ -16,6 +16,7 @@ class PurgeRead(JobRead):
     corpus: str = Field(validation_alias=AliasPath("corpus", "name"))
     source: str | None
     until: datetime | None
+    import_id: str | None = Field(description="The import that it takes back.")
     result: PurgeResult
 
 

@@ -24,8 +24,13 @@ def start_purge(
     if earlier := find_repeated(session, purge):
         return earlier
     purge.until = parse_time("until", request.until, corpus.timezone)
+    purge.source, purge.document_ids = request.source, request.document_ids
+    return queue_purge(session, queue, corpus, purge)
+
+
+def queue_purge(session: Session, queue: Queue, corpus: Corpus, purge: Purge) -> str:
     newest = select(func.max(Document.key)).where(Document.corpus_key == corpus.key)
     purge.last_document_key = session.scalar(newest) or 0
-    purge.corpus, purge.source, purge.document_ids = corpus, request.source, request.document_ids
+    purge.corpus = corpus
     queue.add(session, purge, IMPORT_LANE)  # where no run holds it up
     return purge.id

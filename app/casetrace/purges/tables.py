@@ -20,6 +20,7 @@ class Purge(Job):
 
     last_document_key: Mapped[int]  # documents that come after the request are spared
     source: Mapped[str | None]
+    import_id: Mapped[str | None]  # of the import that created them
     until: Mapped[datetime | None]
     deleted: Mapped[int] = mapped_column(default=0)  # written with each batch
     document_ids: Mapped[list[Any] | None] = mapped_column(deferred=True)

@@ -7,7 +7,7 @@ from sqlalchemy import Select, and_, func, select
 from sqlalchemy.orm import Session
 
 import casetrace_models
-from casetrace.documents.service import for_library
+from casetrace.documents.service import IS_REPORT, for_library
 from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import converted, headline_of
 from casetrace.runs.tables import Assignment, Cluster, Representative, Run
@@ -34,6 +34,7 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
         select(Document)
         .join(Assignment, Assignment.document_key == Document.key)
         .where(Assignment.run_key == cluster.run_key, Assignment.cluster == cluster.cluster)
+        .where(IS_REPORT)
     )
     extent = members.with_only_columns(
         func.count(Document.key), func.min(Document.published_at), func.max(Document.published_at)

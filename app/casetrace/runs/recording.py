@@ -7,6 +7,8 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from casetrace.documents.comments import inherit
+from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import headline_of
 from casetrace.runs.clusters import forget_topic_words, refresh_after_deletion
 from casetrace.runs.schemas import Metrics
@@ -39,6 +41,7 @@ def record_result(
     ]
     if assignments:
         session.execute(update(Assignment), assignments)
+    _assign_comments(session, run, snapshot, verdicts)
 
     clusters = _clusters(run, snapshot, fitted, kept)
     session.add_all(clusters.values())
@@ -58,6 +61,34 @@ def verdicts_of(snapshot: Snapshot, fitted: Clusterer[Any]) -> dict[int, Verdict
             snapshot.keys, snapshot.versions, *results, strict=True
         )
     }
+
+
+def _assign_comments(
+    session: Session, run: Run, snapshot: Snapshot, verdicts: dict[int, Verdict]
+) -> None:
+    """Each to its parent's cluster."""
+    comments = (
+        select(Document.key, Document.id, Document.comment_of)
+        .join(Assignment, Assignment.document_key == Document.key)
+        .where(Assignment.run_key == run.key, Assignment.confidence.is_(None))
+    )
+    if not (rows := session.execute(comments).all()):
+        return
+    reports = zip(snapshot.documents, snapshot.keys, strict=True)
+    clusters = inherit(
+        {row.id: row.comment_of for row in rows},
+        {str(document.id): verdicts[key].cluster for document, key in reports},
+    )
+    assignments = [
+        {
+            "run_key": run.key,
+            "document_key": row.key,
+            "cluster": clusters.get(row.id),
+            "confidence": float(clusters.get(row.id) is not None),
+        }
+        for row in rows
+    ]
+    session.execute(update(Assignment), assignments)
 
 
 def _clusters(

@@ -1,4 +1,6 @@
-from sqlalchemy import func, select
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound
@@ -6,6 +8,7 @@ from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
+from casetrace.documents.service import IS_REPORT
 from casetrace.jobs import folders
 from casetrace.runs.schemas import RunRead
 from casetrace.runs.tables import Run
@@ -48,7 +51,21 @@ def should_activate(session: Session, run: Run) -> bool:
     return active_id is None or _recipe(get_run(session, active_id)) == _recipe(run)
 
 
-def check_document_count(n_documents: int, n_clusters: int | None, settings: Settings) -> None:
+def count_reports(
+    session: Session,
+    covered: Sequence[ColumnElement[bool]],
+    n_clusters: int | None,
+    settings: Settings,
+) -> int:
+    """Among the documents that a run covers. Raises unless it can be trained on so many."""
+    counts = select(func.count(), func.count().filter(IS_REPORT)).where(*covered)
+    with_comments, n_documents = session.execute(counts).one()
+    if with_comments and not n_documents:
+        raise Invalid(
+            "no_documents",
+            "The corpus has only comments, or only those within since and until, and a comment "
+            "makes no case. Add the posts that they comment on, or store them without comment_of.",
+        )
     if not n_documents:
         raise Invalid(
             "no_documents",
@@ -64,6 +81,7 @@ def check_document_count(n_documents: int, n_clusters: int | None, settings: Set
             f"n_clusters is {n_clusters}, but the run would have only {n_documents} documents. "
             "Lower n_clusters or add documents.",
         )
+    return int(n_documents)
 
 
 def _recipe(run: Run) -> tuple[object, ...]:

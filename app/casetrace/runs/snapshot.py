@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, insert, literal, select
+from sqlalchemy import insert, literal, select
 from sqlalchemy.orm import Session
 
 import casetrace_models
 from casetrace.core.settings import Settings
 from casetrace.core.times import Window
-from casetrace.documents.service import for_library, within
+from casetrace.documents.service import IS_REPORT, for_library, within
 from casetrace.documents.tables import Document
-from casetrace.runs.service import check_document_count
+from casetrace.runs.service import count_reports
 from casetrace.runs.tables import Assignment, Run
 
 
 @dataclass
 class Snapshot:
-    """Parallel lists. Only `documents` is handed to the clusterer."""
+    """The reports, in parallel lists. Only `documents` is handed to the clusterer."""
 
     documents: list[casetrace_models.Document] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
@@ -29,8 +29,7 @@ def fix_documents(session: Session, run: Run, settings: Settings) -> None:
     if run.n_documents is not None:
         return
     covered = within(run.corpus, Window(run.since, run.until))
-    run.n_documents = session.execute(select(func.count()).where(*covered)).scalar_one()
-    check_document_count(run.n_documents, run.requested_n_clusters, settings)
+    run.n_documents = count_reports(session, covered, run.requested_n_clusters, settings)
     rows = select(literal(run.key), Document.key, Document.version).where(*covered)
     columns = ["run_key", "document_key", "document_version"]
     session.execute(insert(Assignment).from_select(columns, rows))
@@ -40,7 +39,7 @@ def read_snapshot(session: Session, run: Run) -> Snapshot:
     query = (
         select(Document)
         .join(Assignment, Assignment.document_key == Document.key)
-        .where(Assignment.run_key == run.key)
+        .where(Assignment.run_key == run.key, IS_REPORT)
         .order_by(Assignment.document_key)
     )
     snapshot = Snapshot()

@@ -56,15 +56,14 @@ def delete_documents(session: Session, corpus: Corpus, keys: Sequence[int]) -> N
     were_edited = any(document.version > 1 for document in documents)
     clusters, runs = clusters_holding(session, keys), runs_holding(session, keys)
     change_set = ChangeSet(session, corpus, "correction")
-    change_set.members(keys)
-    change_set.deleted = {document.key: document.id for document in documents}
+    change_set.note_deletion(keys)
     session.execute(delete(Document).where(Document.key.in_(keys)))
     corpus.document_count -= len(documents)
     commit(change_set)
     for cluster in clusters:
         refresh_after_deletion(session, cluster)
     forget_topic_words(session, runs, texts, were_edited=were_edited)
-    forget_in_previews(session, corpus, set(change_set.deleted.values()))
+    forget_in_previews(session, corpus, {str(text.id) for text in texts})
 
 
 def delete_run(settings: Settings, database: Database, run_id: str) -> None:

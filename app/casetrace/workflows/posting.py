@@ -10,6 +10,7 @@ from casetrace.cases.activation.activating import catch_up
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.placement import arrivals
 from casetrace.cases.placement.indexes import Indexes
+from casetrace.cases.placement.receiving import store_documents
 from casetrace.cases.tables import Membership
 from casetrace.core.errors import Invalid
 from casetrace.core.schemas import Failure
@@ -86,7 +87,7 @@ def _write(
 ) -> tuple[int, int, dict[str, str | None]]:
     """Without a `store`, the documents stay pending."""
     with indexes.writing(corpus_name) as (session, corpus, cache):
-        created, updated = arrivals.store_documents(session, corpus, rows)
+        created, updated = store_documents(session, corpus, rows)
         case_ids: dict[str, str | None] = {}
         for ids in in_chunks(list(rows), arrivals.MOST_AT_ONCE):
             posted = (Document.corpus_key == corpus.key) & Document.id.in_(ids)
@@ -107,4 +108,5 @@ def _new_texts(
     with database.read() as session:
         stored = find_stored(session, corpus, [document.id for document in documents])
         known = {for_library(each) for each in stored if each.assignment != "pending"}
-    return [text for text in map(for_library, documents) if text not in known]
+    reports = (for_library(document) for document in documents if not document.comment_of)
+    return [text for text in reports if text not in known]

@@ -15,6 +15,7 @@ from casetrace.documents.service import within
 from casetrace.documents.tables import Document
 from casetrace.jobs.attempt import Attempt, Superseded
 from casetrace.jobs.child import ProgressWriter, succeed
+from casetrace.jobs.tables import Job
 from casetrace.purges.service import get_purge
 from casetrace.purges.tables import Purge
 from casetrace.runs.tables import Run
@@ -84,6 +85,9 @@ def _selected(job: Purge) -> Select[int]:
     query = select(Document.key).where(*within(job.corpus, Window(until=job.until)))
     if job.source is not None:
         query = query.where(Document.source == job.source)
+    if job.import_id is not None:
+        import_key = select(Job.key).filter_by(id=job.import_id).scalar_subquery()
+        query = query.where(Document.import_key == import_key)
     if job.document_ids is not None:
         query = query.where(Document.id.in_(job.document_ids))
     return query.where(Document.key <= job.last_document_key).order_by(Document.key)

@@ -3,7 +3,6 @@
 import dataclasses
 from typing import Any
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from casetrace.core.errors import Invalid
@@ -16,7 +15,7 @@ from casetrace.jobs.starting import find_repeated, new_job, queue_training
 from casetrace.matchers.run_input import keep_matcher
 from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
-from casetrace.runs.service import check_document_count, should_activate
+from casetrace.runs.service import count_reports, should_activate
 from casetrace.runs.tables import Run
 
 
@@ -35,8 +34,7 @@ def start_run(
 
     run.params = resolve_params(settings, request)
     window = parse_window(request.since, request.until, corpus.timezone)
-    n_documents = session.execute(select(func.count()).where(*within(corpus, window))).scalar_one()
-    check_document_count(n_documents, request.n_clusters, settings)
+    count_reports(session, within(corpus, window), request.n_clusters, settings)
 
     run.corpus, run.method = corpus, request.method
     run.granularity, run.activate = request.granularity, request.activate

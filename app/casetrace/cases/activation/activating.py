@@ -225,4 +225,4 @@ def _in_window(run: Run) -> ColumnElement[bool]:
 
 def _concerned(run: Run) -> ColumnElement[bool]:
     touched = or_(_in_window(run), Membership.assignment != "none")
-    return (Document.corpus_key == run.corpus_key) & touched
+    return (Document.corpus_key == run.corpus_key) & ~Membership.is_comment & touched

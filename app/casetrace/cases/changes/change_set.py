@@ -12,6 +12,7 @@ from casetrace.cases.members import Member, read_members, values_of
 from casetrace.cases.tables import Case, Cause, Correction, Membership
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
+from casetrace.documents.tables import Document
 
 _NEW_CASE = insert(Case).returning(Case.key)
 
@@ -19,6 +20,15 @@ _NEW_CASE = insert(Case).returning(Case.key)
 class Merge(NamedTuple):
     into: int
     by: Cause
+
+
+class CaseChange(NamedTuple):
+    """A document's case before and after."""
+
+    document_id: str
+    was: int | None
+    now: int | None
+    is_deleted: bool = False
 
 
 class ChangeSet:
@@ -37,11 +47,13 @@ class ChangeSet:
         self.opened: set[int] = set()  # cases
         self.renamed: set[int] = set()  # cases whose given name may have changed
         self.edited: set[int] = set()  # documents
-        self.deleted: dict[int, str] = {}  # the ids of documents that are gone, by their keys
+        self.deleted: dict[int, str] = {}  # the ids of reports that are gone, by their keys
+        self.deleted_comments: list[CaseChange] = []
+        self.reparented: set[int] = set()  # documents whose `comment_of` may have changed
         self._move_targets: dict[int, int | None] = {}
 
     def members(self, document_keys: Sequence[int]) -> list[Member]:
-        """Leaves out documents that no longer exist."""
+        """Leaves out comments, and documents that no longer exist."""
         for keys in in_chunks([key for key in document_keys if key not in self.held]):
             self.members_where(Membership.document_key.in_(keys))
         return [self.held[key] for key in document_keys if key in self.held]
@@ -54,6 +66,18 @@ class ChangeSet:
                 self.held[member.document_key] = member
                 self.before[member.document_key] = Member(*values_of(member))
         return [self.held[member.document_key] for member in found]
+
+    def note_deletion(self, document_keys: Sequence[int]) -> None:
+        """While the documents are still there."""
+        self.members(document_keys)
+        query = select(Document.key, Document.id, Membership.case_key).join(Membership)
+        for key, document_id, case_key in self.session.execute(
+            query.where(Document.key.in_(document_keys))
+        ):
+            if key in self.held:
+                self.deleted[key] = document_id
+            else:
+                self.deleted_comments.append(CaseChange(document_id, case_key, None, True))
 
     def open_case(self) -> int:
         row = {"id": uuid.uuid4().hex, "corpus_key": self.corpus.key}

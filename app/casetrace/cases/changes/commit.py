@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.changes import feed
 from casetrace.cases.changes.announcing import announce
-from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.change_set import CaseChange, ChangeSet
+from casetrace.cases.changes.comments import count_comments, follow_parents
 from casetrace.cases.changes.feed import Event
 from casetrace.cases.describing import Describer, given_name, load_describer, make_searchable
 from casetrace.cases.members import COLUMNS, Member, values_of
@@ -42,6 +43,11 @@ def commit(change_set: ChangeSet, describer: Describer | None = None) -> None:
     incidents = announce(change_set, cases, newcomers)
     _write_members(change_set)
     _recount(change_set, cases)
+    moved = list(_moved_reports(change_set))
+    followed = follow_parents(change_set, moved)
+    commented = {key for each in followed for key in (each.was, each.now) if key is not None}
+    concerned = cases | _load_cases(session, commented - cases.keys())
+    count_comments(concerned, followed)
 
     if touched := [cases[key] for key in joined.keys() | reshaped]:
         describer = describer or load_describer(session, corpus)
@@ -54,7 +60,7 @@ def commit(change_set: ChangeSet, describer: Describer | None = None) -> None:
 
     events = list(_openings(change_set, cases, statuses, newcomers, incidents))
     events += _rename(change_set, cases, named)
-    events += _document_events(change_set, cases)
+    events += _document_events([*moved, *followed], concerned)
     events += _closings(cases, statuses)
     feed.record(session, corpus, change_set.cause, events)
     session.flush()
@@ -115,6 +121,7 @@ def _recount(change_set: ChangeSet, cases: dict[int, Case]) -> None:
         func.min(Membership.published_at),
         func.max(Membership.published_at),
     ).group_by(Membership.case_key)
+    extents = extents.where(Membership.copy_key.is_not(None))  # reports, by the index alone
     counted = {
         row[0]: row[1:]
         for keys in in_chunks(list(cases))
@@ -169,21 +176,24 @@ def _closings(cases: dict[int, Case], statuses: dict[int, CaseStatus]) -> Iterat
             yield Event("case.emptied", case.id, {})
 
 
-def _document_events(change_set: ChangeSet, cases: dict[int, Case]) -> Iterator[Event]:
+def _moved_reports(change_set: ChangeSet) -> Iterator[CaseChange]:
     for key, document_id in change_set.deleted.items():
-        if (left := change_set.before[key].case_key) is not None:
-            details = {"document_id": document_id, "deleted": True}
-            yield Event("document.removed", cases[left].id, details)
+        yield CaseChange(document_id, change_set.before[key].case_key, None, is_deleted=True)
     moves = [(was, now) for was, now in change_set.changes() if was.case_key != now.case_key]
     for some in in_chunks(moves):
         keys = [now.document_key for _, now in some]
         query = select(Document.key, Document.id).where(Document.key.in_(keys))
         ids: dict[int, str] = dict(change_set.session.execute(query).all())
         for was, now in some:
-            document = {"document_id": ids[now.document_key]}
-            previous = None if was.case_key is None else cases[was.case_key].id
-            if now.case_key is None:
-                yield Event("document.removed", previous, document | {"deleted": False})
-            else:
-                details = document | {"previous_case_id": previous}
-                yield Event("document.assigned", cases[now.case_key].id, details)
+            yield CaseChange(ids[now.document_key], was.case_key, now.case_key)
+
+
+def _document_events(changes: Sequence[CaseChange], cases: dict[int, Case]) -> Iterator[Event]:
+    for document_id, was, now, is_deleted in changes:
+        previous = None if was is None else cases[was].id
+        if now is not None:
+            details = {"document_id": document_id, "previous_case_id": previous}
+            yield Event("document.assigned", cases[now].id, details)
+        elif previous is not None:
+            removal = {"document_id": document_id, "deleted": is_deleted}
+            yield Event("document.removed", previous, removal)

@@ -14,6 +14,8 @@ _LINKS = select(_REPOST.key, _ORIGINAL.key).where(
     # The sum keeps SQLite from looking for reposts through the whole corpus's index.
     _REPOST.corpus_key + 0 == _ORIGINAL.corpus_key,
     _REPOST.repost_of == _ORIGINAL.id,
+    _REPOST.comment_of.is_(None),
+    _ORIGINAL.comment_of.is_(None),
 )
 
 

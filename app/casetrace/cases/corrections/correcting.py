@@ -64,9 +64,10 @@ def create_case(
 ) -> CaseRead:
     with _moving(database, corpus_name, request.document_ids) as (change_set, members):
         if request.from_case_id is not None:
-            _check_holds(change_set, request.from_case_id, request.document_ids, members)
+            _check_holds(change_set, request.from_case_id, request.document_ids)
         case_key = change_set.open_case()
         _move(change_set, "new_case", key_name, members, case_key=case_key, name=request.name)
+        _check_comments(change_set, request.document_ids, members, case_key)
         return CaseRead.model_validate(change_set.session.get_one(Case, case_key))
 
 
@@ -79,6 +80,7 @@ def move(
             case = service.get_case_of(session, change_set.corpus, request.case_id)
             case_key = service.require_unmerged(session, case).key
         correction = _move(change_set, "move", key_name, members, case_key=case_key)
+        _check_comments(change_set, request.document_ids, members, case_key)
         return service.read_correction(session, correction)
 
 
@@ -86,7 +88,7 @@ def move(
 def _moving(
     database: Database, corpus_name: str, document_ids: Sequence[str]
 ) -> Iterator[tuple[ChangeSet, list[Member]]]:
-    """A transaction with these documents' features, which those without a case may lack."""
+    """A transaction with the reports among these, and features for those that lacked them."""
     with database.read() as session:
         corpus = get_corpus(session, corpus_name)
         store = FeatureStore(corpus)
@@ -164,20 +166,46 @@ def _missing(session: Session, store: FeatureStore, document_keys: Sequence[int]
     return [key for query in queries for key in session.scalars(query)]
 
 
-def _check_holds(
-    change_set: ChangeSet, case_id: str, document_ids: Sequence[str], members: Sequence[Member]
-) -> None:
+def _check_holds(change_set: ChangeSet, case_id: str, document_ids: Sequence[str]) -> None:
     session = change_set.session
     case = service.require_unmerged(
         session, service.get_case_of(session, change_set.corpus, case_id)
     )
-    pairs = zip(document_ids, members, strict=True)
-    if elsewhere := [each for each, member in pairs if member.case_key != case.key]:
+    if elsewhere := _not_in(change_set, case.key, document_ids):
         raise Invalid(
             "documents_not_in_case",
             f"document_ids: Case {case_id!r} does not hold {_listed(elsewhere)}. "
             "Nothing was changed.",
         )
+
+
+def _check_comments(
+    change_set: ChangeSet,
+    document_ids: Sequence[str],
+    reports: Sequence[Member],
+    case_key: int | None,
+) -> None:
+    """After a move, which may name comments only if they come along with their parents."""
+    if len(reports) == len(document_ids):
+        return
+    if left_behind := _not_in(change_set, case_key, document_ids) if reports else document_ids:
+        raise Invalid(
+            "comment_follows_parent",
+            "document_ids: A comment is always in its parent's case. Move the parent of "
+            f"{_listed(left_behind)}, or post it with another comment_of. Nothing was changed.",
+        )
+
+
+def _not_in(change_set: ChangeSet, case_key: int | None, document_ids: Sequence[str]) -> list[str]:
+    elsewhere = (
+        select(Document.id)
+        .filter_by(corpus_key=change_set.corpus.key)
+        .join(Membership)
+        .where(Membership.case_key.is_distinct_from(case_key))
+    )
+    queries = (elsewhere.where(Document.id.in_(ids)) for ids in in_chunks(document_ids))
+    found = {each for query in queries for each in change_set.session.scalars(query)}
+    return [each for each in document_ids if each in found]
 
 
 def _listed(ids: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Select, false, func, insert, literal, select, update
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases.changes.change_set import ChangeSet
@@ -10,12 +10,12 @@ from casetrace.cases.changes.commit import commit
 from casetrace.cases.describing import Describer
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.placement.indexes import IndexCache, Indexes
-from casetrace.cases.tables import Case, Membership, StoredFeatures
+from casetrace.cases.placement.receiving import note_edited
+from casetrace.cases.tables import Membership, StoredFeatures
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
-from casetrace.db.tables import Rows, in_chunks
-from casetrace.documents.storing import store_rows
+from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT, unreadable_keys
 from casetrace_models import Signature, TermWeights
@@ -28,58 +28,6 @@ _SMALLEST_STEP = 100  # documents that are placed before their cases learn from 
 _WORKER_BATCH = 300
 _SMALL_EDIT = 0.5  # the least similarity to its old text that keeps a document in its case
 _FOUNDER_CONFIDENCE = 0.5  # of a report that opened a case, but would not be placed in it
-
-
-def store_documents(session: Session, corpus: Corpus, rows: Rows) -> tuple[int, int]:
-    """Returns the numbers created and updated. The caller holds the corpus's lock."""
-    stored = store_rows(session, corpus, rows)
-    _note_edited(session, corpus, stored.edited)
-    _add_memberships(session, corpus, stored.created_ids)
-    return len(stored.created_ids), stored.updated
-
-
-def _add_memberships(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
-    due = corpus.active_run_id is not None
-    values = {
-        "document_key": Document.key,
-        "corpus_key": Document.corpus_key,
-        "published_at": Document.published_at,
-        "assignment": literal("pending" if due else "none"),
-        "due": literal(due),
-        "fresh": literal(due),
-    } | dict.fromkeys(("silent", "by_arrival", "merge_pinned"), false())
-    for ids in in_chunks(document_ids):
-        rows = select(*values.values())
-        rows = rows.where(Document.corpus_key == corpus.key, Document.id.in_(ids))
-        session.connection().execute(insert(Membership).from_select(list(values), rows))
-    corpus.new_documents += len(document_ids)
-
-
-def _note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
-    """They stay in their cases until they have been looked at. Their dates count at once."""
-    redated: set[int] = set()
-    for some in in_chunks(documents):
-        dates = {document.key: document.published_at for document in some}
-        for member in session.scalars(select(Membership).where(Membership.document_key.in_(dates))):
-            if member.case_key and member.published_at != dates[member.document_key]:
-                redated.add(member.case_key)
-            member.published_at = dates[member.document_key]
-            member.due = corpus.active_run_id is not None or member.assignment != "none"
-            if member.due and member.assignment != "pinned":
-                member.assignment = "pending"
-    session.flush()
-    for case_keys in in_chunks(sorted(redated)):
-        first, last = (
-            select(end(Membership.published_at)).where(Membership.case_key == Case.key)
-            for end in (func.min, func.max)
-        )
-        session.execute(
-            update(Case)
-            .where(Case.key.in_(case_keys))
-            .values(
-                first_published_at=first.scalar_subquery(), last_published_at=last.scalar_subquery()
-            )
-        )
 
 
 def due_documents(corpus: Corpus) -> Select[int]:
@@ -105,7 +53,7 @@ def retry_unreadable(database: Database, corpus: Corpus) -> None:
             features = update(StoredFeatures).where(StoredFeatures.document_key.in_(keys))
             session.execute(features.values(document_version=0))
             documents = session.scalars(select(Document).where(Document.key.in_(keys))).all()
-            _note_edited(session, corpus, documents)
+            note_edited(session, corpus, documents)
 
 
 def _place_or_set_aside(

@@ -27,7 +27,7 @@ def assign(
     documents = []
     for position, item in enumerate(given):
         try:
-            documents.append(for_library(admit(item, corpus.timezone, settings)))
+            documents.append(admit(item, corpus.timezone, settings))
         except Invalid as error:
             raise Invalid(error.code, f"documents[{position}]: {error.detail}") from None
     if corpus.active_run_id is None:
@@ -35,10 +35,14 @@ def assign(
 
     answers: list[Assigned] = []
     for some in in_chunks(documents, _PER_TURN):
-        features = FeatureStore(corpus).extract(some)
+        features = FeatureStore(corpus).extract(list(map(for_library, some)))
         with indexes.reading(corpus.name) as reading:
             signatures = Signature.of_features(features, reading.reader.lexicon)
-            answers += _answers(reading, signatures, [document.repost_of for document in some])
+            as_reports = _answers(reading, signatures, [document.repost_of for document in some])
+            answers += (
+                _as_comment(reading, document.comment_of) if document.comment_of else answer
+                for document, answer in zip(some, as_reports, strict=True)
+            )
     return answers
 
 
@@ -47,7 +51,7 @@ def _answers(
 ) -> list[Assigned]:
     placements = reading.index.place_all(signatures)
     for at, (signature, repost_of) in enumerate(zip(signatures, reposts_of, strict=True)):
-        if signature.is_silent and (original := _original(reading, repost_of)):
+        if signature.is_silent and (original := _membership(reading, repost_of)):
             confidence = original.confidence or 0.0
             placements[at] = placements[at]._replace(case=original.case_key, confidence=confidence)
     closest = [placement.case or placement.runner_up for placement in placements]
@@ -67,9 +71,14 @@ def _answers(
     return answers
 
 
-def _original(reading: Reading, repost_of: str | None) -> Membership | None:
-    if repost_of is None:
+def _as_comment(reading: Reading, parent_id: str) -> Assigned:
+    parent = _membership(reading, parent_id)
+    return Assigned(case_id=parent.case.id, confidence=1) if parent and parent.case else Assigned()
+
+
+def _membership(reading: Reading, document_id: str | None) -> Membership | None:
+    if document_id is None:
         return None
     query = select(Membership).join(Document)
-    query = query.where(Document.corpus_key == reading.corpus.key, Document.id == repost_of)
+    query = query.where(Document.corpus_key == reading.corpus.key, Document.id == document_id)
     return reading.session.scalar(query)

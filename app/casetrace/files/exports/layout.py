@@ -7,10 +7,12 @@ from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 DOCUMENTS_SHEET = "Documents"
-DOCUMENT_COLUMNS = (
+TELLING_COLUMNS = (
     *("id", "title", "text", "published_at", "source", "author", "url"),
     *("repost_of", "label", "elements", "metadata"),
 )
+"""The exports of every release have these, and are known by them."""
+DOCUMENT_COLUMNS = (*TELLING_COLUMNS, "comment_of", "engagement")
 RESULT_COLUMNS = frozenset(
     {"cluster", "cluster_name", "confidence", "case_id", "case_name", "assignment", "received_at"}
 )
@@ -46,7 +48,13 @@ CLUSTERS = Grouping(
 )
 CASES = Grouping(
     sheet="Cases",
-    group_columns=("case_id", "size", "distinct_size", *CLUSTERS.group_columns[2:]),
+    group_columns=(
+        "case_id",
+        "size",
+        "distinct_size",
+        *CLUSTERS.group_columns[2:],
+        "comment_count",
+    ),
     document_columns=("case_id", "case_name", "assignment", "confidence"),
 )
 

@@ -30,7 +30,7 @@ function intervalName(since, until, zone) {
 export function CaseReports({ corpus, case: { id }, query }) {
   const { since, until, source } = query;
   const order = oneOf(query.order, Object.keys(ORDERS));
-  const filters = { since, until, source };
+  const filters = { since, until, source, kind: "report" };
   const asked = { ...ORDERS[order][1], ...filters, collapse: true, limit: 20 };
   const reports = usePages(path`cases/${id}/documents`, asked);
   const controls = html`<div class="row wrap">

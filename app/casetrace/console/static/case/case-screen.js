@@ -25,6 +25,10 @@ function Heading({ corpus, case: shown, onMerge }) {
         <li><b>${count(shown.size)}</b> ${t("report|reports", { n: shown.size })}</li>
         ${shown.distinct_size < shown.size &&
         html`<li><b>${count(shown.distinct_size)}</b> ${t("distinct")}</li>`}
+        ${shown.comment_count > 0 &&
+        html`<li>
+          <b>${count(shown.comment_count)}</b> ${t("comment|comments", { n: shown.comment_count })}
+        </li>`}
         <li>${period(shown, corpus.timezone)}</li>
       </ul>
     </div>

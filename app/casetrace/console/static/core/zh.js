@@ -137,6 +137,7 @@ export default {
   "Link": "链接",
   "Id": "ID",
   "Repost of": "转发自",
+  "Comment on": "评论对象",
   "True case, for scores": "真实案件（用于评分）",
   "Encoding": "编码",
   "Sheet, by name or number": "工作表（名称或序号）",
@@ -189,6 +190,7 @@ export default {
 
   // One case
   "distinct": "篇不重复",
+  "comment|comments": "条评论",
   "Rename": "重命名",
   "Leave it empty for the automatic name": "留空则自动命名",
   "Merge": "合并",
@@ -231,6 +233,7 @@ export default {
   "A run put it here.": "由聚类归入本案。",
   "It joined this case when it arrived, between runs.": "入库时自动归入本案。",
   "It has no words of its own, and follows the report that it reposts.": "它没有自己的内容，跟随被转发的原文。",
+  "It is a comment, and follows the document that it comments on.": "这是一条评论，跟随被评论的原文。",
   "Someone pinned it here.": "由人工固定在这里。",
   "Someone merged its case with another.": "所属案件经过人工合并。",
   "It is like no case.": "它与任何案件都不相似。",

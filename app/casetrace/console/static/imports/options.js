@@ -13,6 +13,7 @@ export const FIELDS = {
   url: t("Link"),
   id: t("Id"),
   repost_of: t("Repost of"),
+  comment_of: t("Comment on"),
   label: t("True case, for scores"),
 };
 const ENCODINGS = ["utf-8", "gb18030", "big5", "utf-16", "windows-1252", "shift_jis", "euc-kr"];

@@ -13,6 +13,7 @@ const REASONS = {
   run: t("A run put it here."),
   arrival: t("It joined this case when it arrived, between runs."),
   repost: t("It has no words of its own, and follows the report that it reposts."),
+  comment: t("It is a comment, and follows the document that it comments on."),
   move: t("Someone pinned it here."),
   merge: t("Someone merged its case with another."),
   no_match: t("It is like no case."),

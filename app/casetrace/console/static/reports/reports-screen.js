@@ -16,7 +16,9 @@ export function ReportsScreen({ corpus, query }) {
   useTitle(t("Reports"), corpus.name);
   const { q, id } = query;
   const assignment = oneOf(query.assignment, Object.keys(ASSIGNMENTS));
-  const reports = usePages(path`corpora/${corpus.name}/documents`, { q, id, assignment, limit: 20 });
+  // Comments are neither left alone nor pinned: they follow their parents.
+  const asked = { q, id, assignment, kind: assignment && "report", limit: 20 };
+  const reports = usePages(path`corpora/${corpus.name}/documents`, asked);
   const nothing = corpus.document_count
     ? t("No report matches")
     : t("This corpus has no documents yet");

@@ -1,0 +1,97 @@
+"""Stores documents with their memberships. Reports become due, and comments follow at once."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import case, delete, false, func, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from casetrace.cases.changes.change_set import ChangeSet
+from casetrace.cases.changes.commit import commit
+from casetrace.cases.tables import Case, Membership, Pin, StoredFeatures
+from casetrace.corpora.tables import Corpus
+from casetrace.db.tables import Rows, in_chunks
+from casetrace.documents.service import IS_REPORT
+from casetrace.documents.storing import store_rows
+from casetrace.documents.tables import Document, UnreadableDocument
+
+
+def store_documents(
+    session: Session, corpus: Corpus, rows: Rows, import_key: int | None = None
+) -> tuple[int, int]:
+    """Returns the numbers created and updated. The caller holds the corpus's lock."""
+    stored = store_rows(session, corpus, rows, import_key)
+    _add_memberships(session, corpus, stored.created_ids)
+    comments = [each for each in stored.created_ids if rows[each]["comment_of"]]
+    corpus.new_documents += len(stored.created_ids) - len(comments)
+    _place_comments(session, corpus, comments, stored.edited)
+    note_edited(session, corpus, stored.edited)
+    return len(stored.created_ids), stored.updated
+
+
+def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
+    """They stay in their cases until they have been looked at. Their dates count at once."""
+    redated: set[int] = set()
+    for some in in_chunks(documents):
+        dates = {document.key: document.published_at for document in some}
+        for member in session.scalars(select(Membership).where(Membership.document_key.in_(dates))):
+            if member.case_key and member.published_at != dates[member.document_key]:
+                redated.add(member.case_key)
+            member.published_at = dates[member.document_key]
+            if member.is_comment:
+                continue
+            member.due = corpus.active_run_id is not None or member.assignment != "none"
+            if member.due and member.assignment != "pinned":
+                member.assignment = "pending"
+    session.flush()
+    reports = (Membership.case_key == Case.key) & ~Membership.is_comment
+    first, last = (
+        select(end(Membership.published_at)).where(reports).scalar_subquery()
+        for end in (func.min, func.max)
+    )
+    for case_keys in in_chunks(sorted(redated)):
+        redating = update(Case).where(Case.key.in_(case_keys))
+        session.execute(redating.values(first_published_at=first, last_published_at=last))
+
+
+def _add_memberships(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
+    due = IS_REPORT & literal(corpus.active_run_id is not None)
+    values = {
+        "document_key": Document.key,
+        "corpus_key": Document.corpus_key,
+        "published_at": Document.published_at,
+        "is_comment": ~IS_REPORT,
+        "assignment": case((due, "pending"), else_="none"),
+        "due": due.label("due"),
+        "fresh": due.label("fresh"),
+    } | dict.fromkeys(("silent", "by_arrival", "merge_pinned"), false())
+    for ids in in_chunks(document_ids):
+        rows = select(*values.values())
+        rows = rows.where(Document.corpus_key == corpus.key, Document.id.in_(ids))
+        session.connection().execute(insert(Membership).from_select(list(values), rows))
+
+
+def _place_comments(
+    session: Session, corpus: Corpus, new_ids: Sequence[str], edited: Sequence[Document]
+) -> None:
+    """An edit can also turn a report into a comment, or a comment into a report."""
+    keys: list[int] = []
+    for ids in in_chunks(new_ids):
+        new = select(Document.key).where(Document.corpus_key == corpus.key, Document.id.in_(ids))
+        keys += session.scalars(new)
+    for some in in_chunks([document.key for document in edited]):
+        is_or_was = ~IS_REPORT | Membership.is_comment
+        changed = select(Document.key).join(Membership).where(Document.key.in_(some), is_or_was)
+        keys += session.scalars(changed)
+    if not keys:
+        return
+    change_set = ChangeSet(session, corpus, "arrival")
+    change_set.reparented.update(keys)
+    former_reports = change_set.members(keys)
+    for member in former_reports:
+        member.go_home(None, None, by_arrival=False)
+        member.move_key = member.copy_key = None
+        member.merge_pinned = member.due = member.fresh = member.silent = False
+    for some in in_chunks([member.document_key for member in former_reports]):
+        for table in (Pin, StoredFeatures, UnreadableDocument):
+            session.connection().execute(delete(table).where(table.document_key.in_(some)))
+    commit(change_set)

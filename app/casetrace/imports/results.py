@@ -1,0 +1,80 @@
+"""An import's account of a file, and the same for a file that goes nowhere."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from casetrace.core.errors import Invalid
+from casetrace.core.schemas import Failure
+from casetrace.core.settings import Settings
+from casetrace.core.times import now
+from casetrace.documents.file_reader import DocumentReader
+from casetrace.documents.schemas import DocumentRead
+from casetrace.documents.storing import columns_of
+from casetrace.files import Reader
+from casetrace.imports.schemas import ImportResult, PreviewForm, SkippedRow
+
+ROWS_PREVIEWED = 10
+
+_COLUMNS_LISTED = 1000
+_LONGEST_COLUMN_NAME = 200  # enough to choose it by
+
+
+class Counts(NamedTuple):
+    created: int
+    updated: int = 0
+    displaced: int = 0
+
+
+def preview_file(
+    settings: Settings, path: Path, name: str, form: PreviewForm
+) -> ImportResult | Failure:
+    """What a dry run would give in an empty corpus. It runs in a process of its own."""
+    result, created = ImportResult(), 0
+    try:
+        reader = DocumentReader(path, name, form.timezone, settings, form.read_options())
+        for created, document in enumerate(filter(None, reader.last_of_each()), 1):
+            if created <= ROWS_PREVIEWED:
+                result.preview.append(show_document(columns_of(document)))
+    except Invalid as error:
+        return Failure(code=error.code, detail=_storable(error.detail))
+    add_batch(result, reader, Counts(created))
+    return result
+
+
+def show_document(row: dict[str, Any]) -> dict[str, Any]:
+    """As it could be posted."""
+    document = DocumentRead.model_validate(row | {"received_at": now()})
+    return document.model_dump(mode="json", exclude={"received_at", "case_id", "assignment"})
+
+
+def add_batch(result: ImportResult, reader: Reader[Any], counts: Counts) -> None:
+    result.rows, result.skipped, result.total_rows = reader.rows, reader.skipped, reader.total_rows
+    result.created += counts.created
+    result.updated += counts.updated
+    result.displaced += counts.displaced
+    result.unchanged = result.rows - result.skipped - result.created - result.updated
+    result.format, result.encoding = reader.format, reader.encoding
+    result.columns = {field: _shown_name(name) for field, name in reader.columns.items()}
+    result.column_names = [_shown_name(name) for name in reader.column_names[:_COLUMNS_LISTED]]
+    result.warnings = [_storable(warning) for warning in reader.warnings]
+    if result.displaced:
+        result.warnings.append(
+            f"In {result.displaced:,} rows, the value of {result.columns['id']!r} is the id of "
+            "another stored report, so they are stored under other ids. To replace those reports, "
+            "name the column as the id in `columns`."
+        )
+        if 2 * result.displaced > result.rows - result.skipped:
+            del result.columns["id"]
+    result.problems += (
+        SkippedRow(row=skip.row, reason=_storable(skip.reason))
+        for skip in reader.problems[len(result.problems) :]
+    )
+
+
+def _shown_name(column: str) -> str:
+    return _storable(column[:_LONGEST_COLUMN_NAME])
+
+
+def _storable(text: str) -> str:
+    """A key in a JSON file can hold half of a character."""
+    return text.encode(errors="replace").decode()
