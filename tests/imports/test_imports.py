@@ -3,6 +3,7 @@
 import gzip
 import json
 import uuid
+from unittest.mock import Mock
 
 import pytest
 
@@ -175,7 +176,7 @@ def test_a_dry_run_under_way_does_not_show_a_deleted_document_again(api, shared_
             api.delete(f"{corpus}/documents/1")
 
     monkeypatch.setattr(importing, "_in_batches", deleting_after_each_row)
-    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setattr(importing, "gc", Mock())
     importing.import_file(begin_attempt(settings, database, job.id))
     preview = api.read(f"/v1/imports/{job.id}")["result"]["preview"]
     assert [document["id"] for document in preview] == ["2"]

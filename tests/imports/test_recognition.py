@@ -44,11 +44,14 @@ def load(shared_site, corpus, tmp_path):
         documents = {each.id: each for each in reader.last_of_each() if each}
         with shared_site.database().write() as session:
             locked = get_corpus(session, name_in(corpus), lock=True)
-            recogniser = Recogniser(locked.key, has_others=True)
+            recogniser = Recogniser(session, locked.key)
             batch = recogniser.sort(session, prepare_rows(documents.values()), documents)
             stored = store_documents(session, locked, batch.rows)
             recogniser.remember(session, batch)
-        assert stored == (len(batch.rows) - batch.updated, batch.updated)  # as a dry run counts
+        assert (stored[0], sum(stored)) == (
+            len(batch.new_ids),
+            len(batch.rows),
+        )  # as a dry run counts
         return stored
 
     return run

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -24,6 +25,7 @@ T = TypeVar("T")
 LONGEST_PARAMETER = 2000  # in characters, so that the longest id of a document fits
 
 _NOT_STORABLE = re.compile("[\x00\ud800-\udfff]")
+_CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 _ERRORS_SHOWN = 5
 _PLAINER_MESSAGES = {
     "extra_forbidden": "Unknown field. Check its spelling, or leave it out",
@@ -96,6 +98,8 @@ class Input(KnownFields):
         if cls.answered_by is None or not isinstance(given, dict):
             return given
         read_only = _fields_only_in(cls.answered_by, cls)
+        if read_only.isdisjoint(given):
+            return given
         return {name: value for name, value in given.items() if name not in read_only}
 
     @field_validator("*", mode="before")
@@ -104,6 +108,10 @@ class Input(KnownFields):
         if isinstance(value, str):  # as most are, and an import checks millions
             check_storable(value)
             return value
+        if isinstance(value, dict):
+            with suppress(TypeError, ValueError):  # a file's other columns are all sound strings
+                check_storable("".join([*value, *value.values()]))
+                return value
         for level in json_levels(value):
             for item in level:
                 if isinstance(item, str):
@@ -153,7 +161,7 @@ def json_levels(value: Any) -> Iterator[list[Any]]:
 
 
 def canonical_json(value: Any) -> bytes:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode()
+    return _CANONICAL.encode(value).encode()
 
 
 def digest(value: Any) -> str:

@@ -24,6 +24,7 @@ _HOURS: dict[str, tuple[float, ...]] = {
 }  # fmt: skip
 _WITH_SUMMER_TIME = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
 _NAME = re.compile(rf"\(?(?<![A-Z])({'|'.join([*_HOURS, *_WITH_SUMMER_TIME])})(?![A-Z])\)?")
+_AMBIGUOUS = re.compile(rf"({'|'.join(name for name in _HOURS if len(_HOURS[name]) > 1)})\b")
 # pandas writes +0800 as 800.0.
 _OFFSET = re.compile(r"(?:UTC|GMT|Z)? ?(?:([+-]?)(\d\d??):?([0-5]\d)?(?:\.0)?)?")
 
@@ -37,7 +38,7 @@ def split_zone_name(text: str) -> tuple[str, str | None]:
 
 def is_ambiguous(text: str) -> bool:
     """Whether it has a name such as CST, which is China's time as well as Chicago's."""
-    return len(_HOURS.get(split_zone_name(text.upper())[1] or "", ())) > 1
+    return bool(_AMBIGUOUS.search(text.upper()))
 
 
 def named_zone(name: str, local: tzinfo, moment: datetime) -> tzinfo | None:

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -136,7 +135,7 @@ def _create_engine(url: URL, sqlite_seconds: float) -> Engine:
         max_overflow=35,  # so each of the server's 40 threads can have one
         pool_pre_ping=url.drivername != "sqlite",
         hide_parameters=True,  # keeps documents out of logs
-        json_serializer=partial(json.dumps, ensure_ascii=False),
+        json_serializer=json.JSONEncoder(ensure_ascii=False).encode,
     )
 
 

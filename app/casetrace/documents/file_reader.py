@@ -18,7 +18,6 @@ from casetrace.files.reader import Reader, ReadOptions, TableReader, Warn
 from casetrace.files.rows import Row, Skip, Table
 from casetrace.files.values import prose_in, text_at
 
-_TELLING_FIELDS = ("title", "text", "published_at")
 _LEAST_PROSE = 8
 
 
@@ -156,7 +155,7 @@ class _DocumentTable(TableReader[NewDocument]):
         """A quick hash that rows with the same id share, as a few others may."""
         if id_column and (value := text_at(row.values, id_column)):
             return hash(tidy_id(value))
-        return hash(tuple(self._rows.peek(row, field) for field in _TELLING_FIELDS))
+        return hash(self._rows.peek(row))
 
     def _survey(self, id_candidates: list[str]) -> None:
         """Counts the rows, and learns what only a whole column shows."""
@@ -168,7 +167,7 @@ class _DocumentTable(TableReader[NewDocument]):
             self.total_rows += 1
             if not isinstance(row, Row):
                 continue
-            title, text, date = telling = tuple(self._rows.peek(row, f) for f in _TELLING_FIELDS)
+            title, text, date = telling = self._rows.peek(row)
             if not (title or text):
                 continue
             self._identities[None].append(by_content := hash(telling))

@@ -15,6 +15,7 @@ from casetrace.core.times import read_time, unusable_time
 from casetrace.documents.schemas import DocumentWrite
 
 RAW_DATE_KEY = "published_at_raw"
+CONTENT_ID_LENGTH = 32
 
 # Stored ids depend on this set, so it can never change.
 IDENTIFYING_FIELDS = ("title", "text", "url", "source", "author", "published_at")
@@ -36,7 +37,7 @@ class Origin(Protocol):
         """The values that an earlier release may have taken for its id."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, slots=True)  # not frozen, which takes four times as long to make
 class NewDocument:
     """A document that is fit to store. The fields but the last two are columns of `Document`."""
 
@@ -73,9 +74,13 @@ def admit(
     *,
     date_order: Order | None = None,
     keep_unreadable_date: bool = False,
+    counts: dict[str, int] | None = None,
     origin: Origin | None = None,
 ) -> NewDocument:
-    """Raises `Invalid`, naming the field at fault. A date in doubt moves to the metadata."""
+    """Raises `Invalid`, naming the field at fault. A date in doubt moves to the metadata.
+
+    `counts` are for its engagement, and need no checking.
+    """
     try:
         document = DocumentWrite.model_validate(given)
     except ValidationError as error:
@@ -89,7 +94,8 @@ def admit(
     if isinstance(moment, Doubt):
         metadata, doubt, moment = metadata | {RAW_DATE_KEY: written}, moment, None
     _check_metadata(metadata, settings)
-    counts = document.engagement and document.engagement.model_dump(exclude_none=True)
+    if document.engagement:
+        counts = (counts or {}) | document.engagement.model_dump(exclude_none=True)
     return NewDocument(
         id=document.id or content_id(vars(document)),
         title=document.title,
@@ -110,7 +116,7 @@ def admit(
 
 
 def content_id(given: Mapping[str, Any]) -> str:
-    return digest({name: given.get(name) for name in IDENTIFYING_FIELDS})[:32]
+    return digest({name: given.get(name) for name in IDENTIFYING_FIELDS})[:CONTENT_ID_LENGTH]
 
 
 def check_count(count: int, settings: Settings) -> None:

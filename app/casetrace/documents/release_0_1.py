@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from casetrace.core.dates import Order, is_time_of_day, with_clock
-from casetrace.documents.intake import IDENTIFYING_FIELDS, content_id
+from casetrace.documents.intake import IDENTIFYING_FIELDS
 from casetrace.files.columns import dominant
 from casetrace.files.formats import PLAIN_TEXT_SUFFIXES
 from casetrace.files.ids import tidy_id
@@ -50,7 +50,8 @@ class FormerIds:
         # It read some tables as plain text, a document a line.
         self._separator = table.separator if suffix in PLAIN_TEXT_SUFFIXES else None
 
-    def of_content(self, row: Row, order: Order | None) -> list[str]:
+    def contents(self, row: Row, order: Order | None) -> list[dict[str, Any]]:
+        """The fields that it would have made an id of."""
         given: dict[str, Any] = {}
         for field, column in self._sources:
             value = row.values.get(column)
@@ -61,10 +62,9 @@ class FormerIds:
         if self._clock and (clock := row.values.get(self._clock)):
             written = given.get("published_at")
             given["published_at"] = with_clock(str(written), str(clock), order) or written
-        ids = [content_id(given)]
         if self._separator and row.cells:
-            ids.append(content_id({"text": self._separator.join(row.cells).strip()}))
-        return ids
+            return [given, {"text": self._separator.join(row.cells).strip()}]
+        return [given]
 
     def of_columns(self, row: Row) -> list[str]:
         """It took the first that was fit, which only the whole file shows."""

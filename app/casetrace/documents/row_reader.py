@@ -42,6 +42,7 @@ from casetrace.files.values import (
 _STRUCTURES: dict[str, type] = {"elements": list, "metadata": dict, "engagement": dict}
 _REFERENCES = ("repost_of", "comment_of")
 _MAY_BE_NUMBERS = ("label", "published_at", *_REFERENCES)
+_PLAIN_TEXTS = frozenset({"title", "text", "url", "author", "published_at", "label"})
 _SEPARATORS = {"text": "\n", "author": ", ", "source": ", "}  # between the strings of a list
 _NO_ID = {"0", "-1", "none", "null", "nan", "无"}
 _REDDIT_KIND = re.compile(r"^t[13]_")
@@ -65,7 +66,10 @@ class _Origin(NamedTuple):
     def content_ids(self) -> list[str]:
         given = ((field, self.given.get(field)) for field in IDENTIFYING_FIELDS)
         written = {field: str(value) for field, value in given if value is not None}
-        return [content_id(written), *self.former_ids.of_content(self.row, self.order)]
+        former = [
+            each for each in self.former_ids.contents(self.row, self.order) if each != written
+        ]
+        return list(map(content_id, [written, *former]))
 
     def former_column_ids(self) -> list[str]:
         return self.former_ids.of_columns(self.row)
@@ -94,11 +98,15 @@ class RowReader:
             for field, columns in found.by_field.items()
         }
 
-    def peek(self, row: Row, field: str) -> str:
-        for column in self._sources_of(row).get(field, ()):
-            if text := text_at(row.values, column):
-                return text
-        return ""
+    def peek(self, row: Row) -> tuple[str, ...]:
+        """Its title, text and date, unchecked."""
+        sources, found = self._sources_of(row), []
+        for field in ("title", "text", "published_at"):
+            text = ""
+            for column in sources.get(field, ()):
+                text = text or text_at(row.values, column)
+            found.append(text)
+        return tuple(found)
 
     def id_in(self, row: Row, column: str) -> str | float:
         value = row.values.get(column)
@@ -109,6 +117,7 @@ class RowReader:
     def read(self, row: Row, warn: Warn) -> NewDocument:
         given, others = self._split(row, warn)
         zone = self._complete_date(given, others, warn)
+        counts = {name: count for name in COUNTS if (count := given.pop(name, None)) is not None}
         id_column = self.id_column if "id" in given else None
         is_vouched_for = id_column is not None and self._names.is_chosen("id")
         origin = _Origin(id_column, given, row, self._former_ids, self.date_order)
@@ -125,6 +134,7 @@ class RowReader:
                 self._settings,
                 date_order=self.date_order,
                 keep_unreadable_date=True,
+                counts=counts,
                 origin=None if is_vouched_for else origin,
             )
 
@@ -134,14 +144,15 @@ class RowReader:
             if not others:
                 raise
             document = _admit_with_fewer(admit_with, others, error, warn)
-        self._warn_of_leftovers(given, others, warn)
+        if others and (self._found.spare or not document.text):
+            self._warn_of_leftovers(given, others, warn)
         if document.date_doubt:
             text = (
                 f"A date {document.date_doubt}, so the document has none; "
                 f"the value is kept in metadata.{RAW_DATE_KEY}. Write dates like 2025-05-02 14:30"
             )
             warn(text, document.user_metadata[RAW_DATE_KEY])
-        elif is_ambiguous(written := str(given.get("published_at"))):
+        elif document.published_at and is_ambiguous(written := str(given["published_at"])):
             warn(f"A zone's name stands for several, and was read as {zone}", written)
         return document
 
@@ -172,7 +183,10 @@ class RowReader:
             for column in columns:
                 if (cell := value_at(values, column)) is None and column not in values:
                     continue
-                value = cell if cell is None else self._as_field(field, column, cell, is_exact)
+                is_ready = type(cell) is str and field in _PLAIN_TEXTS and cell[:1] not in "[{"
+                value = cell
+                if not is_ready and cell is not None:
+                    value = self._as_field(field, column, cell, is_exact)
                 if value is _UNFIT:
                     if isinstance(cell, list | bool) or field in ("elements", "metadata"):
                         where = f"A value of {column[:60]!r} cannot be the {field}"
@@ -188,9 +202,11 @@ class RowReader:
             given["id"] = own_id
         if self.id_column in others and ("id" in given or not others[self.id_column]):
             del others[self.id_column]
-        if counts := {name: given.pop(name) for name in COUNTS if name in given}:
-            given["engagement"] = counts | (given.get("engagement") or {})
-        if not is_exact and str(given.get("comment_of")) == str(given.get("id")):
+        if (
+            "comment_of" in given
+            and str(given["comment_of"]) == str(given.get("id"))
+            and not is_exact
+        ):
             given["comment_of"] = None  # as Weibo marks a comment that answers no other
         return given, others
 

@@ -41,6 +41,12 @@ def in_window(
     return conditions
 
 
+def newest_key(session: Session, corpus: Corpus) -> int:
+    """Whoever holds the corpus's lock knows that later documents have greater keys."""
+    newest = select(func.max(Document.key)).where(Document.corpus_key == corpus.key)
+    return session.scalar(newest) or 0
+
+
 def newest_date(session: Session, corpus_key: int) -> datetime | None:
     """Of the reports that are not dated in the future."""
     newest = select(func.max(Document.published_at)).where(Document.corpus_key == corpus_key)

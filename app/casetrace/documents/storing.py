@@ -1,10 +1,11 @@
 """Writes a batch of documents, each in place of the one with its id."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import ColumnElement, insert, select
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import flag_modified
 
@@ -13,49 +14,69 @@ from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import Rows, in_chunks
 from casetrace.documents.intake import NewDocument
-from casetrace.documents.service import for_library
+from casetrace.documents.service import for_library, newest_key
 from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import converted
 from casetrace_models import fold
 
 GIVEN_COLUMNS = [field.name for field in fields(NewDocument)][:-2]
+_given_values = attrgetter(*GIVEN_COLUMNS)
 
 
 class Stored(NamedTuple):
-    created_ids: list[str]
+    created: int
+    is_created: ColumnElement[bool]
     updated: int
     edited: list[Document]  # the updated whose words, elements, date or parent have changed
 
 
 def columns_of(document: NewDocument) -> dict[str, Any]:
-    return {name: getattr(document, name) for name in GIVEN_COLUMNS}
+    return dict(zip(GIVEN_COLUMNS, _given_values(document), strict=True))
 
 
 def prepare_rows(documents: Iterable[NewDocument]) -> Rows:
-    """The slow part, to do before the write transaction. The last document of each id wins."""
-    return {
-        document.id: columns_of(document)
-        | {"search_text": converted(fold, f"{document.title or ''}\n{document.text or ''}")}
-        for document in documents
-    }
+    """The last document of each id wins."""
+    return make_searchable({document.id: columns_of(document) for document in documents})
 
 
-def store_rows(session: Session, corpus: Corpus, rows: Rows, import_key: int | None) -> Stored:
-    """The caller holds the corpus's lock, and gives the new documents their memberships."""
+def make_searchable(rows: Rows) -> Rows:
+    """The slow part, to do before the write transaction if most of the rows will be written."""
+    for row in rows.values():
+        if "search_text" not in row:
+            row["search_text"] = converted(fold, f"{row['title'] or ''}\n{row['text'] or ''}")
+    return rows
+
+
+def store_rows(
+    session: Session, corpus: Corpus, rows: Rows, import_key: int | None, new_ids: Container[str]
+) -> Stored:
+    """The caller holds the corpus's lock, and gives the new documents their memberships.
+
+    `new_ids` are those that it has looked for already.
+    """
     new, updated, edited = dict(rows), 0, []
-    for stored in find_stored(session, corpus, list(rows)):
+    for stored in find_stored(session, corpus, [each for each in rows if each not in new_ids]):
         version = stored.version
         updated += _replace(stored, new.pop(stored.id))
         if stored.version != version:
             edited.append(stored)
+    last_key = newest_key(session, corpus)
     if new:
-        # On the connection, as the ORM would spend as long on each row as the database does.
+        # On the connection, and without the columns that no row has: SQLAlchemy spends as long on
+        # each value as the database does.
+        filled = [
+            name
+            for name in (*GIVEN_COLUMNS, "search_text")
+            if any(row[name] is not None for row in new.values())
+        ]
         statement = insert(Document).values(
             corpus_key=corpus.key, version=1, received_at=now(), import_key=import_key
         )
-        session.connection().execute(statement, list(new.values()))
+        values = [{name: row[name] for name in filled} for row in new.values()]
+        session.connection().execute(statement, values)
     corpus.document_count += len(new)
-    return Stored(list(new), updated, edited)
+    is_created = (Document.corpus_key == corpus.key) & (Document.key > last_key)
+    return Stored(len(new), is_created, updated, edited)
 
 
 def find_stored(session: Session, corpus: Corpus, ids: list[str]) -> Iterator[Document]:

@@ -13,7 +13,8 @@ from casetrace.files.header import Header
 from casetrace.files.names import ColumnNames, hinted
 
 _DATE = re.compile(
-    r"(?i)(?!.*//).{0,30}(\d[-/.:年月] ?\d|\d{8}T|[a-z]{3} \d|[前刚天]|ago)|(1\d{9}(\d{3})?|\d{8})$"
+    r"(?i)(?!.*//).{0,30}?(\d[-/.:年月] ?\d|\d{8}T|[a-z]{3} \d|[前刚天]|ago)"
+    r"|(1\d{9}(\d{3})?|\d{8})$"
 )
 _ID = re.compile(r"(?a)(?=\S*\d|\w{8})\S+$")
 _COUNT = re.compile(r"(?i)\d[\d,.]{0,11} ?[千万萬亿kwm]?\+?$")
@@ -78,8 +79,11 @@ class Aligner:
             return False
         if self._text is None or (self._date < len(cells) and _DATE.match(cells[self._date])):
             return True
-        is_long = self._text < len(cells) and len(cells[self._text]) > _LONGER_THAN_A_NAME
-        return is_long and all(verdict >= 0 for verdict in self._verdicts(cells))
+        length = len(cells[self._text]) if self._text < len(cells) else 0
+        is_main = length > _LONGER_THAN_A_NAME or length == max(map(len, cells))
+        return (is_main or _main_text(cells) in (self._text, None)) and -1 not in self._verdicts(
+            cells
+        )
 
     def realign(self, cells: list[str]) -> dict[str, str] | None:
         """The values by column, if another layout fits the row clearly better."""
@@ -113,7 +117,7 @@ class Aligner:
 
     def contradicts(self, cells: Sequence[str]) -> bool:
         """Its cells are of the wrong kinds, and its text is not where the header says."""
-        return min(self._verdicts(cells), default=0) < 0 and _main_text(cells) != self._text
+        return -1 in self._verdicts(cells) and _main_text(cells) != self._text
 
     def _verdicts(self, cells: Sequence[str]) -> list[int]:
         """For each filled cell that has a shape to keep to, 1 if it does and else -1."""

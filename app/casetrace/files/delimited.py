@@ -10,6 +10,7 @@ from itertools import count
 from casetrace.files.decoding import CUT, LONGEST_ROW, TextFile
 from casetrace.files.header import Header, Line, filled_sample, find_header
 from casetrace.files.names import ColumnNames
+from casetrace.files.rows import CUT_FILE
 
 _SEPARATORS = "\t,;|"
 _VALUE = re.compile(r"\d[-\d/.: T年月日+Z]*|https?://\S+")
@@ -77,6 +78,7 @@ def read_lines(file: TextFile, separator: str) -> Iterator[Line]:
         if taken[-1].endswith(CUT) or (
             cells is None and is_open and _is_one_row(taken, width, separator)
         ):
+            file.warn(CUT_FILE)
             yield Line(number, [], is_cut=True)
             return
         if cells is None or (separator == "\t" and _joins_whole_rows(taken, len(cells))):

@@ -11,7 +11,6 @@ from casetrace.files.decoding import CUT, TextFile
 from casetrace.files.delimited import Delimited, find_layout, read_lines
 from casetrace.files.feeds import feed_table, is_feed
 from casetrace.files.grids import grid_table
-from casetrace.files.header import Line
 from casetrace.files.json_files import json_table
 from casetrace.files.names import ColumnNames
 from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, Row, Skip, Table, not_data
@@ -52,10 +51,11 @@ def open_table(
     if table := json_table(file, opening, names):
         return table
     layout = find_layout(file, names)
+    file.warnings.pop(CUT_FILE, None)  # a wrong separator can make it look so
     may_be_prose = names.kind == "documents" and source.suffix in PLAIN_TEXT_SUFFIXES
     if may_be_prose and not names.is_chosen("text") and not _is_clearly_table(layout, names):
         return _plain_text_table(file, opening, names)
-    lines = partial(_delimited_lines, file, layout.separator)
+    lines = partial(read_lines, file, layout.separator)
     table = grid_table(lines, layout.header, names, "csv", file.warnings)
     return replace(table, encoding=file.encoding, separator=layout.separator)
 
@@ -81,13 +81,6 @@ def _is_clearly_table(layout: Delimited, names: ColumnNames) -> bool:
     if is_regular and layout.agreement >= _LEAST_AGREEMENT:
         return True
     return header.known_fields > 1 or names.names_content(header.columns)
-
-
-def _delimited_lines(file: TextFile, separator: str) -> Iterator[Line]:
-    for line in read_lines(file, separator):
-        if line.is_cut:
-            file.warn(CUT_FILE)
-        yield line
 
 
 def _plain_text_table(file: TextFile, opening: str, names: ColumnNames) -> Table:

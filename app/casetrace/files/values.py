@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from casetrace.files.names import VALUES
@@ -38,6 +39,8 @@ def value_at(values: Any, path: str) -> Any:
 
 def plain_value(value: Any, separator: str = "\n") -> str | int | float | None:
     """Unwraps `{"$oid": …}` and joins a list of strings. None for any other structure."""
+    if type(value) is str:
+        return value
     while isinstance(value, dict):
         value = next((value[key] for key in VALUES["wrappers"] if key in value), None)
     if isinstance(value, list):
@@ -74,7 +77,12 @@ def prose_in(text: str) -> int:
 
 
 def is_client(source: str) -> bool:
-    return bool(_CLIENT.search(source, 0, 200))
+    return _is_client(source[:200])
+
+
+@lru_cache(maxsize=10_000)
+def _is_client(source: str) -> bool:
+    return bool(_CLIENT.search(source))
 
 
 def _paths(record: Mapping[str, Any], depth: int) -> Iterator[str]:

@@ -18,17 +18,19 @@ from casetrace.jobs.child import ProgressWriter, succeed
 # On SQLite every other writer waits for a batch.
 _ROWS_PER_BATCH = 1000
 _CHARACTERS_PER_BATCH = 4_000_000
+_OBJECTS_PER_COLLECTION = 50_000  # more than a batch holds, which is freed without one
 
 
 def import_file(attempt: Attempt) -> None:
     """Each batch is stored together with the counts, so a later attempt goes on after it."""
     gc.freeze()  # or each full collection would walk through all the loaded modules
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     database = attempt.database
     ProgressWriter(attempt)("reading", 0)
     with database.read() as session:
-        job = get_import(session, attempt.job_id)  # with its corpus, if it has one
+        job = get_import(session, attempt.job_id)
     result = ImportResult.model_validate(job.result)
-    loader = open_loader(attempt.settings, job)
+    loader = open_loader(attempt.settings, database, job)
     take = _check if job.dry_run else _store
     for rows in _in_batches(loader.prepare_from(result.rows)):
         take(attempt, loader, rows, result)
@@ -78,7 +80,7 @@ def _in_batches(prepared: Iterable[Rows]) -> Iterator[Rows]:
         batch |= rows
         count += 1
         for row in rows.values():
-            characters += sum(len(value) for value in row.values() if type(value) is str)
+            characters += sum([len(value) for value in row.values() if type(value) is str])
         if count == _ROWS_PER_BATCH or characters >= _CHARACTERS_PER_BATCH:
             yield batch
             batch, count, characters = {}, 0, 0

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from casetrace.cases.placement.receiving import store_documents
 from casetrace.core.settings import Settings
 from casetrace.corpora.tables import Corpus
+from casetrace.db.database import Database
 from casetrace.db.tables import Rows
 from casetrace.documents import storing as documents
 from casetrace.documents.file_reader import DocumentReader
@@ -51,39 +52,51 @@ class Loader(Protocol):
         """As it could be posted."""
 
 
-def open_loader(settings: Settings, job: Import) -> Loader:
-    return _DocumentLoader(settings, job) if job.corpus_key else _PairLoader(settings, job)
+def open_loader(settings: Settings, database: Database, job: Import) -> Loader:
+    return (
+        _DocumentLoader(settings, database, job) if job.corpus_key else _PairLoader(settings, job)
+    )
 
 
 class _DocumentLoader:
     destination_column = "documents (corpus_key)"
 
-    def __init__(self, settings: Settings, job: Import) -> None:
+    def __init__(self, settings: Settings, database: Database, job: Import) -> None:
         assert job.timezone
-        assert job.corpus
+        assert job.corpus_key
         path, options = uploaded_file(settings, job), ImportForm(**job.options).read_options()
         self.reader = DocumentReader(path, job.file_name, job.timezone, settings, options)
-        self._corpus_key, self._import_key = job.corpus.key, job.key
-        self._recogniser = Recogniser(job.corpus.key, has_others=job.corpus.document_count > 0)
+        self._corpus_key, self._import_key = job.corpus_key, job.key
+        with database.read() as session:
+            self._recogniser = Recogniser(session, job.corpus_key)
         self._documents: dict[str, NewDocument] = {}  # of the batch that is being gathered
+        self._expects_changes = not job.dry_run
 
     def prepare_from(self, position: int) -> Iterator[Rows]:
         for document in islice(self.reader.last_of_each(), position, None):
-            if document:
-                self._documents[document.id] = document
-            yield documents.prepare_rows([document] if document else [])
+            if document is None:
+                yield {}
+                continue
+            self._documents[document.id] = document
+            rows = {document.id: documents.columns_of(document)}
+            yield documents.make_searchable(rows) if self._expects_changes else rows
 
     def store(self, session: Session, rows: Rows) -> Counts:
         corpus = _still_there(session.get(Corpus, self._corpus_key, with_for_update=True))
         batch = self._sort(session, rows)
-        created, updated = store_documents(session, corpus, batch.rows, self._import_key)
+        # A file that comes again is mostly unchanged, and those rows need no preparing.
+        self._expects_changes = 10 * len(batch.rows) > len(rows)
+        documents.make_searchable(batch.rows)
+        created, updated = store_documents(
+            session, corpus, batch.rows, self._import_key, batch.new_ids
+        )
         self._recogniser.remember(session, batch)
         return Counts(created, updated, batch.displaced)
 
     def count_changes(self, session: Session, rows: Rows) -> Counts:
         _still_there(session.get(Corpus, self._corpus_key))
         batch = self._sort(session, rows)
-        return Counts(len(batch.rows) - batch.updated, batch.updated, batch.displaced)
+        return Counts(len(batch.new_ids), len(batch.rows) - len(batch.new_ids), batch.displaced)
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
         return show_document(row)

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise, product
 from typing import Any
 
-from sqlalchemy import Row, delete, insert, select
+from sqlalchemy import Row, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.db.tables import Rows, in_chunks
-from casetrace.documents.intake import NewDocument, Origin
+from casetrace.documents.intake import CONTENT_ID_LENGTH, NewDocument, Origin
 from casetrace.documents.storing import GIVEN_COLUMNS, differs
 from casetrace.documents.tables import Document, FileId
 from casetrace.files.ids import LONG_ID
@@ -34,7 +34,7 @@ _TELLING_TITLE = 8  # characters
 class Batch:
     rows: Rows = field(default_factory=dict)
     """Those that are new or changed, by the ids to store them under."""
-    updated: int = 0
+    new_ids: set[str] = field(default_factory=set)
     file_ids: dict[str, str | None] = field(default_factory=dict)
     """For an id that the file gave, the other one that its document has, or None to forget that."""
     displaced: int = 0
@@ -44,10 +44,15 @@ class Batch:
 
 
 class Recogniser:
-    """For one import. With `has_others` false, the corpus had no document when it began."""
+    """For one import."""
 
-    def __init__(self, corpus_key: int, *, has_others: bool) -> None:
-        self._corpus_key, self._has_others = corpus_key, has_others
+    def __init__(self, session: Session, corpus_key: int) -> None:
+        self._corpus_key = corpus_key
+        any_document = select(Document.id).filter_by(corpus_key=corpus_key).limit(1)
+        made_id = any_document.where(func.length(Document.id) == CONTENT_ID_LENGTH)
+        # Without these, a row with a new id needs little or no further look.
+        self._has_others = session.scalar(any_document) is not None
+        self._has_made_ids = session.scalar(made_id) is not None
         self._renumbered: dict[int, str] = {}  # stored ids, by a hash of their documents' words
         self._claimed: set[str] = set()  # stored ids that a row with another id has taken
         self._moved: set[str] = set()  # ids of this file whose documents have others
@@ -74,8 +79,8 @@ class Recogniser:
         self._redirect_references(session, rows, stored, batch)
         for row in rows.values():
             if (old := stored.get(row["id"])) is None or differs(old, row):
-                batch.updated += old is not None and row["id"] not in batch.rows
                 batch.rows[row["id"]] = row
+        batch.new_ids = batch.rows.keys() - stored.keys()
         return batch
 
     def remember(self, session: Session, batch: Batch) -> None:
@@ -105,7 +110,10 @@ class Recogniser:
     ) -> dict[str, str]:
         """The id to store each stranger under. The documents that it looks up join `stored`."""
         self._renumbered |= {_words_of(stored[key]): key for key in strangers if key in stored}
-        content_ids = {key: origin.content_ids() for key, origin in strangers.items()}
+        content_ids = {
+            key: origin.content_ids() if self._has_made_ids or key in stored else []
+            for key, origin in strangers.items()
+        }
         hunches = {
             key: [
                 holders.get(key),

@@ -1,11 +1,10 @@
 """Queues a purge."""
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from casetrace.core.times import parse_time
 from casetrace.corpora.tables import Corpus
-from casetrace.documents.tables import Document
+from casetrace.documents.service import newest_key
 from casetrace.jobs.queue import IMPORT_LANE, Queue
 from casetrace.jobs.starting import find_repeated, new_job
 from casetrace.purges.schemas import PurgeCreate
@@ -29,8 +28,7 @@ def start_purge(
 
 
 def queue_purge(session: Session, queue: Queue, corpus: Corpus, purge: Purge) -> str:
-    newest = select(func.max(Document.key)).where(Document.corpus_key == corpus.key)
-    purge.last_document_key = session.scalar(newest) or 0
+    purge.last_document_key = newest_key(session, corpus)
     purge.corpus = corpus
     queue.add(session, purge, IMPORT_LANE)  # where no run holds it up
     return purge.id

@@ -101,6 +101,8 @@ def _unescape(text: str) -> str:
 
 
 def _normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
+    if unicodedata.is_normalized(form, text):  # which sorts nothing
+        return text
     return "".join(unicodedata.normalize(form, piece) for piece in _MARKS.split(text))
 
 

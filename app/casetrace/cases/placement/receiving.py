@@ -1,8 +1,8 @@
 """Stores documents with their memberships. Reports become due, and comments follow at once."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from sqlalchemy import case, delete, false, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, case, delete, false, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases.changes.change_set import ChangeSet
@@ -16,16 +16,23 @@ from casetrace.documents.tables import Document, UnreadableDocument
 
 
 def store_documents(
-    session: Session, corpus: Corpus, rows: Rows, import_key: int | None = None
+    session: Session,
+    corpus: Corpus,
+    rows: Rows,
+    import_key: int | None = None,
+    new_ids: Container[str] = (),
 ) -> tuple[int, int]:
     """Returns the numbers created and updated. The caller holds the corpus's lock."""
-    stored = store_rows(session, corpus, rows, import_key)
-    _add_memberships(session, corpus, stored.created_ids)
-    comments = [each for each in stored.created_ids if rows[each]["comment_of"]]
-    corpus.new_documents += len(stored.created_ids) - len(comments)
+    stored, comments = store_rows(session, corpus, rows, import_key, new_ids), []
+    if stored.created:
+        _add_memberships(session, corpus, stored.is_created)
+    if any(row["comment_of"] for row in rows.values()):
+        documents = select(Document.key, Document.comment_of).where(stored.is_created)
+        comments = [key for key, parent in session.execute(documents) if parent]
+    corpus.new_documents += stored.created - len(comments)
     _place_comments(session, corpus, comments, stored.edited)
     note_edited(session, corpus, stored.edited)
-    return len(stored.created_ids), stored.updated
+    return stored.created, stored.updated
 
 
 def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document]) -> None:
@@ -53,7 +60,7 @@ def note_edited(session: Session, corpus: Corpus, documents: Sequence[Document])
         session.execute(redating.values(first_published_at=first, last_published_at=last))
 
 
-def _add_memberships(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> None:
+def _add_memberships(session: Session, corpus: Corpus, is_new: ColumnElement[bool]) -> None:
     due = IS_REPORT & literal(corpus.active_run_id is not None)
     values = {
         "document_key": Document.key,
@@ -64,20 +71,15 @@ def _add_memberships(session: Session, corpus: Corpus, document_ids: Sequence[st
         "due": due.label("due"),
         "fresh": due.label("fresh"),
     } | dict.fromkeys(("silent", "by_arrival", "merge_pinned"), false())
-    for ids in in_chunks(document_ids):
-        rows = select(*values.values())
-        rows = rows.where(Document.corpus_key == corpus.key, Document.id.in_(ids))
-        session.connection().execute(insert(Membership).from_select(list(values), rows))
+    rows = select(*values.values()).where(is_new)
+    session.connection().execute(insert(Membership).from_select(list(values), rows))
 
 
 def _place_comments(
-    session: Session, corpus: Corpus, new_ids: Sequence[str], edited: Sequence[Document]
+    session: Session, corpus: Corpus, new_keys: Sequence[int], edited: Sequence[Document]
 ) -> None:
     """An edit can also turn a report into a comment, or a comment into a report."""
-    keys: list[int] = []
-    for ids in in_chunks(new_ids):
-        new = select(Document.key).where(Document.corpus_key == corpus.key, Document.id.in_(ids))
-        keys += session.scalars(new)
+    keys = list(new_keys)
     for some in in_chunks([document.key for document in edited]):
         is_or_was = ~IS_REPORT | Membership.is_comment
         changed = select(Document.key).join(Membership).where(Document.key.in_(some), is_or_was)
