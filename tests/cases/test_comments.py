@@ -130,5 +130,5 @@ def test_a_run_is_trained_on_the_reports_and_exports_keep_everything(api):
     assert api.add(corpus, [reply])["unchanged"] == 1
     exported = api.get(f"{run}/export").content
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(exported.decode("utf-8-sig")))}
-    assert json.loads(rows["reply"]["engagement"]) == {"likes": 12_000, "views": 0}
+    assert json.loads(rows["reply"]["engagement"]) == reply["engagement"]
     assert counts(api.import_file(corpus, exported)) == (0, 0, 37, 0)

@@ -7,6 +7,8 @@ import pytest
 from tests.support.service import problem
 
 FULL = {
+    "comment_of": "a0",
+    "engagement": {"reposts": 1, "comments": 0, "likes": 12_000, "views": None},
     "id": "a1",
     "title": "臺北ＡＢＣ火災",
     "text": "<b>倉庫</b> 起火 😀\r\n",

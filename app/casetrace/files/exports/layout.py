@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
+from casetrace.core.counts import COUNTS
+
 DOCUMENTS_SHEET = "Documents"
 TELLING_COLUMNS = (
     *("id", "title", "text", "published_at", "source", "author", "url"),
@@ -26,6 +28,8 @@ class ExportedDocument(Protocol):
     def id(self) -> str: ...
     @property
     def user_metadata(self) -> dict[str, Any]: ...
+    @property
+    def engagement(self) -> dict[str, Any] | None: ...
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,8 @@ class Export:
     def document_records(self) -> Iterator[dict[str, Any]]:
         """JSON values by column."""
         for document, result in self.documents:
-            given = {"metadata": document.user_metadata, **result}
+            counts = document.engagement and dict.fromkeys(COUNTS) | document.engagement
+            given = {"metadata": document.user_metadata, "engagement": counts, **result}
             yield {
                 column: self._as_json(
                     given[column] if column in given else getattr(document, column)

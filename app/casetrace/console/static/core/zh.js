@@ -97,7 +97,7 @@ export default {
   "Empty": "空",
   "Bring news and posts. casetrace sorts them into cases, one real incident each.": "导入新闻和帖文，casetrace 将它们归入案件，每个案件对应一起真实事件。",
   "Drop a file to start a corpus": "拖入文件，新建语料库",
-  "CSV, Excel, JSON or plain text. You see a preview before anything is imported.": "支持 CSV、Excel、JSON 和纯文本，导入前可先预览。",
+  "CSV, Excel, JSON, RSS, plain text or a zip. You see a preview before anything is imported.": "支持 CSV、Excel、JSON、RSS、纯文本和 zip，导入前可先预览。",
   "Choose a file": "选择文件",
   "New corpus": "新建语料库",
   "Create and preview": "创建并预览",

@@ -22,7 +22,7 @@ export function DropZone({ title, onFile }) {
     <span class="badge-icon"><${Icon} name="upload" /></span>
     <strong>${title}</strong>
     <span class="muted">
-      ${t("CSV, Excel, JSON or plain text. You see a preview before anything is imported.")}
+      ${t("CSV, Excel, JSON, RSS, plain text or a zip. You see a preview before anything is imported.")}
     </span>
     <span class="button">${t("Choose a file")}</span>
   </label>`;
