@@ -147,3 +147,14 @@ def test_a_missing_file_is_named(tmp_path):
     result = CliRunner().invoke(app, ["cluster", str(tmp_path / "none.jsonl")])
     assert result.exit_code == 1
     assert "none.jsonl" in result.stderr
+
+
+def test_comments_follow_their_posts_or_are_clustered_if_there_are_none(cluster, tmp_path):
+    comment = {"id": "k", "text": "支持死刑！", "comment_of": "fraud-0"}
+    result = cluster(lines([comment, *reports()]), "--output", "out.jsonl")
+    assert "Documents: 15  Clusters: 3" in result.stdout
+    rows = map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())
+    clusters = {row["id"]: row["cluster"] for row in rows}
+    assert clusters["k"] == clusters["fraud-0"] != clusters["fire-0"]
+    orphans = lines(report | {"comment_of": "gone"} for report in reports())
+    assert "Documents: 15  Clusters: 3" in cluster(orphans).stdout
