@@ -157,3 +157,9 @@ def test_a_file_that_0_1_0_imported_adds_nothing_and_keeps_its_ids(api, corpus, 
     api.add(corpus, stored)
     assert [load(content, name), load(content, name)] == [(0, len(stored)), (0, 0)]
     assert [each["id"] for each in api.read_all(f"{corpus}/documents")] == [d["id"] for d in stored]
+
+
+def test_a_likeness_counts_for_less_where_the_ids_stand_for_other_reports(load):
+    load(numbered(ids("a", 5)))
+    quoting = f"{report('a0')['text']} {report('x0')['text']}"
+    assert load(numbered(ids("b", 5), b0=quoting, b1=report("a1")["text"] + " too")) == (4, 1)

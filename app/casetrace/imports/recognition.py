@@ -27,6 +27,7 @@ _REFERENCES = ("comment_of", "repost_of")
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 _COMPARED = 3000  # characters of a text
 _LEAST_SHARED = 0.7  # of the shorter text's pairs of neighbouring words or Chinese characters
+_NEARLY_ALL = 0.85
 _TELLING_TITLE = 8  # characters
 
 
@@ -139,8 +140,13 @@ class Recogniser:
             claim(key, content_ids[key], lambda old, new: True)
         # Only now, so that a look-alike takes no report from the row that has it word for word.
         is_edit = _Telltales(documents.values()).is_edit
-        for key in strangers:
-            claim(key, (holders.get(key), key), is_edit)
+        for met in (holders, {key: key for key in documents if key in stored}):
+            unmatched = [key for key in met if key in strangers and found.get(key) != met[key]]
+            edits = [key for key in unmatched if is_edit(stored[met[key]], documents[key])]
+            # Where the ids mostly stand for other reports, a likeness is more often chance.
+            is_trusted = 2 * (len(unmatched) - len(edits)) <= len(met)
+            for key in edits:
+                claim(key, [met[key]], is_edit if is_trusted else _is_slight_edit)
         return {key: content_ids[key][0] if key in stored else key for key in strangers} | found
 
     def _redirect_references(
@@ -191,9 +197,23 @@ class _Telltales:
         title = _without_digits(new.title)
         if old.title == new.title and len(title) >= _TELLING_TITLE and self._titles[title] == 1:
             return True
+        if (
+            old.title
+            and new.title
+            and old.title != new.title
+            and _shared(old.title, new.title) < _LEAST_SHARED
+        ):
+            return _is_slight_edit(old, new)  # two outlets can quote one notice at length
         if old.text and new.text:
             return _shared(old.text, new.text) >= _LEAST_SHARED
         return _shared(old.title or old.text, new.title or new.text or "") >= _LEAST_SHARED
+
+
+def _is_slight_edit(old: Stored, new: NewDocument) -> bool:
+    first, second = (each.text or each.title or "" for each in (old, new))
+    is_as_long = min(len(first), len(second)) >= _LEAST_SHARED * max(len(first), len(second))
+    is_as_old = old.published_at == new.published_at
+    return is_as_long and is_as_old and _shared(first, second) >= _NEARLY_ALL
 
 
 def _is_same(old: Stored, new: NewDocument) -> bool:
