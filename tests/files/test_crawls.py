@@ -289,6 +289,67 @@ def test_odd_cells_do_not_shift_a_row(read):
     assert [problem.row for problem in found.problems] == [5, 6]
 
 
+def test_a_row_whose_date_fits_is_still_checked_for_its_text(read):
+    rows = [f"2025-03-14,{BLAST},小李", f"2025-03-14,路人甲,{COACH}", f"2025-03-14,{MINE},路人甲"]
+    found = read("\n".join(["发布时间,正文,昵称", *rows]))
+    assert values(found, "text") == [BLAST, COACH, MINE]
+    swapped = read(f"昵称,正文,日期\n小李,{BLAST},2025-03-14\n{COACH},路人甲,2025-03-14\n")
+    assert (values(swapped, "text"), swapped.problems[0].row) == ([BLAST], 3)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [BLAST, "求大家帮忙,转发,评论,点赞", COACH],
+        ["1,200 people fled the fire", "3,500 homes lost power"],
+        ["2025-03-14, a ferry ran aground", "2025-03-15, a mine flooded"],
+        ["3月14日,江北区发生车祸,两人受伤。", "3月15日,法院一审宣判,王某获刑五年。"],
+    ],
+)
+def test_prose_with_commas_is_no_table(read, lines):
+    assert values(read("\n".join(lines), "in.txt"), "text") == lines
+
+
+@pytest.mark.parametrize(
+    ("source", "is_kept"),
+    [
+        *(
+            (each, False)
+            for each in ("iPhone客户端", "iPhone 13 Pro", "小米手机", "iQOO Neo9", "来自广东")
+        ),
+        *(
+            (each, True)
+            for each in ("Novaya Gazeta", "Android Authority", "华为官网", "来自新华社")
+        ),
+    ],
+)
+def test_a_phone_is_no_source_but_a_publisher_with_its_name_is(read, source, is_kept):
+    assert values(read(f"text,来源\n{BLAST},{source}\n"), "source") == [source if is_kept else None]
+
+
+def test_articles_that_name_their_thread_are_no_comments(read):
+    found = read(f"news_id,title,content,comment_id\nn1,爆炸,{BLAST},t1\nn2,侧翻,{COACH},t2\n")
+    assert (values(found, "id"), values(found, "comment_of")) == (["n1", "n2"], [None, None])
+
+
+def test_a_last_row_that_lacks_cells_and_its_line_end_is_cut(read):
+    found = read(f"text,date,likes\n{BLAST},{MORNING},1\n{COACH},{MORNING},2\n{MINE},2025-03-1")
+    assert (values(found, "text"), found.problems[0].row) == ([BLAST, COACH], 4)
+
+
+@pytest.mark.parametrize("then", [b"", b"\n"])
+def test_a_crawler_may_go_on_after_half_a_character(read, then):
+    content = f"{LINES[0]}\n{LINES[1]}".encode()[:-6] + then + f"{LINES[2]}\n".encode()
+    found = read(content, "in.jsonl")
+    assert (values(found, "text"), found.skipped) == ([BLAST, MINE], 1)
+
+
+def test_a_feeds_own_element_can_be_the_text(read):
+    item = f"<item><title>爆炸</title><site:story>{BLAST}</site:story></item>"
+    found = read(f'<rss xmlns:site="urn:site"><channel>{item}</channel></rss>', "in.xml")
+    assert values(found, "text") == [BLAST]
+
+
 def test_a_second_header_holds_for_the_rows_below_it(read):
     found = read(f"正文,日期\n{BLAST},2025-03-14\n作者,发布时间,内容\n小李,{MORNING},{COACH}\n")
     assert (values(found, "text"), values(found, "author")) == ([BLAST, COACH], [None, "小李"])
@@ -399,3 +460,20 @@ def test_each_file_of_a_zip_has_its_own_columns_and_none_overwrites_another(read
     assert [(each.row, each.reason[:6]) for each in found.problems] == [(3, "1.csv:")]
     for told in ("another file gives", "accounts, not posts", "README.txt"):
         assert sum(told in warning for warning in found.warnings) == 1
+
+
+@pytest.mark.parametrize("prefix", ["", "NEWS-2025-0000"])
+def test_in_a_zip_the_first_posts_keep_the_ids_that_other_files_have_too(read, prefix):
+    def numbered(header, *rows):
+        return header + "".join(f"\n{prefix}{n},{row}" for n, row in enumerate(rows, 1))
+
+    members = {
+        "comments.csv": numbered(
+            "comment_id,post_id,content", f"{prefix}2,愿平安", f"{prefix}2,加油"
+        ),
+        "posts.csv": numbered("id,text", BLAST, COACH),
+        "posts2.csv": numbered("id,text", MINE, FERRY),
+    }
+    found = read(zipped(members), "crawl.zip")
+    texts = {document.id: document.text for document in found.items}
+    assert (len(texts), texts[found.items[0].comment_of]) == (6, COACH)

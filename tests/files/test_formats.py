@@ -76,6 +76,10 @@ SAVED = {
     "hits.json": json.dumps({"hits": {"hits": [{"_source": each} for each in RECORDS]}}),
     "tweets.js": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': each} for each in RECORDS])};",
     "callback.txt": f"jQuery_1({json.dumps({'result': {'data': RECORDS}})});",
+    "sina.txt": f"/**/try{{cb({json.dumps(RECORDS)});}}catch(e){{}};",
+    "status.json": json.dumps({"code": 200, "text": "success", "data": RECORDS}),
+    "event.json": json.dumps({"content": ROWS[0][1] * 9, "articles": RECORDS}),
+    "split.json": json.dumps({"columns": HEADER, "index": [0, 1], "data": ROWS}),
     "appended.json": "".join(json.dumps([each]) for each in RECORDS),
     "pandas.json": json.dumps(
         {key: dict(enumerate(each[key] for each in RECORDS)) for key in HEADER}
@@ -223,6 +227,7 @@ BAD = {
     "not a workbook": (b"PK\x03\x04 cut short", {}),
     "HTML": ("<html><table><tr><td>text", {}),
     "Row 1: The file ends in the middle": ('[{"text": "a', {}),
+    "csv holds no documents.$": ('{"status": "error", "message": "Your API key is invalid"}', {}),
     "neither RSS nor Atom": ('<?xml version="1.0"?><items><item><title>a</title>', {}),
     "declares XML entities": ('<!DOCTYPE rss [<!ENTITY a "b">]><rss><item>&a;</item></rss>', {}),
     "not JSON": ("[{'text': 'fire'}]", {}),

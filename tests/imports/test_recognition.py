@@ -45,7 +45,7 @@ def load(shared_site, corpus, tmp_path):
         with shared_site.database().write() as session:
             locked = get_corpus(session, name_in(corpus), lock=True)
             recogniser = Recogniser(session, locked.key)
-            batch = recogniser.sort(session, prepare_rows(documents.values()), documents)
+            batch = recogniser.match(session, prepare_rows(documents.values()), documents)
             stored = store_documents(session, locked, batch.rows)
             recogniser.remember(session, batch)
         assert (stored[0], sum(stored)) == (
@@ -64,7 +64,7 @@ def test_two_files_that_count_from_one_are_both_kept_until_one_is_taken_back(api
     api.finish(first_import)
     result = api.import_file(corpus, second)
     assert (counts(result), result["columns"]) == ((60, 0, 0, 0), {"text": "正文"})
-    assert "In 60 rows, the value of '编号' is the id of another" in result["warnings"][0]
+    assert "'编号' has the ids of other stored reports" in result["warnings"][0]
     api.add(corpus, [report("c0")])
     assert api.read(corpus)["document_count"] == 211
 
@@ -107,6 +107,16 @@ def test_a_file_that_is_numbered_anew_adds_only_its_new_reports(load):
     ("stored", "row", "is_same"),
     [
         ({"text": "仓库起火"}, {"text": "仓库起火，已扑灭"}, True),
+        (
+            {"title": "大巴侧翻", "text": "详见视频"},
+            {"title": "煤矿透水", "text": "详见视频"},
+            False,
+        ),
+        (
+            {"text": "警方通报：张某已被刑事拘留，案件正在侦办", "published_at": "2025-03-01"},
+            {"text": "警方通报：李某已被刑事拘留，案件正在侦办", "published_at": "2025-06-09"},
+            False,
+        ),
         ({"text": "加油"}, {"text": "加油站爆炸，三人受伤"}, False),
         ({"text": "甲市仓库发生火灾，消防员到场"}, {"text": "乙市工厂发生爆炸，消防员到场"}, False),
         (
@@ -163,3 +173,38 @@ def test_a_likeness_counts_for_less_where_the_ids_stand_for_other_reports(load):
     load(numbered(ids("a", 5)))
     quoting = f"{report('a0')['text']} {report('x0')['text']}"
     assert load(numbered(ids("b", 5), b0=quoting, b1=report("a1")["text"] + " too")) == (4, 1)
+
+
+@pytest.mark.parametrize(("kept", "new"), [(slice(10, None), []), (slice(1200, None), ["b0"])])
+def test_reports_are_known_again_whichever_numbers_they_had(load, kept, new):
+    load(numbered(ids("a", 1300)))
+    assert load(numbered(new + ids("a", 1300)[kept][:20]))[0] == len(new)
+
+
+def test_a_rewritten_post_replaces_the_one_with_its_platforms_id(load):
+    def posts(*document_ids):
+        rows = (f"{5 * 10**15 + n},{report(each)['text']}\n" for n, each in enumerate(document_ids))
+        return "id,text\n" + "".join(rows)
+
+    load(posts("a0", "a1", "a2"))
+    assert [load(posts("a0", "a1", "x0")), load(posts("b0", "b1", "b2"))] == [(0, 1), (3, 0)]
+
+
+def test_numbered_comments_stay_apart_from_numbered_posts_and_from_each_other(api, corpus, load):
+    load(numbered(ids("a", 3)))
+    header = "comment_id,post_id,content\n"
+    assert load(f"{header}1,1,支持死刑！\n2,2,支持死刑！\n") == (2, 0)
+    assert load(f"{header}3,1,愿逝者安息\n7,2,愿逝者安息\n") == (2, 0)
+    assert load(f"{header}7,3,愿逝者安息\n") == (1, 0)
+    comments = api.read_all(f"{corpus}/documents", kind="comment")
+    assert [each["comment_of"] for each in comments] == ["1", "2", "1", "2", "3"]
+
+
+def test_a_stored_report_becomes_a_comment_only_once_its_post_is_there(api, corpus, load):
+    api.add(corpus, [{"id": "c1", "text": "支持死刑！"}])
+    parents = []
+    for _ in range(2):
+        load("comment_id,note_id,content\nc1,a0,支持死刑！\n")
+        parents.append(api.read(f"{corpus}/documents/c1")["comment_of"])
+        api.add(corpus, [report("a0")])
+    assert parents == [None, "a0"]

@@ -58,17 +58,16 @@ def cluster_file(
         _check_output(output, path)
     documents = _read_documents(settings, path, options, notes)
     reports = [document for document in documents if not document.comment_of]
-    comments = [document for document in documents if document.comment_of]
     if not reports:
         notes.print(
-            "All are comments on posts that the file lacks, so they are grouped themselves."
+            "All are comments on posts that the file lacks, so they are grouped as reports."
         )
-        reports, comments = comments, []
-    elif comments:
-        notes.print(f"Comments: {len(comments):,}. They follow their parents, and are not counted.")
+        reports = documents
+    elif comments := len(documents) - len(reports):
+        notes.print(f"Comments: {comments:,}. They follow their parents, and are not counted.")
     _fit_with_progress_bar(clusterer, reports, notes)
     if output:
-        _write_output(output, _export_of(reports, comments, clusterer))
+        _write_output(output, _export_of(documents, reports, clusterer))
     results.print(_case_table(clusterer.clusters_))
     results.print(_summary(measure(clusterer, [d.label for d in reports])), soft_wrap=True)
 
@@ -151,27 +150,33 @@ def _fit_with_progress_bar(
 
 
 def _export_of(
-    reports: Sequence[NewDocument], comments: Sequence[NewDocument], fitted: Clusterer[Any]
+    documents: Sequence[NewDocument], reports: Sequence[NewDocument], fitted: Clusterer[Any]
 ) -> Export:
-    numbers, confidences = fitted.labels_.tolist(), fitted.confidence_.tolist()
+    """`reports` are those of the documents that it was fitted on, in their order."""
+    numbers = fitted.labels_.tolist()
     names = {cluster.cluster: cluster.name for cluster in fitted.clusters_}
     times = defaultdict(list)
     for document, number in zip(reports, numbers, strict=True):
         if document.published_at:
             times[number].append(document.published_at)
-    inherited = inherit(
-        {comment.id: str(comment.comment_of) for comment in comments},
-        {report.id: number for report, number in zip(reports, numbers, strict=True)},
-    )
-    numbers += [inherited.get(comment.id, ALONE) for comment in comments]
-    confidences += [float(number != ALONE) for number in numbers[len(reports) :]]
+    results: list[tuple[int, float]] = list(zip(numbers, fitted.confidence_.tolist(), strict=True))
+    if len(reports) < len(documents):
+        inherited = inherit(
+            {each.id: each.comment_of for each in documents if each.comment_of},
+            {each.id: (n, 1.0) for each, n in zip(reports, numbers, strict=True) if n != ALONE},
+        )
+        own = iter(results)
+        results = [
+            inherited.get(each.id, (ALONE, 0.0)) if each.comment_of else next(own)
+            for each in documents
+        ]
     assignments = (
         {
             "cluster": None if number == ALONE else number,
             "cluster_name": names.get(number),
             "confidence": round(confidence, 4),
         }
-        for number, confidence in zip(numbers, confidences, strict=True)
+        for number, confidence in results
     )
     clusters = (
         {
@@ -185,7 +190,7 @@ def _export_of(
         }
         for cluster in fitted.clusters_
     )
-    assigned = zip([*reports, *comments], assignments, strict=True)
+    assigned = zip(documents, assignments, strict=True)
     return Export(documents=assigned, groups=clusters, timezone=DEFAULT_TIMEZONE)
 
 

@@ -62,17 +62,19 @@ _LABEL = (
     r"|(?:浏览|阅读|点击)(?:次?数|量)?)"
 )
 _NOISE = re.compile(
-    r"^(发布|发表|更新)?(于|(时间|日期) ?:)|^(PUBLISHED|POSTED|UPDATED)( ON)?:?"
+    r"^(发布|发表|更新)?于|(发布|发表|更新)?(?<!北京)(时间|日期) ?:"
+    r"|^(PUBLISHED|POSTED|UPDATED)( ON)?:?"
+    r"|[\[\]【】·]|(?<=\d{4} )UTC$"
     # What a page has on the same line: before the date up to a space, and after it to the end.
-    rf"|^{_LABEL} ?: ?\S+|[|·/]? ?({_LABEL} ?:|来自|\bBY\b).*"
+    rf"|^{_LABEL} ?: ?\S+|[|·/]? ?({_LABEL}[ :]|来自|\bBY\b).*"
     r"|\(?(星期|周)[一二三四五六日天]\)?"
     r"|\b(MON|TUES?|WED(NES)?|THU(RS?)?|FRI|SAT(UR)?|SUN)(DAY)?\b\.?|\bAT\b|\bOF\b|,"
     r"|(?<=\d)(ST|ND|RD|TH)\b"
 )
 _CLOCK = re.compile(
-    r"(?:(?<=\d)T|(?P<period>凌晨|早[上晨]?|清晨|上午|中午|下午|傍晚|晚[上间]?|夜[里间]?)\s*)?(?<!\d)(?P<hour>\d\d?)"
+    r"(?:(?<=\d)T|(?P<period>凌晨|早[上晨]?|清晨|上午|中午|下午|傍晚|晚[上间]?|深夜|夜[里间]?)\s*)?(?<!\d)(?P<hour>\d\d?)"
     r"(?::(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fraction>\d+))?)?"
-    r"|[时時点點](?:(?P<minute_zh>\d\d?)分?(?:(?P<second_zh>\d\d?)秒)?)?[许許]?|(?=\s*[AP]\.?M\b))"
+    r"|[时時点點](?:(?P<minute_zh>\d\d?)分?(?:(?P<second_zh>\d\d?)秒)?|(?P<half_hour>半))?[许許]?|(?=\s*[AP]\.?M\b))"
     r"(?:\s*(?P<half>[AP])\.?M\b\.?)?"
     r"(?:\s*(?P<utc>Z|UTC|GMT))?"
     r"(?:\s*(?P<sign>[+-])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>[0-5]\d))?(?:\s*\(.*\))?)?"
@@ -114,7 +116,7 @@ def possible_orders(text: str) -> set[Order]:
     text = _plain(text)
     if _ISO.match(text) or not _THREE_NUMBERS.search(text):
         return set()
-    return set(_days_by_order(_split_clock(split_zone_name(text)[0])[0]))
+    return set(_days_by_order(_split_clock(split_zone_name(_NOISE.sub(" ", text))[0])[0]))
 
 
 def is_time_of_day(text: str) -> bool:
@@ -150,7 +152,7 @@ def _read_whole(text: str) -> datetime | None:
 
 
 def _read_with_zone_name(text: str, order: Order | None, local: tzinfo) -> datetime | Doubt:
-    text, name = split_zone_name(text)
+    text, name = split_zone_name(_NOISE.sub(" ", text))
     moment = _read_parts(text, order)
     if isinstance(moment, Doubt) or moment.tzinfo or not name:
         return moment
@@ -169,7 +171,6 @@ def _read_parts(text: str, order: Order | None) -> datetime | Doubt:
 
 
 def _split_clock(text: str) -> tuple[str, re.Match[str] | None]:
-    text = _NOISE.sub(" ", text)
     if clock := _CLOCK.search(text):
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     return " ".join(text.split()), clock
@@ -212,7 +213,9 @@ def _date(year: str, month: str, day: str) -> date:
 
 def _read_clock(clock: re.Match[str]) -> time:
     hour, period = int(clock["hour"]), clock["period"] or ""
-    period = {"早": "早上", "清": "早上", "晚": "晚上", "夜": "晚上"}.get(period[:1], period)
+    period = {"早": "早上", "清": "早上", "晚": "晚上", "夜": "晚上", "深": "晚上"}.get(
+        period[:1], period
+    )
     is_after_noon = clock["half"] == "P" or period in ("下午", "傍晚", "晚上")
     if period == "晚上" and (hour < 5 or hour == 12):
         raise ValueError("Midnight or the small hours, of either day")
@@ -226,6 +229,6 @@ def _read_clock(clock: re.Match[str]) -> time:
     if clock["sign"]:
         offset = timedelta(hours=int(clock["zone_hours"]), minutes=int(clock["zone_minutes"] or 0))
         zone = timezone(offset if clock["sign"] == "+" else -offset)
-    minute = int(clock["minute"] or clock["minute_zh"] or 0)
+    minute = int(clock["minute"] or clock["minute_zh"] or (30 if clock["half_hour"] else 0))
     second = int(clock["second"] or clock["second_zh"] or 0)
     return time(hour, minute, second, int((clock["fraction"] or "").ljust(6, "0")[:6]), zone)

@@ -26,7 +26,7 @@ _WITH_SUMMER_TIME = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "A
 _NAME = re.compile(rf"\(?(?<![A-Z])({'|'.join([*_HOURS, *_WITH_SUMMER_TIME])})(?![A-Z])\)?")
 _AMBIGUOUS = re.compile(rf"({'|'.join(name for name in _HOURS if len(_HOURS[name]) > 1)})\b")
 # pandas writes +0800 as 800.0.
-_OFFSET = re.compile(r"(?:UTC|GMT|Z)? ?(?:([+-]?)(\d\d??):?([0-5]\d)?(?:\.0)?)?")
+_OFFSET = re.compile(r"(?:UTC|GMT|Z)? ?(?:([+-]?)(\d\d??):?(00|30|45)?(?:\.0)?)?")
 
 
 def split_zone_name(text: str) -> tuple[str, str | None]:

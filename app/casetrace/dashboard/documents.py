@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Text, cast, false, func, literal, select
+from sqlalchemy import case as sql_case
 from sqlalchemy.orm import Session, selectinload
 
 from casetrace.cases.service import get_case_of, heir_of
@@ -31,6 +32,8 @@ _FOLDED = (
     func.count().over(partition_by=_COPY_GROUP).label("copies"),
     func.row_number().over(partition_by=_COPY_GROUP, order_by=_ORIGINAL_FIRST).label("rank"),
 )
+# Null sorts last in both directions.
+_OWN_CONFIDENCE = sql_case((~Membership.is_comment, Membership.confidence)).label("own_confidence")
 _UNFOLDED = (literal(1).label("copies"), literal(1).label("rank"))
 
 
@@ -90,7 +93,7 @@ def list_members(
     collapse: bool,
 ) -> Page[CaseDocument]:
     members = select(Membership.document_key, Membership.published_at, Membership.confidence)
-    members = members.where(members_of(case.key, window, kind))
+    members = members.add_columns(_OWN_CONFIDENCE).where(members_of(case.key, window, kind))
     if collapse or source is not None:
         members = members.join(Membership.document)
     if source is not None:
@@ -103,7 +106,7 @@ def list_members(
     if sort == "time":
         ordering = Ordering(sort, ranked.c.published_at, datetime, key, descending, nullable=True)
     else:
-        ordering = Ordering(sort, ranked.c.confidence, float, key, descending, nullable=True)
+        ordering = Ordering(sort, ranked.c.own_confidence, float, key, descending, nullable=True)
     rows, cursor = ordering.page(session, select(ranked).where(ranked.c.rank == 1), page)
     # Texts are read only now, so that the database does not sort them.
     shown = select(Document).where(Document.key.in_([row.document_key for row in rows]))

@@ -78,7 +78,8 @@ def _speaker(session: Session, corpus: Corpus, document: Document) -> tuple[Docu
         followed = select(Document).filter_by(
             corpus_key=corpus.key, id=speaker.comment_of or speaker.repost_of
         )
-        if (original := session.scalar(followed)) is None:
+        original = session.scalar(followed)
+        if original is None or (original.comment_of and not speaker.comment_of):
             break
         speaker, features = original, _features(session, store, original)
     return document, own

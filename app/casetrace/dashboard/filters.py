@@ -57,6 +57,7 @@ class CaseFilter:
             select(Membership.case_key)
             .join(Membership.document)
             .where(Document.corpus_key == corpus.key, _holds(Document.search_text, words))
+            .where(~Membership.is_comment)
             .where(Document.key > 0)  # makes SQLite read them as they are stored, not by date
         )
         return in_summary | Case.key.in_(mentioning)

@@ -13,12 +13,10 @@ from casetrace.documents.release_0_1 import FormerIds
 from casetrace.documents.row_reader import RowReader
 from casetrace.files.columns import find_columns
 from casetrace.files.ids import IdCheck, repeated, tidy_id
-from casetrace.files.names import ColumnNames
+from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.reader import Reader, ReadOptions, TableReader, Warn
 from casetrace.files.rows import Row, Skip, Table
-from casetrace.files.values import prose_in, text_at
-
-_LEAST_PROSE = 8
+from casetrace.files.values import SOME_PROSE, prose_in, text_at
 
 
 class DocumentReader(Reader[NewDocument]):
@@ -37,21 +35,25 @@ class DocumentReader(Reader[NewDocument]):
     ) -> None:
         options = options or ReadOptions()
         names = ColumnNames("documents", options.columns)
-        self._read_so_far: list[_DocumentTable] = []
-        short_ids: dict[int, int] = {}
+        self._readers: list[_DocumentTable] = []
+        self._trusts_json_ids = trust_json_ids
 
         def start(name: str, table: Table, sample: Sequence[Row]) -> _DocumentTable:
-            reader = _DocumentTable(name, table, sample, names, timezone, settings)
-            if trust_json_ids and table.format == "jsonl" and "id" in reader.id_checks:
-                reader.use_id("id")
-            else:
-                reader.choose_id(short_ids if self._is_zip else None)
-            self._read_so_far.append(reader)
-            return reader
+            self._readers.append(_DocumentTable(name, table, sample, names, timezone, settings))
+            return self._readers[-1]
 
         super().__init__(path, name, settings, options, names, start)
         self.replaced = self._find_replaced()
         """The positions, from 0, of the rows whose document a later row gives again."""
+
+    def _settle(self) -> None:
+        taken: dict[int, int] | None = {} if self._is_zip else None
+        # Posts first, so that they keep the ids that their comments name.
+        for each in sorted(self._readers, key=lambda each: "comment_of" in each.columns):
+            if self._trusts_json_ids and each.table.format == "jsonl" and "id" in each.id_checks:
+                each.use_id("id")
+            else:
+                each.choose_id(taken)
 
     def last_of_each(self) -> Iterator[NewDocument | None]:
         """For each row its document, unless it is skipped or a later row has its id.
@@ -64,32 +66,32 @@ class DocumentReader(Reader[NewDocument]):
     def _find_replaced(self) -> set[int]:
         """It goes through the file only if the survey saw signs of repeats."""
         identities = array("q")
-        for each in self._read_so_far:
+        for each in self._readers:
             identities += each.take_identities()
         suspects = repeated(identities)
         replaced: set[int] = set()
-        latest: dict[str, tuple[int, int]] = {}
+        latest: dict[str, tuple[int, dict[str, int]]] = {}
         for position, each, row in self._all_rows() if suspects else ():
             if each.identity(row, each.columns.get("id")) in suspects:
                 with suppress(Invalid):
                     document = each.read(row, lambda text, value: None)
-                    column, prose = _longest_other_text(document)
-                    earlier, earlier_prose = latest.get(document.id, (None, hash(prose)))
-                    if earlier is not None:
+                    words = _words_of(document, each.columns)
+                    if document.id in latest:
+                        earlier, earlier_words = latest[document.id]
                         replaced.add(earlier)
-                    if earlier_prose != hash(prose):
-                        self._warn_of_merging(column, row)
-                    latest[document.id] = position, hash(prose)
+                        if differing := sorted(dict(words.items() ^ earlier_words.items())):
+                            self._warn_of_merging(differing[0], row)
+                    latest[document.id] = position, words
         return replaced
 
     def _all_rows(self) -> Iterator[tuple[int, "_DocumentTable", Row]]:
-        rows = ((each, row) for each in self._read_so_far for row in each.table.rows())
+        rows = ((each, row) for each in self._readers for row in each.table.rows())
         return ((at, each, row) for at, (each, row) in enumerate(rows) if isinstance(row, Row))
 
     def _warn_of_merging(self, column: str, row: Row) -> None:
         self._survey_warnings.add(
             f"Rows that are one document differ in the prose of {column[:60]!r}, and only the last "
-            "is kept. If that column is the text, name it in `columns`",
+            "is kept. If they are several, name their text and their id in `columns`",
             f"row {row.number}",
         )
 
@@ -126,14 +128,16 @@ class _DocumentTable(TableReader[NewDocument]):
         self.columns = {"id": column} | self.columns
         self._rows.id_column = column
 
-    def choose_id(self, short_ids: dict[int, int] | None) -> None:
-        """`short_ids` are those of the earlier files in the same zip, and gain this one's."""
+    def choose_id(self, taken: dict[int, int] | None) -> None:
+        """`taken` are those of the earlier files in the same zip, and gain this one's."""
         faults, is_chosen = [], self._names.is_chosen("id")
         outcome = "Ids were made from the content instead."
         for column, check in self.id_checks.items():
             fault = check.fault()
-            if not fault and short_ids is not None:
-                fault = check.claim(short_ids)
+            if not fault and check.has_any(self._post_ids):
+                fault = "has values that are also the ids of the posts"
+            if not fault and taken is not None:
+                fault = check.claim(taken)
             if fault:
                 faults.append(f"The column {column[:60]!r} {fault}.")
             if is_chosen or not fault:
@@ -161,7 +165,8 @@ class _DocumentTable(TableReader[NewDocument]):
         """Counts the rows, and learns what only a whole column shows."""
         checks = {column: IdCheck() for column in id_candidates}
         orders, needs_order = set(Order), False
-        self.total_rows = 0
+        self.total_rows, self._post_ids = 0, set[int]()
+        posts = hinted("post_id", [self.columns.get("comment_of", "")])
         self._identities = {column: array("q") for column in (*id_candidates, None)}
         for row in self.table.rows():
             self.total_rows += 1
@@ -178,6 +183,8 @@ class _DocumentTable(TableReader[NewDocument]):
                 )
                 if value != "":
                     check.add(value, (title, text))
+            for column in posts:
+                self._post_ids.add(hash(str(self._rows.id_in(row, column))))
             if possible := possible_orders(date):
                 orders &= possible
                 needs_order |= len(possible) > 1
@@ -188,8 +195,12 @@ class _DocumentTable(TableReader[NewDocument]):
             self.table.warnings[warning] = None
 
 
-def _longest_other_text(document: NewDocument) -> tuple[str, str]:
-    """The column and the value, or nothing if no other column has prose."""
-    texts = (item for item in document.user_metadata.items() if isinstance(item[1], str))
-    column, text = max(texts, key=lambda item: prose_in(item[1]), default=("", ""))
-    return (column, text) if prose_in(text) >= _LEAST_PROSE else ("", "")
+def _words_of(document: NewDocument, columns: dict[str, str]) -> dict[str, int]:
+    """Hashes of its prose, by column."""
+    comments = hinted("comment_text", document.user_metadata)
+    texts = document.user_metadata | {columns.get("author", ""): document.author}
+    return {columns.get("text", "text"): hash(document.text)} | {
+        column: hash(text)
+        for column, text in texts.items()
+        if isinstance(text, str) and prose_in(text) >= (1 if column in comments else SOME_PROSE)
+    }

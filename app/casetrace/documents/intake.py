@@ -16,6 +16,7 @@ from casetrace.documents.schemas import DocumentWrite
 
 RAW_DATE_KEY = "published_at_raw"
 CONTENT_ID_LENGTH = 32
+REFERENCES = ("repost_of", "comment_of")
 
 # Stored ids depend on this set, so it can never change.
 IDENTIFYING_FIELDS = ("title", "text", "url", "source", "author", "published_at")
@@ -30,6 +31,10 @@ class Origin(Protocol):
     def id_column(self) -> str | None:
         """The one that was guessed to hold the id. None if the id was made from the content."""
 
+    @property
+    def has_lasting_id(self) -> bool:
+        """It is a platform's or an export's, and so hardly a number that another file has too."""
+
     def content_ids(self) -> list[str]:
         """That which its content gives now, and then those that it gave in earlier releases."""
 
@@ -39,7 +44,7 @@ class Origin(Protocol):
 
 @dataclass(kw_only=True, slots=True)  # not frozen, which takes four times as long to make
 class NewDocument:
-    """A document that is fit to store. The fields but the last two are columns of `Document`."""
+    """Fit to store. All fields but `date_doubt` and `origin` are columns of `Document`."""
 
     id: str
     title: str | None
@@ -116,7 +121,10 @@ def admit(
 
 
 def content_id(given: Mapping[str, Any]) -> str:
-    return digest({name: given.get(name) for name in IDENTIFYING_FIELDS})[:CONTENT_ID_LENGTH]
+    content = {name: given.get(name) for name in IDENTIFYING_FIELDS}
+    if parent := given.get("comment_of"):  # the same words under two posts are two comments
+        content["comment_of"] = parent
+    return digest(content)[:CONTENT_ID_LENGTH]
 
 
 def check_count(count: int, settings: Settings) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -18,6 +18,7 @@ from casetrace.core.zones import is_ambiguous, read_zone
 from casetrace.documents.intake import (
     IDENTIFYING_FIELDS,
     RAW_DATE_KEY,
+    REFERENCES,
     NewDocument,
     admit,
     content_id,
@@ -25,12 +26,14 @@ from casetrace.documents.intake import (
 from casetrace.documents.release_0_1 import FormerIds
 from casetrace.files.columns import DocumentColumns
 from casetrace.files.exports.layout import RESULT_COLUMNS, TELLING_COLUMNS
-from casetrace.files.ids import tidy_id
+from casetrace.files.ids import LONG_ID, tidy_id
 from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.reader import Warn
 from casetrace.files.rows import Row, Table
 from casetrace.files.values import (
+    SOME_PROSE,
     is_client,
+    is_sentence,
     parse_literal,
     paths_in,
     plain_value,
@@ -40,16 +43,15 @@ from casetrace.files.values import (
 )
 
 _STRUCTURES: dict[str, type] = {"elements": list, "metadata": dict, "engagement": dict}
-_REFERENCES = ("repost_of", "comment_of")
-_MAY_BE_NUMBERS = ("label", "published_at", *_REFERENCES)
+_MAY_BE_NUMBERS = ("label", "published_at", *REFERENCES)
 _PLAIN_TEXTS = frozenset({"title", "text", "url", "author", "published_at", "label"})
 _SEPARATORS = {"text": "\n", "author": ", ", "source": ", "}  # between the strings of a list
 _NO_ID = {"0", "-1", "none", "null", "nan", "无"}
 _REDDIT_KIND = re.compile(r"^t[13]_")
-_SOURCE_AFTER_DATE = re.compile(r"[来來]源\s*[:：]\s*([^\s|]+)")
+_SOURCE_AFTER_DATE = re.compile(r"[来來]源\s*[:：]\s*([^\s|]+(?: [A-Za-z]+)*)")
 _EXPORTED = frozenset(TELLING_COLUMNS)
 _MOST_COLUMNS_TRIED = 100
-_LEAST_PROSE = 8
+_OFTEN_OTHER_THINGS = ("source", "author", "title", "engagement")
 _ALSO_IN_METADATA = frozenset({"timezone", *COUNTS})
 _UNFIT = object()  # a cell that is of another kind than its field takes
 
@@ -58,13 +60,14 @@ Sources = dict[str, list[str]]
 
 class _Origin(NamedTuple):
     id_column: str | None
+    has_lasting_id: bool
     given: dict[str, Any]
     row: Row
     former_ids: FormerIds
     order: Order | None
 
     def content_ids(self) -> list[str]:
-        given = ((field, self.given.get(field)) for field in IDENTIFYING_FIELDS)
+        given = ((field, self.given.get(field)) for field in (*IDENTIFYING_FIELDS, "comment_of"))
         written = {field: str(value) for field, value in given if value is not None}
         former = [
             each for each in self.former_ids.contents(self.row, self.order) if each != written
@@ -90,6 +93,9 @@ class RowReader:
     ) -> None:
         self._table, self._found, self._names = table, found, names
         self._zone, self._settings, self._former_ids = ZoneInfo(timezone), settings, former_ids
+        is_utc = found.by_field.get("published_at", [""])[0].lower().endswith(("utc", "gmt"))
+        self._default_zone = UTC if is_utc else self._zone
+        self._may_name_itself = bool(hinted("parent_id", found.by_field.get("comment_of", ())))
         self._known = frozenset(table.columns)
         self._with_new_columns: LRUCache[frozenset[str], Sources] = LRUCache(100)
         # An empty cell is no sign that another column has the date, but an absent key is.
@@ -120,7 +126,8 @@ class RowReader:
         counts = {name: count for name in COUNTS if (count := given.pop(name, None)) is not None}
         id_column = self.id_column if "id" in given else None
         is_vouched_for = id_column is not None and self._names.is_chosen("id")
-        origin = _Origin(id_column, given, row, self._former_ids, self.date_order)
+        is_lasting = self._table.is_export or len(str(given.get("id"))) >= LONG_ID
+        origin = _Origin(id_column, is_lasting, given, row, self._former_ids, self.date_order)
 
         def admit_with(metadata: dict[str, Any]) -> NewDocument:
             if own := given.get("metadata"):
@@ -188,7 +195,7 @@ class RowReader:
                 if not is_ready and cell is not None:
                     value = self._as_field(field, column, cell, is_exact)
                 if value is _UNFIT:
-                    if isinstance(cell, list | bool) or field in ("elements", "metadata"):
+                    if field not in _OFTEN_OTHER_THINGS:
                         where = f"A value of {column[:60]!r} cannot be the {field}"
                         warn(f"{where}, and went to the metadata", None)
                     continue
@@ -202,11 +209,7 @@ class RowReader:
             given["id"] = own_id
         if self.id_column in others and ("id" in given or not others[self.id_column]):
             del others[self.id_column]
-        if (
-            "comment_of" in given
-            and str(given["comment_of"]) == str(given.get("id"))
-            and not is_exact
-        ):
+        if self._may_name_itself and str(given.get("comment_of")) == str(given.get("id")):
             given["comment_of"] = None  # as Weibo marks a comment that answers no other
         return given, others
 
@@ -218,7 +221,7 @@ class RowReader:
         value = _as_scalar(field, cell, may_be_literal=not (is_exact or self._table.is_json))
         if is_exact or value is _UNFIT:
             return value
-        if field in _REFERENCES:
+        if field in REFERENCES:
             if str(value).lower() in _NO_ID and column != field and not hinted("post_id", [column]):
                 return None
             value = self._as_id(value)
@@ -242,7 +245,7 @@ class RowReader:
         if (source := _SOURCE_AFTER_DATE.search(written)) and not self._names.is_chosen("source"):
             given["source"] = given.get("source") or source[1]
         if not (named := given.pop("timezone", None)):
-            return self._zone
+            return self._default_zone
         if (zone := read_zone(named, self._zone)) is None:
             warn(
                 f"A time zone is unknown, so {self._zone} was used for dates that name none", named
@@ -267,10 +270,12 @@ class RowReader:
 
 
 def _leftover_prose(others: dict[str, Any], title: str) -> dict[str, str]:
-    accounts = hinted("account", others)
-    for column, value in others.items():
-        is_title = title in str(value) and len(str(value)) < 2 * len(title)
-        if column not in accounts and not is_title and prose_in(str(value)) >= _LEAST_PROSE:
+    for column in paths_in([others]):
+        text = text_at(others, column)
+        is_title = title in text and len(text) < 2 * len(title)
+        is_other = hinted("account", column.split(".")) or hinted("replies", [column.split(".")[0]])
+        is_prose = prose_in(text) >= (SOME_PROSE if is_sentence(text) else 3 * SOME_PROSE)
+        if is_prose and not is_title and not is_other:
             return {"text": column}
     return {}
 

@@ -19,7 +19,7 @@ from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import converted
 from casetrace_models import fold
 
-GIVEN_COLUMNS = [field.name for field in fields(NewDocument)][:-2]
+GIVEN_COLUMNS = [field.name for field in fields(NewDocument) if hasattr(Document, field.name)]
 _given_values = attrgetter(*GIVEN_COLUMNS)
 
 

@@ -11,10 +11,11 @@ from typing import NamedTuple, Self
 
 from casetrace.files.header import Header
 from casetrace.files.names import ColumnNames, hinted
+from casetrace.files.values import is_sentence
 
 _DATE = re.compile(
     r"(?i)(?!.*//).{0,30}?(\d[-/.:年月] ?\d|\d{8}T|[a-z]{3} \d|[前刚天]|ago)"
-    r"|(1\d{9}(\d{3})?|\d{8})$"
+    r"|(1\d{9}(\d{3})?|\d{8}|4\d{4}(\.\d+)?)$"
 )
 _ID = re.compile(r"(?a)(?=\S*\d|\w{8})\S+$")
 _COUNT = re.compile(r"(?i)\d[\d,.]{0,11} ?[千万萬亿kwm]?\+?$")
@@ -70,27 +71,35 @@ class Aligner:
         }
         texts = found.get("text") or found.get("title") or either
         self._text = columns.index(texts[0]) if texts else None
-        dates = found.get("published_at")
-        self._date = columns.index(dates[0]) if dates else len(columns)
+        self._authors = [columns.index(column) for column in found.get("author", [])[:1]]
 
     def fits(self, cells: Sequence[str]) -> bool:
         """A quick look, which nearly every row of a regular file passes."""
         if any(cells[len(self._columns) :]):
             return False
-        if self._text is None or (self._date < len(cells) and _DATE.match(cells[self._date])):
+        if self._text is None:
             return True
         length = len(cells[self._text]) if self._text < len(cells) else 0
         is_main = length > _LONGER_THAN_A_NAME or length == max(map(len, cells))
-        return (is_main or _main_text(cells) in (self._text, None)) and -1 not in self._verdicts(
-            cells
-        )
+        if is_main and len(cells) == self._width:
+            return True
+        is_too_wide = len(cells) > self._width and _main_text(cells) != self._text
+        return not is_too_wide and -1 not in self._verdicts(cells)
 
     def realign(self, cells: list[str]) -> dict[str, str] | None:
         """The values by column, if another layout fits the row clearly better."""
         text, surplus = self._text, len(cells) - self._width
         is_too_wide = any(cells[len(self._columns) :])
-        if text is None or (is_too_wide and _are_words(cells[text : text + surplus + 1])):
-            return None  # the surplus may come from separators in a text with no quotes around it
+        if text is None:
+            return None
+        # The surplus may come from separators in a text that has no quotes around it.
+        pieces = cells[text : text + surplus + 1]
+        if (
+            is_too_wide
+            and _are_words(pieces)
+            and not (cells[0].isdecimal() and 0 not in self._shapes)
+        ):
+            return None
         main, verdicts = _main_text(cells), self._verdicts(cells)
         own_score = sum(verdicts) + (main == text)
         layouts = []
@@ -115,9 +124,13 @@ class Aligner:
         values |= {f"extra cell {at + 1}": cells[at] for at in best.extras}
         return {column: cell for column, cell in values.items() if cell}
 
-    def contradicts(self, cells: Sequence[str]) -> bool:
-        """Its cells are of the wrong kinds, and its text is not where the header says."""
-        return -1 in self._verdicts(cells) and _main_text(cells) != self._text
+    def has_misplaced_text(self, cells: Sequence[str]) -> bool:
+        """Its text is not where the header says, but where no sentence belongs."""
+        main = _main_text(cells)
+        if main is None or main == self._text or -1 not in self._verdicts(cells):
+            return False
+        is_too_wide = len(cells) > len(self._columns)
+        return is_too_wide or (main in (*self._shapes, *self._authors) and is_sentence(cells[main]))
 
     def _verdicts(self, cells: Sequence[str]) -> list[int]:
         """For each filled cell that has a shape to keep to, 1 if it does and else -1."""
@@ -125,7 +138,7 @@ class Aligner:
             1 if has_shape(cells[at]) else -1
             for at, has_shape in self._shapes.items()
             if at < len(cells) and cells[at].lower() not in _NOTHING
-        ]
+        ] + [-1 for at in self._authors if at < len(cells) and is_sentence(cells[at])]
 
 
 def _are_words(cells: Sequence[str]) -> bool:

@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC
 
 from casetrace.core.counts import COUNTS, read_count
 from casetrace.core.dates import Doubt, is_time_of_day, read_date
 from casetrace.core.errors import Invalid
+from casetrace.core.zones import read_zone
 from casetrace.files.exports.layout import RESULT_COLUMNS
 from casetrace.files.ids import looks_rounded
 from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.rows import Row, Table, listed
-from casetrace.files.values import is_client, prose_in, text_at
+from casetrace.files.values import is_client, is_sentence, prose_in, text_at
 
 _DOMINANCE = 2.5  # times the prose of the next column
 _LEAST_PROSE = 4  # a row: two Chinese words, or four English ones
@@ -115,6 +117,7 @@ class _Search:
                 self._found[name] = list(filter(is_right, self._found[name]))
 
         keep("source", lambda column: not self._mostly(column, is_client, 0.4))
+        keep("timezone", lambda column: "time" in column.lower() or self._mostly(column, _is_zone))
         if hinted("microblog", self._table.columns):
             for name in ("source", "url"):
                 keep(name, lambda column: not hinted("misleading", [column]))
@@ -138,27 +141,35 @@ class _Search:
             for column in hinted("lesser_text", self._unclaimed())
             if not self._mostly(column, _is_count, 0.9)
         ]
-        if named and self._texts(named[0]):
-            # A scraper names its columns after a page's classes, and `text` may be a button's.
-            prose = {column: self._prose(column) for column in named}
-            if prose[named[0]] < 2 * len(self._sample) and (
-                best := dominant(prose, len(self._sample))
-            ):
-                named.sort(key=lambda column: column != best)
-            found["text"] = [*named, *(column for column in lesser if not _is_comment(column))]
+        real = [
+            column for column in named if self._texts(column) and not self._holds_labels(column)
+        ]
+        if real:
+            found["text"] = [*real, *(column for column in lesser if not _is_comment(column))]
             return None
-        rivals = [column for column in self._may_be_text() if column not in lesser[1:]]
+        rivals = [*named, *(column for column in self._may_be_text() if column not in lesser[1:])]
         filled = filter(self._texts, self._table.columns)
         prose = {column: self._prose(column) if column in rivals else 0 for column in filled}
         best = dominant(prose, len(self._sample))
-        if best and best not in lesser and self._outweighs_title(best):
+        if best and best not in (*lesser, *named) and self._outweighs_title(best):
             self._warnings.append(
                 f"No column has a usual name for the text, so {best[:60]!r} was taken, which holds "
                 "the most. `columns` picks another."
             )
             lesser.insert(0, best)
-        found["text"] = [*lesser, *named]
+        found["text"] = (
+            [*lesser, *named]
+            if best in lesser
+            else sorted([*named, *lesser], key=lambda column: not self._texts(column))
+        )
         return self._require_content()
+
+    def _holds_labels(self, column: str) -> bool:
+        """The same word or two in every row, as a button's 赞 or an API's `success`."""
+        texts = set(self._texts(column))
+        return len(texts) <= 2 + len(self._sample) // 50 and all(
+            prose_in(text) <= 2 for text in texts
+        )
 
     def _may_be_text(self) -> list[str]:
         columns = self._unclaimed()
@@ -168,25 +179,31 @@ class _Search:
             for column in columns
             if column not in accounts
             and not _ID_NAME.search(column)
-            and not ("." in column and _ABOUT_SOMETHING_ELSE.search(column))
             and not _NAME.search(column)
+            and not ("." in column and self._is_about_something_else(column))
             and not self._mostly(column, _WEB_PAGE.match)
             and self._prose(column)
         ]
 
+    def _is_about_something_else(self, path: str) -> bool:
+        """As a post's comments are, and a picture's caption beside a title."""
+        first, *_, last = path.split(".")
+        is_named = self._names.field_of(last) == "text" or not self._found["title"]
+        return not is_named or bool(
+            hinted("replies", [first]) or _ABOUT_SOMETHING_ELSE.search(path)
+        )
+
     def _outweighs_title(self, column: str) -> bool:
-        """Beside a title, a few words are more likely a category or tags."""
-        titles = [title for title in self._found["title"] if self._texts(title)]
-        others = [each for columns in self._found.values() for each in columns[:1]]
-        if not titles and not any(map(self._prose, others)):
-            return True
+        """Beside a title, words that make no sentence are more likely tags or an address."""
+        title = max(map(self._prose, self._found["title"]), default=0)
         is_varied = 2 * len(set(self._texts(column))) > len(self._texts(column))
-        least = max(_LEAST_PROSE * len(self._texts(column)), *map(self._prose, titles), 0)
-        return is_varied and self._prose(column) >= least
+        factor = 1 if self._mostly(column, is_sentence) else _DOMINANCE
+        return not title or (is_varied and self._prose(column) >= factor * title)
 
     def _require_content(self) -> None:
         found, columns = self._found, self._table.columns
-        has_profiles = hinted("followers", columns) and hinted("lesser_text", found["text"][:1])
+        bios = [each for each in hinted("lesser_text", found["text"][:1]) if not _is_comment(each)]
+        has_profiles = bios and hinted("followers", columns)
         is_bare = not (found["title"] or found["published_at"] or self._names.is_chosen("text"))
         if has_profiles and is_bare:
             raise Invalid(
@@ -221,9 +238,12 @@ class _Search:
         own = found["id"] if self._names.is_chosen("id") else hinted("comment_id", found["id"])
         posts = [column for column in hinted("post_id", columns) if self._texts(column)]
         posts = [column for column in posts if column not in own]
+        if posts and found["title"] and self._holds_ids(posts[0]):
+            return  # posts, though they name a thread of comments
         signs = hinted("comment_id", columns) + hinted("comment_text", text)
         if not signs and not hinted("comment_sign", columns):
             if not (posts and self._is_shared(posts[0], text)):
+                found["comment_of"] = list(filter(self._names_rows, hinted("parent_id", columns)))
                 return
             self._warnings.append(
                 f"Rows share their {posts[0][:60]!r}, so they were taken for comments on those "
@@ -231,6 +251,10 @@ class _Search:
             )
         found["comment_of"] = posts[:1] or hinted("parent_id", columns)[:1]
         found["id"] = [column for column in dict.fromkeys(own + found["id"]) if column not in posts]
+
+    def _names_rows(self, column: str) -> bool:
+        ids = {each for id_column in self._found["id"][:1] for each in self._texts(id_column)}
+        return self._mostly(column, ids.__contains__)
 
     def _is_shared(self, post_id: str, text: list[str]) -> bool:
         """By rows with ids and texts of their own, and no title."""
@@ -251,7 +275,7 @@ class _Search:
             for column in own
             if not _ABOUT_THE_CRAWL.search(column) and self._mostly(column, _is_date)
         ]
-        ids = [column for column in own if "." not in column and self._holds_ids(column)]
+        ids = [column for column in own if self._holds_ids(column)]
         dates[:0] = filter(self._texts, self._found["published_at"][1:])
         spare = {"published_at": dates, "id": [] if self._found["id"] else ids}
         return {
@@ -270,6 +294,10 @@ class _Search:
 
 def _is_count(text: str) -> bool:
     return read_count(text) is not None
+
+
+def _is_zone(text: str) -> bool:
+    return read_zone(text, UTC) is not None
 
 
 def _is_comment(column: str) -> bool:

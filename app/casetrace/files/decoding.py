@@ -12,13 +12,17 @@ from casetrace.files.rows import invalid_file
 from casetrace.files.unpacking import CHUNK_BYTES, Source
 
 LONGEST_ROW = 2**25  # characters
-CUT = "\uffff"
-"""Stands for the half of a character that a file ends in. No text has this one."""
+CUT = "\udfff"
+"""Stands for half a character, where a crawler was stopped. No sound text decodes to this."""
 
 _PLAUSIBLE = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
 # Up to the last ASCII mark, unless that byte is part of a UTF-16 surrogate pair.
 _WHOLE_CHARACTERS = re.compile(rb"(?s).*(?<![\xd8-\xdb])[\0-/]")
 _WINDOWS_EURO = b"\x80"  # in Chinese Windows's code page, but not in GBK or GB18030
+# In UTF-8, before what the crawler wrote when it was started again.
+_HALF_CHARACTER = re.compile(
+    rb"(?:[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})(?=[\r\n{\[])"
+)
 _ENDED_EARLY = ("unexpected end of data", "incomplete multibyte sequence", "truncated data")
 _ADVICE = "Save it as UTF-8, or give its `encoding`, such as gb18030 or utf-16-le."
 
@@ -29,6 +33,8 @@ def _mend(error: UnicodeError) -> tuple[str, int]:
             return "€", error.start + 1
         if error.reason in _ENDED_EARLY:
             return CUT, len(error.object)
+        if error.encoding == "utf-8" and _HALF_CHARACTER.match(error.object, error.start):
+            return CUT + "\n" * (error.object[error.end] in b"{["), error.end
     raise error
 
 
@@ -119,13 +125,20 @@ def _guess_encoding(source: Source) -> CharsetMatch:
     if whole and (len(sample) == CHUNK_BYTES or not whole[0].isascii()):
         sample = whole[0] + b" " * (-whole.end() % 4)
     guess = _best_match(sample)
-    if not (guess and guess.encoding.startswith(("utf", "gb"))) and _WINDOWS_EURO in sample:
-        # @ is valid wherever that byte is: alone, and as the second half of a character.
-        chinese = _best_match(sample.replace(_WINDOWS_EURO, b"@"))
-        if chinese and chinese.encoding == "gb18030":
-            guess = chinese
+    # What `_mend` lets pass must not rule its encoding out. Like the euro's byte, @ is valid both
+    # alone and as the second half of a character.
+    mended = {
+        "utf_8": _HALF_CHARACTER.sub(b"", sample),
+        "gb18030": sample.replace(_WINDOWS_EURO, b"@"),
+    }
+    for encoding, content in mended.items():
+        if content != sample and not content.isascii() and not (guess and _is_sure(guess)):
+            other = _best_match(content)
+            guess = other if other and other.encoding == encoding else guess
     if not guess:
-        raise invalid_file(f"{source.name} is not text in a usual encoding. {_ADVICE}")
+        raise invalid_file(
+            f"{source.name} is not text in a usual encoding. If it is text at all: {_ADVICE}"
+        )
     return guess
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -65,36 +65,44 @@ def read_lines(file: TextFile, separator: str) -> Iterator[Line]:
     def start() -> Iterator[list[str]]:
         return csv.reader(take(), delimiter=separator, skipinitialspace=True, strict=True)
 
-    records, width, is_open = start(), 0, False
+    records, widths = start(), deque[int](maxlen=20)  # of the latest rows
     for number in count(1):
         taken.clear()
+        cells: list[str] | None
         try:
             cells = next(records)
         except StopIteration:
             return
         except csv.Error as error:
-            cells = None
-            is_open = "end of data" in str(error)
-        if taken[-1].endswith(CUT) or (
-            cells is None and is_open and _is_one_row(taken, width, separator)
-        ):
-            file.warn(CUT_FILE)
-            yield Line(number, [], is_cut=True)
-            return
+            cells = (
+                []
+                if "end of data" in str(error) and _is_open_cell(taken, widths, separator)
+                else None
+            )
         if cells is None or (separator == "\t" and _joins_whole_rows(taken, len(cells))):
             first, *others = taken
             put_back.extendleft(reversed(others))
             records = start()
-            yield Line(number, first.rstrip("\r\n").split(separator), has_stray_quote=True)
+            yield Line(number, first.rstrip("\r\n").split(separator), True, is_cut=CUT in first)
+        elif CUT in taken[-1] or (taken[-1][-1] not in "\r\n" and _lacks_cells(cells, widths)):
+            file.warn(CUT_FILE)
+            yield Line(number, [], is_cut=True)
         else:
-            width = max(width, len(cells))
+            if len(cells) > 1:
+                widths.append(len(cells))
             yield Line(number, cells)
 
 
-def _is_one_row(lines: list[str], width: int, separator: str) -> bool:
-    """Of lines from an open quote to the file's end: whether the rest of that cell is missing."""
-    has_more_rows = any(line.count(separator) >= width - 1 for line in lines[1:])
-    return not has_more_rows and not lines[-1].endswith(("\n", "\r")) and width > 1
+def _is_open_cell(lines: list[str], widths: Sequence[int], separator: str) -> bool:
+    """Of the lines from an open quote to the file's end: whether they are one row, and cut off."""
+    if not widths or lines[-1].endswith(("\n", "\r")):
+        return False
+    return len(lines) == 1 or '""' in lines[-1] or lines[1].count(separator) != widths[-1] - 1
+
+
+def _lacks_cells(cells: list[str], widths: Sequence[int]) -> bool:
+    """Of a last row with no line end, below a header and rows that show how many it should have."""
+    return not cells or (len(widths) > 2 and len(cells) < min(widths))
 
 
 def _joins_whole_rows(lines: list[str], width: int) -> bool:

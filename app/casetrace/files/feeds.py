@@ -1,5 +1,6 @@
 """RSS and Atom."""
 
+import html
 import io
 import re
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ _FEED = re.compile(
     r"(?s)(?>\s*(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>))*\s*"
     r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]"
 )
+_READ = {"id", "title", "summary", "link", "author", "published", "updated", "comments"}
+_READ |= {"slash_comments", "news_source"}
 _ENTRY_START = re.compile(r"<(?:atom:)?(?:item|entry)[\s>]")
 _ENTRY_END = re.compile(r"(?s).*</(?:atom:)?(?:item|entry)\s*>")
 _FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
@@ -60,19 +63,22 @@ def feed_table(file: TextFile) -> Table:
 
 
 def _values(entry: Any, channel: Any) -> Iterator[tuple[str, Any]]:
-    contents = (part.value for part in entry.get("content", ()))
     summary = entry.get("summary", "")
-    text = max(contents, key=len, default="") or summary
+    texts = sorted({summary, *(part.value for part in entry.get("content", ()))}, key=len)
+    title, publisher = entry.get("title", ""), entry.get("source", {}).get("title")
+    is_markup = entry.get("title_detail", {}).get("type") == "text/html"
     yield from {
         "id": entry.get("id"),
-        "title": entry.get("title"),
-        "text": text,
-        "summary": summary if summary != text else None,
+        "title": html.unescape(title) if is_markup else title,
+        "text": texts.pop(),
+        "summary": "\n".join(texts).strip(),
         "url": entry.get("link") if entry.get("links") or "://" in entry.get("link", "") else None,
-        "source": entry.get("source", {}).get("title") or channel.get("title"),
+        "source": publisher or entry.get("news_source") or channel.get("title"),
         "author": entry.get("author_detail", {}).get("name") or entry.get("author"),
         # As written: feedparser takes a time with no zone for UTC.
         "published_at": entry.get("published") or dict.get(entry, "updated"),
         "comments": entry.get("slash_comments"),
         "categories": [tag.term for tag in entry.get("tags", ())],
     }.items()
+    # A site's own elements, one of which may be the text.
+    yield from ((key, entry[key]) for key in entry if key not in _READ and type(entry[key]) is str)

@@ -12,13 +12,14 @@ from casetrace.files.delimited import Delimited, find_layout, read_lines
 from casetrace.files.feeds import feed_table, is_feed
 from casetrace.files.grids import grid_table
 from casetrace.files.json_files import json_table
-from casetrace.files.names import ColumnNames
+from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, Row, Skip, Table, not_data
 from casetrace.files.unpacking import Source
 from casetrace.files.workbooks import is_workbook, workbook_table
 
 PLAIN_TEXT_SUFFIXES = ("", ".txt", ".text")
 
+_LONGEST_PROLOGUE = 2**16
 _KIND_BYTES = 8192
 _CONTROL_BYTE = re.compile(rb"[\0-\x08]")
 _KIND_NAMES = {
@@ -28,9 +29,10 @@ _KIND_NAMES = {
     "rtf": "an RTF document",
 }
 _WORKBOOK_KINDS = ("zip", "xlsx", "xls", "ods", "docx", "pptx")  # those the workbook's reader tells
-_PAGE = re.compile(r"(?i)<(!doctype html|html|head|body|table)[\s>]")
+_PAGE = re.compile(r"(?is)(<!--.*?-->\s*)?<(!doctype html|html|head|body|table)[\s>]")
 _XML = re.compile(r"(?i)<(\?xml|!doctype)|<([\w:]+)[^<>]*>\s*<[\w:]+[^<>]*>\s*<")
 _LABELLED_LINE = re.compile(r"(?m)^(\w{2,20})[:：]")
+_COMMA_IN_PROSE = re.compile(r'(?m)^[^"\n]*, |^\d{1,3},\d{3}\b|^[\d年月]+日,.*,')
 _LEAST_AGREEMENT = 0.8
 
 
@@ -42,7 +44,7 @@ def open_table(
         return workbook_table(source, names, sheet)
     file = TextFile(source, encoding)
     opening = file.opening()
-    if is_feed(opening):
+    if opening.startswith("<") and is_feed(file.opening(_LONGEST_PROLOGUE)):
         return feed_table(file)
     if _PAGE.match(opening):
         raise not_data(source.name, "an HTML page")
@@ -53,7 +55,11 @@ def open_table(
     layout = find_layout(file, names)
     file.warnings.pop(CUT_FILE, None)  # a wrong separator can make it look so
     may_be_prose = names.kind == "documents" and source.suffix in PLAIN_TEXT_SUFFIXES
-    if may_be_prose and not names.is_chosen("text") and not _is_clearly_table(layout, names):
+    if (
+        may_be_prose
+        and not names.is_chosen("text")
+        and not _is_clearly_table(layout, opening, names)
+    ):
         return _plain_text_table(file, opening, names)
     lines = partial(read_lines, file, layout.separator)
     table = grid_table(lines, layout.header, names, "csv", file.warnings)
@@ -66,18 +72,22 @@ def _refuse_other_kinds(source: Source) -> None:
     if kind is None or kind.extension in _WORKBOOK_KINDS:
         return
     # A text can begin as such a file does, with BM or ID3.
-    if kind.extension in _KIND_NAMES or (_CONTROL_BYTE.search(start) and start[1:2] != b"\0"):
+    if kind.extension in _KIND_NAMES or _CONTROL_BYTE.search(start):
         what = kind.mime.partition("/")[0].replace("application", "file")
         name = _KIND_NAMES.get(kind.extension, f"a {kind.extension.upper()} {what}")
         raise not_data(source.name, name)
 
 
-def _is_clearly_table(layout: Delimited, names: ColumnNames) -> bool:
+def _is_clearly_table(layout: Delimited, opening: str, names: ColumnNames) -> bool:
     header = layout.header
     if len(header.columns) == 1:
         return header.first_data_row == 2 and names.names_content(header.columns)
+    has_values = layout.has_values and not (
+        layout.separator == "," and _COMMA_IN_PROSE.search(opening)
+    )
     # Excel saves "Unicode text" with tabs.
-    is_regular = layout.has_values or (header.line and layout.separator == "\t")
+    has_header = header.line and (layout.separator == "\t" or hinted("lesser_text", header.columns))
+    is_regular = has_values or has_header
     if is_regular and layout.agreement >= _LEAST_AGREEMENT:
         return True
     return header.known_fields > 1 or names.names_content(header.columns)
@@ -86,7 +96,7 @@ def _is_clearly_table(layout: Delimited, names: ColumnNames) -> bool:
 def _plain_text_table(file: TextFile, opening: str, names: ColumnNames) -> Table:
     def rows() -> Iterator[Row | Skip]:
         for number, line in enumerate(map(str.strip, file.lines()), 1):
-            if line.endswith(CUT):
+            if CUT in line:
                 file.warn(CUT_FILE)
                 yield Skip(number, CUT_ROW)
             else:

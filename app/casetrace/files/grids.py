@@ -14,6 +14,7 @@ from casetrace.files.rows import CUT_ROW, EMPTY_ROW, Row, Skip, Table
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|[合总總][计計][:：]?")
 _NUMBER = re.compile(r"[-+\d.,E %]+")
 _STRAY_QUOTE = "A quote does not enclose a whole cell, and was read as text"
+_OTHER_LAYOUT = "The row has other columns than the header. Put a header of its own above it."
 _REALIGNED = (
     "A row has other columns than the header, so its cells were matched by what they hold. "
     "Those left over are in the metadata"
@@ -46,11 +47,11 @@ def grid_table(
                 yield Skip(line.number, "The row repeats the header.")
             elif is_export and not any(cells[len(header.columns) :]):
                 yield _exported_row(line, header, file_format)
-            elif section.aligner.fits(cells):
-                yield section.as_it_stands(line, cells)
-            elif other := later_header(line, names):
+            elif other := later_header(line.number, cells, names):
                 section = _Section(other, names)
                 yield Skip(line.number, "The row is another header, for the rows below it.")
+            elif section.aligner.fits(cells):
+                yield section.as_it_stands(line, cells)
             else:
                 yield section.read_odd(line, cells)
 
@@ -80,7 +81,9 @@ class _Section:
         if values := self.aligner.realign(cells):
             return Row(line.number, values, _REALIGNED)
         width = len(self._columns)
-        if any(cells[width:]) or (len(cells) > width and self.aligner.contradicts(cells)):
+        if self.aligner.has_misplaced_text(cells):
+            return Skip(line.number, _OTHER_LAYOUT)
+        if any(cells[width:]):
             return Skip(
                 line.number,
                 f"The row has {len(cells)} cells, but the table has {width} columns. Either the "

@@ -66,7 +66,7 @@ def find_header(sample: Sequence[Line], names: ColumnNames) -> Header:
     # An earlier header with its own rows is not lost to a later one that names more.
     for line, below in pairwise(searched[: searched.index(best)]):
         if (
-            later_header(line, names)
+            later_header(line.number, line.trimmed, names)
             and len(below.filled) > 1
             and not names.fields_in(below.filled)
         ):
@@ -80,13 +80,15 @@ def find_header(sample: Sequence[Line], names: ColumnNames) -> Header:
     return Header(None, first_wide.number, _column_names([""] * widths.most_common(1)[0][0]))
 
 
-def later_header(line: Line, names: ColumnNames) -> Header | None:
-    """Where files were joined, or a crawler went on in another layout."""
-    cells = line.filled
-    if all(map(_looks_like_name, cells)) and len(fields := names.fields_in(cells)) > 1:
+def later_header(number: int, cells: list[str], names: ColumnNames) -> Header | None:
+    """Where files were joined, or a crawler went on in another layout. `cells` are trimmed."""
+    if (
+        all(map(_looks_like_name, filter(None, cells)))
+        and len(fields := names.fields_in(cells)) > 1
+    ):
         has_text = names.names_content(cells) or hinted("lesser_text", cells)
         if has_text and 3 * len(fields) >= min(len(cells), 9):
-            return Header(line, line.number + 1, _column_names(line.trimmed), len(fields))
+            return Header(Line(number, cells), number + 1, _column_names(cells), len(fields))
     return None
 
 

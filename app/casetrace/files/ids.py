@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -67,10 +68,15 @@ class IdCheck:
 
     def claim(self, taken: dict[int, int]) -> str | None:
         """Gives the fault if another file has these ids for other texts, and else adds them."""
-        if self._longest >= LONG_ID:
-            return None
         own = dict(zip(self._hashes[::2], self._hashes[1::2], strict=True))
-        if any(taken.get(key, content) != content for key, content in own.items()):
+        shared = own.keys() & taken.keys()
+        differing = sum(own[key] != taken[key] for key in shared)
+        # A platform's ids come again with a post that was edited between two crawls.
+        edits = max(1, len(shared) // 2) if self._longest >= LONG_ID else 0
+        if differing > edits:
             return "has values that another file gives to other texts"
         taken |= own
         return None
+
+    def has_any(self, hashes: Iterable[int]) -> bool:
+        return not set(hashes).isdisjoint(self._hashes[::2])

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from casetrace.core.errors import Invalid
-from casetrace.files.decoding import TextFile
+from casetrace.files.decoding import LONGEST_ROW, TextFile, take
 from casetrace.files.exports.layout import TELLING_COLUMNS
 from casetrace.files.json_stream import (
     ADVICE,
@@ -26,11 +26,11 @@ from casetrace.files.rows import (
     Row,
     Skip,
     Table,
-    invalid_file,
     not_data,
     sample_of,
 )
-from casetrace.files.values import paths_in, plain_value, prose_in
+from casetrace.files.unpacking import CHUNK_BYTES
+from casetrace.files.values import SOME_PROSE, paths_in, plain_value, prose_in, text_at
 
 Record = dict[str, Any]
 
@@ -39,10 +39,10 @@ _OBJECT = re.compile(r"""\{\s*["}]|\{'[^']+':""")
 _OTHER_NOTATION = re.compile(r"(\[\s*\{\s*'|\[?\s*\{\s*)\w+'?\s*:\s*(['\"\d]|ObjectId)")
 _ARRAY = re.compile(r'\[[\s,\[]*(\{\s*["}]|\]\s*$)')
 _OPEN_FIRST_LINE = re.compile(r"[^\r\n]*[\[{][ \t]*[\r\n]|[^\r\n]*[\r\n]\s*[^\s{]")
-_BY_COLUMN = re.compile(r'\{\s*"[^"]+"\s*:\s*\{\s*"\d+"\s*:\s*[^\s{\[]')  # pandas's default
+# As pandas saves it: {"text": {"0": "…", or {"text": ["…", or {"columns": ["text".
+_BY_COLUMN = re.compile(r'\{\s*"[^"]+"\s*:\s*(\{\s*"\d+"\s*:|\[)\s*[^\s{\[\]]')
 _MOST_PIECES_SAMPLED = 50_000
 _MOST_PLACES = 1000
-_LEAST_PROSE = 8  # an object: less is a heading over the records
 _FIELDS_OF_A_RECORD = 4
 
 
@@ -54,6 +54,7 @@ class _Place(NamedTuple):
     path: KeyPath
     text_key: str
     keys: frozenset[str]
+    is_single: bool = False  # as where each record stands under its own key
 
 
 def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None:
@@ -85,13 +86,15 @@ def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None
 
 
 def _is_empty_answer(record: Record, names: ColumnNames) -> bool:
-    """Such as `{"status": "ok", "articles": []}`."""
-    has_prose = any(prose_in(str(value)) >= _LEAST_PROSE for value in record.values())
-    return [] in record.values() and not has_prose and not names.names_content(record)
+    """Such as `{"status": "ok", "articles": []}`, or an API's error message."""
+    content = [key for key in record if key not in hinted("status", record)]
+    has_prose = any(prose_in(text_at(record, key)) >= SOME_PROSE for key in content)
+    is_answer = [] in record.values() or not record.keys().isdisjoint(("status", "code"))
+    return is_answer and not has_prose and not names.names_content(content)
 
 
 def _has_an_object_a_line(file: TextFile, opening: str) -> bool:
-    if re.match(r"\{[ \t]*[\r\n]", opening):
+    if re.match(r"\{[ \t]*[\r\n]", opening) or re.match(r'[^\r\n]*\}\{"', opening):
         return False
     if file.source.suffix in _LINES_SUFFIXES or opening.startswith("{'"):
         return True
@@ -101,25 +104,21 @@ def _has_an_object_a_line(file: TextFile, opening: str) -> bool:
 
 def _read_by_column(file: TextFile, opening: str) -> list[Piece]:
     """The rows of a table that was saved as one object of columns. Any other file has none."""
-    if _BY_COLUMN.match(opening):
-        try:
-            table = DECODER.decode(file.whole("JSON by columns"))
-        except (ValueError, RecursionError) as error:
-            raise invalid_file(f"{file.source.name} is not valid JSON: {error}.") from None
-    else:
-        first, *others = list(islice(Stream(file), 2)) or [Piece(())]
-        table = first.value if opening.startswith("{") and not others and not first.path else None
-        if not isinstance(table, dict) or len(table) < 2:
-            return []
-    columns = [list(each.values()) if isinstance(each, dict) else each for each in table.values()]
-    if not all(isinstance(each, list) and len(each) == len(columns[0]) for each in columns):
+    if not _BY_COLUMN.match(opening):
         return []
-    if not _BY_COLUMN.match(opening) and not all(
-        isinstance(each, list) and len(each) > 1 and not isinstance(each[0], dict | list)
-        for each in table.values()
-    ):
-        return []
-    return [Piece((), dict(zip(table, row, strict=True))) for row in zip(*columns, strict=True)]
+    try:
+        table = DECODER.decode(take(file.lines(cut_at=CHUNK_BYTES), LONGEST_ROW))
+        if isinstance(table.get("columns"), list):
+            rows, table = table["data"], table["columns"]
+        else:
+            columns = [each.values() if isinstance(each, dict) else each for each in table.values()]
+            rows = list(zip(*columns, strict=True))
+            is_one_record = len(table) == 1 and isinstance(columns[0], list)
+            if is_one_record or any(isinstance(each, str) for each in columns):
+                return []
+        return [Piece((), dict(zip(table, row, strict=True))) for row in rows]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return []  # it only begins like one
 
 
 class _Records:
@@ -130,7 +129,8 @@ class _Records:
     ) -> None:
         self._file, self._pieces, self._names = file, pieces, names
         nowhere = _Place(False, 0, (), "", frozenset())
-        self._place = max(self._places(), key=lambda place: place[:2], default=nowhere)
+        places = (place for place in self._places() if not hinted("account", place.path[-1:]))
+        self._place = max(places, key=lambda place: place[:2], default=nowhere)
 
     def rows(self) -> Iterator[Row | Skip]:
         count = 0
@@ -157,9 +157,17 @@ class _Records:
                 seen.add(path)
                 place, is_final = self._judge(path, objects[path])
                 yield place
-                for record in objects[path] if not is_final and len(path) < DEEPEST else ():
+                for record in objects[path] if len(path) < DEEPEST else ():
                     for key, value in record.items():
-                        _gather(objects, (*path, key), value)
+                        if not is_final or self._is_chosen_list((*path, key), value):
+                            _gather(objects, (*path, key), value)
+
+    def _is_chosen_list(self, path: KeyPath, value: Any) -> bool:
+        """Of records, and not of a text's paragraphs, which `columns` can name in the same way."""
+        if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+            return False
+        leads_to_text = f".{path[-1]}." in f".{self._names.chosen.get('text')}"
+        return leads_to_text and len(self._names.fields_in(value[0])) > 1
 
     def _judge(self, path: KeyPath, records: Sequence[Record]) -> tuple[_Place, bool]:
         """Also whether they are surely records, so that what they hold is no rival."""
@@ -178,14 +186,29 @@ class _Records:
         wanted = str(self._names.chosen.get("text"))
         is_chosen = "." in wanted and f".{'.'.join((*path, key))}".endswith(f".{wanted}")
         keys = frozenset(key for record in records for key in record)
+        is_varied = len(texts.get(key, ())) > 1
+        has_prose = prose.get(key, 0) >= SOME_PROSE * len(records) and not hinted("status", [key])
+        known = self._names.fields_in(keys)
         is_final = (
-            bool(bodies)
-            or (len(records) > 1 and prose.get(key, 0) >= _LEAST_PROSE * len(records))
-            or (bool(named) and len(self._names.fields_in(keys)) >= _FIELDS_OF_A_RECORD)
+            (is_varied and has_prose)
+            or (bool(bodies) and (is_varied or has_prose))
+            or (bool(named) and len(known) >= _FIELDS_OF_A_RECORD)
         )
         # An object with a body beats any amount of prose around it, such as a feed's description.
-        weight = weighed.get(key, 0) * (100 if bodies else 1)
-        return _Place(is_chosen, weight, path, key, keys), is_final
+        weight = weighed.get(key, 0) * (100 if bodies and is_final else 1)
+        if self._heads_records(records[0], known, bool(bodies)):
+            weight, is_final = 0, False
+        return _Place(is_chosen, weight, path, key, keys, len(records) == 1), is_final
+
+    def _heads_records(self, record: Record, known: set[str], has_body: bool) -> bool:
+        """Whether it has a list of objects that look more like reports than it does itself."""
+        for key, value in record.items():
+            if isinstance(value, list) and value and isinstance(value[0], dict):
+                inner = self._names.fields_in(value[0])
+                has_content = "text" in inner or ("title" in inner and not has_body)
+                if has_content and len(inner) > len(known) and not hinted("replies", [key]):
+                    return True
+        return False
 
     def _leads_to_records(self, path: KeyPath) -> bool:
         return self._place.path[: len(path)] == path
@@ -200,7 +223,12 @@ class _Records:
         if not isinstance(value, dict) or len(path) > DEEPEST:
             return []
         if not self._leads_to_records(path):
-            if place.text_key in value and 2 * len(place.keys & value.keys()) >= len(place.keys):
+            is_alike = 2 * len(place.keys & value.keys()) >= len(place.keys)
+            # Not a search hit's `highlight`, which has the same keys, with lists of fragments.
+            is_beside = not is_item and not (
+                place.is_single and type(value.get(place.text_key)) is str
+            )
+            if place.text_key in value and is_alike and not is_beside:
                 return [value]
             if is_item:
                 self._warn_of_text(path, value)
@@ -215,7 +243,7 @@ class _Records:
     def _warn_of_text(self, path: KeyPath, record: Record) -> None:
         for key, value in record.items():
             is_text = isinstance(value, str) and self._names.field_of(key) in CONTENT_FIELDS
-            if is_text and prose_in(value) >= _LEAST_PROSE / 2 and len(self._file.warnings) < 10:
+            if is_text and prose_in(value) >= SOME_PROSE / 2 and len(self._file.warnings) < 10:
                 self._file.warn(
                     f"The objects under {'.'.join(path)[:60]!r} have text too, but other keys than "
                     "the records, and were not read. To read them, give the text's whole path in "

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from casetrace.files.decoding import LONGEST_ROW, TextFile, take
+from casetrace.files.decoding import CUT, LONGEST_ROW, TextFile, take
 from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, invalid_file
 from casetrace.files.values import parse_literal
 
@@ -17,14 +17,16 @@ KeyPath = tuple[str, ...]
 ADVICE = 'Each row must be one JSON object, such as {"text": "…"}.'
 DEEPEST = 8
 SCRIPT = re.compile(
-    r"(?:(?:var|let|const) +)?[\w$][\w$.\[\]'\"]{0,200}\s*[=(]\s*(?=\[\s*[{\]]|\{\s*\")"
-    r"|export default\s+"
+    r"(?s)(?>\s*(?://[^\n]*|/\*.*?\*/|try\s*\{))*\s*"
+    r"(?:(?:(?:export|var|let|const) +)*[\w$][\w$.\[\]'\"]{0,200}\s*[=(]|export default\s)"
+    r"\s*(?=\[\s*[{\]]|\{\s*\")"
 )
 """What a script has before its data, as in `window.x = [` and `callback({`."""
 
 _LOOKAHEAD = 2**16  # characters
 _LARGEST_WHOLE = 2**22  # an object around the records that is any larger is taken apart
 _MOST_DAMAGED = 1000
+_CATCH = re.compile(r"\}\s*catch\s*\(\w*\)\s*\{\s*\}")
 _GAP = re.compile(r"[\s,\ufeff]*")
 _STRAY = "The JSON has a stray comma or bracket, as when a crawler is stopped and started again."
 _DAMAGED = (
@@ -53,7 +55,7 @@ def line_pieces(file: TextFile) -> Iterator[Piece]:
             value = parse_literal(text) if text.startswith("{'") else text and DECODER.decode(text)
         except json.JSONDecodeError as error:
             fault = f"{error.msg}, column {error.pos + 1}. {ADVICE}"
-            if not line.endswith(("\n", "\r")) and _ends_early(error):
+            if CUT in line or (not line.endswith(("\n", "\r")) and _ends_early(error)):
                 fault = CUT_ROW
                 file.warn(CUT_FILE)
         except (ValueError, RecursionError) as error:
@@ -69,7 +71,7 @@ class Stream:
 
     def __iter__(self) -> Iterator[Piece]:
         while mark := self._next_mark():
-            if script := SCRIPT.match(self._text, self._at):
+            if script := SCRIPT.match(self._text, self._at) or _CATCH.match(self._text, self._at):
                 self._at = script.end()
             elif mark in "]);":
                 self._at += 1

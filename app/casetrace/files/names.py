@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeGuard
 
+from casetrace.core.counts import COUNTS
 from casetrace.core.errors import Invalid
 from casetrace.files.rows import listed
 
@@ -65,7 +66,8 @@ class ColumnNames:
         return self._field_by_name.get(_plain(cell))
 
     def fields_in(self, cells: Iterable[str]) -> set[str]:
-        return {field for cell in cells if (field := self.field_of(cell))}
+        """But for the counts, whose names are everyday words: 转发, 评论, 点赞."""
+        return {field for cell in cells if (field := self.field_of(cell))}.difference(COUNTS)
 
     def names_content(self, cells: Iterable[str]) -> bool:
         return bool(self.fields_in(cells) & CONTENT_FIELDS)

@@ -26,7 +26,8 @@ _PROBLEMS_KEPT = 1000
 _EMPTY_ROWS_KEPT = 100  # apart, so that they crowd out no real problem
 _WARNINGS_KEPT = 50
 _NOT_DATA = re.compile(
-    r"(?i)(^|/)(read_?me|licen[cs]e|requirements|说明|使用说明)[^/.]*(\.txt)?$"
+    r"(?i)(^|/)(read_?me|licen[cs]e|requirements|(使用)?说明|\w*stop_?words?|\w*停用词|\w*id_list)"
+    r"(\.txt)?$|(^|/)(package(-lock)?|config)\.json$"
     r"|\.(md|py|ipynb|sh|bat|log|ini|cfg|toml|ya?ml|css)$"
 )
 
@@ -95,6 +96,7 @@ class Reader(Generic[Item]):
             self._tables = [open_source(source)]
         else:
             self._tables = self._open_members(members, open_source, name, names.kind)
+        self._settle()
         for each in self._tables:
             for warning in each.table.warnings:
                 self._file_warnings.add(warning, each.name if self._is_zip else None)
@@ -138,6 +140,9 @@ class Reader(Generic[Item]):
     def warn(self, text: str) -> None:
         """Of the file as a whole."""
         self._file_warnings.add(text, None)
+
+    def _settle(self) -> None:
+        """For what can be decided only once all the tables have been gone through."""
 
     def _open_members(
         self,

@@ -11,10 +11,14 @@ from typing import Any
 
 from casetrace.files.names import VALUES
 
+SOME_PROSE = 8
+"""By `prose_in`: less is a name, a label or a heading."""
+
 _DEEPEST_PATH = 3
 _LONGEST_LITERAL = 200_000
 _LITERAL = re.compile(r"""\[\]$|\[["'].*["']\]$|\{["'].*\}$""", re.DOTALL)
 _PROSE = re.compile(r"[\u3400-\u9fff]|(?<!\S)[^\W\d_]{2,}(?=[\s,.!?]|$)")
+_SENTENCE = re.compile(r"[^，。！？]{5}[，。！？].{4}|.{9}[。！？]|([a-z]+,? ){6}")
 _PROSE_COUNTED = 2000  # characters of a value
 _CLIENT = re.compile(VALUES["client"])
 
@@ -74,6 +78,11 @@ def parse_literal(cell: str) -> Any:
 def prose_in(text: str) -> int:
     """Its Chinese characters and other languages' words."""
     return len(_PROSE.findall(text, 0, _PROSE_COUNTED))
+
+
+def is_sentence(text: str) -> bool:
+    """As no name, place or list of tags is."""
+    return bool(_SENTENCE.search(text, 0, _PROSE_COUNTED))
 
 
 def is_client(source: str) -> bool:

@@ -84,6 +84,8 @@ def _check_unpacked_size(file: IO[bytes], source: Source) -> None:
         for part_name, what in _OTHER_OFFICE_FILES.items():
             if part_name in archive.namelist():
                 raise not_data(source.name, what)
+        if not any(part.startswith(("xl/", "content.xml")) for part in archive.namelist()):
+            raise not_data(source.name, "a zip that is packed again, or is no workbook")
         source.check_size(sum(part.file_size for part in archive.infolist()), unpacked=True)
         # Reading a part through also proves that it is no larger than it says.
         for part in archive.infolist():

@@ -83,7 +83,7 @@ class _DocumentLoader:
 
     def store(self, session: Session, rows: Rows) -> Counts:
         corpus = _still_there(session.get(Corpus, self._corpus_key, with_for_update=True))
-        batch = self._sort(session, rows)
+        batch = self._match(session, rows)
         # A file that comes again is mostly unchanged, and those rows need no preparing.
         self._expects_changes = 10 * len(batch.rows) > len(rows)
         documents.make_searchable(batch.rows)
@@ -95,20 +95,17 @@ class _DocumentLoader:
 
     def count_changes(self, session: Session, rows: Rows) -> Counts:
         _still_there(session.get(Corpus, self._corpus_key))
-        batch = self._sort(session, rows)
+        batch = self._match(session, rows)
         return Counts(len(batch.new_ids), len(batch.rows) - len(batch.new_ids), batch.displaced)
 
     def show(self, row: dict[str, Any]) -> dict[str, Any]:
         return show_document(row)
 
-    def _sort(self, session: Session, rows: Rows) -> Batch:
+    def _match(self, session: Session, rows: Rows) -> Batch:
         documents, self._documents = self._documents, {}
-        batch = self._recogniser.sort(session, rows, documents)
-        if batch.has_unsure_parents:
-            self.reader.warn(
-                "Comments or reposts name ids that several earlier files used. They were linked to "
-                "the latest file's documents."
-            )
+        batch = self._recogniser.match(session, rows, documents)
+        for warning in sorted(batch.warnings):
+            self.reader.warn(warning)
         return batch
 
 

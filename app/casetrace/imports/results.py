@@ -59,9 +59,9 @@ def add_batch(result: ImportResult, reader: Reader[Any], counts: Counts) -> None
     result.warnings = [_storable(warning) for warning in reader.warnings]
     if result.displaced:
         result.warnings.append(
-            f"In {result.displaced:,} rows, the value of {result.columns['id']!r} is the id of "
-            "another stored report, so they are stored under other ids. To replace those reports, "
-            "name the column as the id in `columns`."
+            f"The column {result.columns['id']!r} has the ids of other stored reports, so those "
+            f"rows get other ids (rows: {result.displaced:,}). To replace the reports, name it as "
+            "the id in `columns`."
         )
         if 2 * result.displaced > result.rows - result.skipped:
             del result.columns["id"]

@@ -1,8 +1,9 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Protocol
+from typing import Annotated, Protocol, TypeVar
 
-from anyio import CapacityLimiter, to_process
+from anyio import CapacityLimiter, create_task_group, to_process
 from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
@@ -47,6 +48,8 @@ from casetrace.web.guards import (
 )
 from casetrace.web.uploads import documented_form, receiving_upload
 from casetrace.web.waiting import Waiting
+
+T = TypeVar("T")
 
 router = APIRouter(tags=["imports"])
 
@@ -152,11 +155,8 @@ async def preview_import(request: Request, settings: AppSettings) -> ImportResul
     async with receiving_upload(request, settings, PreviewForm.model_fields) as upload:
         form = PreviewForm.from_fields(upload.fields)
         form.read_options().check("documents")
-        # In another process, so that reading a large file slows no other request.
-        found = await to_process.run_sync(
-            partial(preview_file, settings, upload.path, upload.name, form),
-            cancellable=True,
-            limiter=_PREVIEWS,
+        found = await _until_disconnect(
+            request, partial(preview_file, settings, upload.path, upload.name, form)
         )
     if isinstance(found, Failure):
         raise Invalid(found.code, found.detail)
@@ -194,6 +194,23 @@ async def take_back_import(
     purge_id = await Turn(_IMPORT).run(request, start)
     response.headers["Location"] = f"/v1/purges/{purge_id}"
     return await get_purge(purge_id, waiter, database)
+
+
+async def _until_disconnect(request: Request, read: Callable[[], T]) -> T:
+    """In another process, which slows no other request and is killed if the client leaves."""
+
+    async def cancel_on_disconnect() -> None:
+        await request.receive()  # the body has been read, so nothing else can come
+        group.cancel_scope.cancel()
+
+    found: list[T] = []
+    async with create_task_group() as group:
+        group.start_soon(cancel_on_disconnect)
+        found.append(await to_process.run_sync(read, cancellable=True, limiter=_PREVIEWS))
+        group.cancel_scope.cancel()
+    if not found:
+        raise Invalid("invalid_request", "The request was broken off.")
+    return found[0]
 
 
 def _read_import(database: Database, import_id: str) -> ImportRead:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from sqlalchemy import Select, and_, func, select
+from sqlalchemy import Select, and_, func, select, update
 from sqlalchemy.orm import Session
 
 import casetrace_models
@@ -41,6 +41,8 @@ def refresh_after_deletion(session: Session, cluster: Cluster) -> None:
     )
     size, first, last = session.execute(extent).one()
     if not size:
+        comments = update(Assignment).filter_by(run_key=cluster.run_key, cluster=cluster.cluster)
+        session.connection().execute(comments.values(cluster=None, confidence=0))
         session.delete(cluster)
         return
     cluster.size, cluster.first_published_at, cluster.last_published_at = size, first, last

@@ -51,13 +51,13 @@ def should_activate(session: Session, run: Run) -> bool:
     return active_id is None or _recipe(get_run(session, active_id)) == _recipe(run)
 
 
-def count_reports(
+def check_reports(
     session: Session,
     covered: Sequence[ColumnElement[bool]],
     n_clusters: int | None,
     settings: Settings,
 ) -> int:
-    """Among the documents that a run covers. Raises unless it can be trained on so many."""
+    """Raises unless a run can be trained on the reports that it covers. Gives their number."""
     counts = select(func.count(), func.count().filter(IS_REPORT)).where(*covered)
     with_comments, n_documents = session.execute(counts).one()
     if with_comments and not n_documents:

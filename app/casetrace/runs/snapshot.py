@@ -10,7 +10,7 @@ from casetrace.core.settings import Settings
 from casetrace.core.times import Window
 from casetrace.documents.service import IS_REPORT, for_library, within
 from casetrace.documents.tables import Document
-from casetrace.runs.service import count_reports
+from casetrace.runs.service import check_reports
 from casetrace.runs.tables import Assignment, Run
 
 
@@ -29,7 +29,7 @@ def fix_documents(session: Session, run: Run, settings: Settings) -> None:
     if run.n_documents is not None:
         return
     covered = within(run.corpus, Window(run.since, run.until))
-    run.n_documents = count_reports(session, covered, run.requested_n_clusters, settings)
+    run.n_documents = check_reports(session, covered, run.requested_n_clusters, settings)
     rows = select(literal(run.key), Document.key, Document.version).where(*covered)
     columns = ["run_key", "document_key", "document_version"]
     session.execute(insert(Assignment).from_select(columns, rows))

@@ -15,7 +15,7 @@ from casetrace.jobs.starting import find_repeated, new_job, queue_training
 from casetrace.matchers.run_input import keep_matcher
 from casetrace.runs.methods import build_clusterer
 from casetrace.runs.schemas import RunCreate
-from casetrace.runs.service import count_reports, should_activate
+from casetrace.runs.service import check_reports, should_activate
 from casetrace.runs.tables import Run
 
 
@@ -34,7 +34,7 @@ def start_run(
 
     run.params = resolve_params(settings, request)
     window = parse_window(request.since, request.until, corpus.timezone)
-    count_reports(session, within(corpus, window), request.n_clusters, settings)
+    check_reports(session, within(corpus, window), request.n_clusters, settings)
 
     run.corpus, run.method = corpus, request.method
     run.granularity, run.activate = request.granularity, request.activate

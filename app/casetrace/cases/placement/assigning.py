@@ -51,7 +51,8 @@ def _answers(
 ) -> list[Assigned]:
     placements = reading.index.place_all(signatures)
     for at, (signature, repost_of) in enumerate(zip(signatures, reposts_of, strict=True)):
-        if signature.is_silent and (original := _membership(reading, repost_of)):
+        original = _membership(reading, repost_of) if signature.is_silent else None
+        if original and not original.is_comment:
             confidence = original.confidence or 0.0
             placements[at] = placements[at]._replace(case=original.case_key, confidence=confidence)
     closest = [placement.case or placement.runner_up for placement in placements]
