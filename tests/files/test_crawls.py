@@ -477,3 +477,17 @@ def test_in_a_zip_the_first_posts_keep_the_ids_that_other_files_have_too(read, p
     found = read(zipped(members), "crawl.zip")
     texts = {document.id: document.text for document in found.items}
     assert (len(texts), texts[found.items[0].comment_of]) == (6, COACH)
+
+
+def test_a_search_hits_highlights_are_no_documents(read):
+    hits = [
+        {"_source": {"text": text}, "highlight": {"text": [text[:9]]}} for text in (BLAST, MINE)
+    ]
+    assert values(read(json.dumps(hits), "in.json"), "text") == [BLAST, MINE]
+
+
+@pytest.mark.parametrize(
+    "content", [f"标题 正文\n爆炸 {BLAST}\n", f"{BLAST}\n发布时间：昨天\n作者：小李\n来源：晚报\n"]
+)
+def test_plain_text_that_looks_like_records_is_reported(read, content):
+    assert "each line is read as a document" in read(content, "in.txt").warnings[0]

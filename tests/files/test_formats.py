@@ -76,6 +76,7 @@ SAVED = {
     "hits.json": json.dumps({"hits": {"hits": [{"_source": each} for each in RECORDS]}}),
     "tweets.js": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': each} for each in RECORDS])};",
     "callback.txt": f"jQuery_1({json.dumps({'result': {'data': RECORDS}})});",
+    "cards.json": json.dumps([{"mblog": RECORDS[0]}, {"group": [{"mblog": RECORDS[1]}]}]),
     "sina.txt": f"/**/try{{cb({json.dumps(RECORDS)});}}catch(e){{}};",
     "status.json": json.dumps({"code": 200, "text": "success", "data": RECORDS}),
     "event.json": json.dumps({"content": ROWS[0][1] * 9, "articles": RECORDS}),

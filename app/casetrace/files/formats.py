@@ -11,6 +11,7 @@ from casetrace.files.decoding import CUT, TextFile
 from casetrace.files.delimited import Delimited, find_layout, read_lines
 from casetrace.files.feeds import feed_table, is_feed
 from casetrace.files.grids import grid_table
+from casetrace.files.header import later_header
 from casetrace.files.json_files import json_table
 from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, Row, Skip, Table, not_data
@@ -33,6 +34,7 @@ _PAGE = re.compile(r"(?is)(<!--.*?-->\s*)?<(!doctype html|html|head|body|table)[
 _XML = re.compile(r"(?i)<(\?xml|!doctype)|<([\w:]+)[^<>]*>\s*<[\w:]+[^<>]*>\s*<")
 _LABELLED_LINE = re.compile(r"(?m)^(\w{2,20})[:：]")
 _COMMA_IN_PROSE = re.compile(r'(?m)^[^"\n]*, |^\d{1,3},\d{3}\b|^[\d年月]+日,.*,')
+_READ_AS_LINES = "but each line is read as a document. Save the file as CSV or JSON instead."
 _LEAST_AGREEMENT = 0.8
 
 
@@ -103,10 +105,9 @@ def _plain_text_table(file: TextFile, opening: str, names: ColumnNames) -> Table
                 yield Row(number, {"text": line}) if line else Skip(number, EMPTY_ROW)
 
     if len(names.fields_in(_LABELLED_LINE.findall(opening))) > 2:
-        file.warn(
-            "Lines such as 发布时间：… look like the fields of posts, but each line is read as a "
-            "document. Have the crawler save CSV or JSON instead."
-        )
+        file.warn(f"Lines such as 发布时间：… look like the fields of posts, {_READ_AS_LINES}")
+    elif later_header(1, re.split(r"\W+", opening.partition("\n")[0]), names):
+        file.warn(f"The first line looks like a header with an unusual separator, {_READ_AS_LINES}")
     return Table(
         format="text", encoding=file.encoding, columns=["text"], rows=rows, warnings=file.warnings
     )

@@ -54,7 +54,6 @@ class _Place(NamedTuple):
     path: KeyPath
     text_key: str
     keys: frozenset[str]
-    is_single: bool = False  # as where each record stands under its own key
 
 
 def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None:
@@ -104,10 +103,13 @@ def _has_an_object_a_line(file: TextFile, opening: str) -> bool:
 
 def _read_by_column(file: TextFile, opening: str) -> list[Piece]:
     """The rows of a table that was saved as one object of columns. Any other file has none."""
-    if not _BY_COLUMN.match(opening):
+    if not (start := _BY_COLUMN.match(opening)):
         return []
+    # A list can also be the first of a few values before the records, however many those are.
+    is_sure = start[1] != "["
+    text = file.whole("JSON by columns") if is_sure else take(file.lines(CHUNK_BYTES), LONGEST_ROW)
     try:
-        table = DECODER.decode(take(file.lines(cut_at=CHUNK_BYTES), LONGEST_ROW))
+        table = DECODER.decode(text)
         if isinstance(table.get("columns"), list):
             rows, table = table["data"], table["columns"]
         else:
@@ -198,7 +200,7 @@ class _Records:
         weight = weighed.get(key, 0) * (100 if bodies and is_final else 1)
         if self._heads_records(records[0], known, bool(bodies)):
             weight, is_final = 0, False
-        return _Place(is_chosen, weight, path, key, keys, len(records) == 1), is_final
+        return _Place(is_chosen, weight, path, key, keys), is_final
 
     def _heads_records(self, record: Record, known: set[str], has_body: bool) -> bool:
         """Whether it has a list of objects that look more like reports than it does itself."""
@@ -225,10 +227,8 @@ class _Records:
         if not self._leads_to_records(path):
             is_alike = 2 * len(place.keys & value.keys()) >= len(place.keys)
             # Not a search hit's `highlight`, which has the same keys, with lists of fragments.
-            is_beside = not is_item and not (
-                place.is_single and type(value.get(place.text_key)) is str
-            )
-            if place.text_key in value and is_alike and not is_beside:
+            text = value.get(place.text_key)
+            if is_alike and place.text_key in value and (is_item or isinstance(text, str)):
                 return [value]
             if is_item:
                 self._warn_of_text(path, value)
