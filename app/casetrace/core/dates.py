@@ -52,6 +52,7 @@ _FIRST_SHORT_YEAR = 1969  # as POSIX reads two digits
 
 # Python alone takes more: it reads a Unix time such as 1701011200000 as a day in 1701.
 _ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])|\d{8}T")
+_YEAR_LEADS = re.compile(r"\d{4}|$")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?Z?)?")
 _USUAL = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _UNIX_SECONDS = re.compile(r"[1-9]\d{8}(\.\d+)?|1\d{9}(\.\d+)?")
@@ -113,6 +114,8 @@ def read_date(text: str, order: Order | None = None, local: tzinfo = UTC) -> dat
 
 def possible_orders(text: str) -> set[Order]:
     """The orders in which a date such as 03/04/2025 exists. Empty for any other kind of text."""
+    if _YEAR_LEADS.match(text):  # as in most files
+        return set()
     text = _plain(text)
     if _ISO.match(text) or not _THREE_NUMBERS.search(text):
         return set()

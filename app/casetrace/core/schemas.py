@@ -106,7 +106,8 @@ class Input(KnownFields):
     @classmethod
     def _refuse_unstorable(cls, value: Any) -> Any:
         if isinstance(value, str):  # as most are, and an import checks millions
-            check_storable(value)
+            if not value.isascii() or "\0" in value:
+                check_storable(value)
             return value
         if isinstance(value, dict):
             with suppress(TypeError, ValueError):  # a file's other columns are all sound strings

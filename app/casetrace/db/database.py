@@ -1,6 +1,5 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
-import json
 import math
 import sqlite3
 import threading
@@ -10,6 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import URL, Connection, Dialect, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
@@ -135,7 +135,7 @@ def _create_engine(url: URL, sqlite_seconds: float) -> Engine:
         max_overflow=35,  # so each of the server's 40 threads can have one
         pool_pre_ping=url.drivername != "sqlite",
         hide_parameters=True,  # keeps documents out of logs
-        json_serializer=json.JSONEncoder(ensure_ascii=False).encode,
+        json_serializer=lambda value: to_json(value).decode(),  # several times as quick as json
     )
 
 

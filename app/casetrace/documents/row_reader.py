@@ -188,7 +188,9 @@ class RowReader:
         given: dict[str, Any] = {}
         for field, columns in self._sources_of(row).items():
             for column in columns:
-                if (cell := value_at(values, column)) is None and column not in values:
+                if column in values:
+                    cell = values[column]
+                elif (cell := value_at(values, column)) is None:
                     continue
                 is_ready = type(cell) is str and field in _PLAIN_TEXTS and cell[:1] not in "[{"
                 value = cell

@@ -16,7 +16,7 @@ _FIRST_INEXACT_FLOAT = 2**53
 
 def tidy_id(cell: str) -> str:
     """Without what a table adds to a number: the 7 of `7.0`, `="7"` and `'7`."""
-    number = _WHOLE_NUMBER.fullmatch(cell)
+    number = None if cell.isalnum() else _WHOLE_NUMBER.fullmatch(cell)
     return "".join(number.groups("")) if number else cell
 
 
@@ -49,7 +49,7 @@ class IdCheck:
 
     def add(self, value: str | float, content: tuple[str, str]) -> None:
         text = float_as_text(value) if isinstance(value, float) else str(value)
-        if self._rounded is None and _ROUNDED.fullmatch(text):
+        if self._rounded is None and "+" in text and _ROUNDED.fullmatch(text):
             self._rounded = text
         self._longest = max(self._longest, len(text))
         self._hashes.extend((hash(text), hash(content)))

@@ -20,6 +20,7 @@ CHUNK_BYTES = 2**20
 ZIP_MARK = b"PK\x03\x04"
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
+_BUFFER_BYTES = 2**17
 _MOST_MEMBERS = 20_000
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
 _HIDDEN = re.compile(r"(?i)(^|/)(\.[^./]|__MACOSX/|~\$|thumbs\.db$|desktop\.ini$)|/$")
@@ -37,7 +38,9 @@ class Source:
     @classmethod
     def of_file(cls, path: Path, name: str, max_bytes: int) -> Self:
         with _unreadable_as_error(name):
-            return cls(partial(path.open, "rb"), path.stat().st_size, name, max_bytes)
+            return cls(
+                partial(path.open, "rb", _BUFFER_BYTES), path.stat().st_size, name, max_bytes
+            )
 
     @property
     def suffix(self) -> str:
@@ -50,8 +53,11 @@ class Source:
         with _unreadable_as_error(self.name), self.opener() as stored:
             start = stored.peek(8)
             opener = next((o for mark, o in _OPENERS.items() if start.startswith(mark)), None)
+            if opener is None and isinstance(stored, io.BufferedReader):
+                yield stored  # its size is known
+                return
             with opener(stored) if opener else stored as content:
-                yield io.BufferedReader(_Counted(content, self), CHUNK_BYTES // 8)
+                yield io.BufferedReader(_Counted(content, self), _BUFFER_BYTES)
 
     def first_bytes(self, count: int) -> bytes:
         with self.open() as content:
@@ -60,6 +66,8 @@ class Source:
     def unpacked_size(self) -> int:
         """Meets the limit, or a damaged end, far sooner than parsing would."""
         with self.open() as content:
+            if content.seekable():
+                return self.size
             return sum(map(len, iter(partial(content.read, CHUNK_BYTES), b"")))
 
     def check_size(self, size: int, *, unpacked: bool) -> None:
