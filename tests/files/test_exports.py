@@ -142,3 +142,11 @@ def test_a_chinese_name_survives_the_download_header():
     assert header.isascii()
     assert plain == 'attachment; filename="_____.._1.csv"'
     assert unquote(encoded) == "榆泊_案__.._1.csv"
+
+
+def test_an_export_of_0_1_0_still_imports_exactly(read):
+    header = "id,cluster,cluster_name,confidence,title,text,published_at,source,author,url"
+    header += ",repost_of,label,elements,metadata,empty_fields"
+    [document] = read(f"""{header}\n007,0,起火,1,,"'=1 ",,iPhone客户端,,,,,,,title\n""").items
+    assert (document.id, document.title, document.text) == ("007", "", "=1 ")
+    assert (document.source, document.user_metadata) == ("iPhone客户端", {})

@@ -117,6 +117,7 @@ def test_a_file_that_is_numbered_anew_adds_only_its_new_reports(load):
             {"text": "警方通报：李某已被刑事拘留，案件正在侦办", "published_at": "2025-06-09"},
             False,
         ),
+        ({"text": "愿大家平安", "author": "甲"}, {"text": "愿大家平安", "author": "乙"}, False),
         ({"text": "加油"}, {"text": "加油站爆炸，三人受伤"}, False),
         ({"text": "甲市仓库发生火灾，消防员到场"}, {"text": "乙市工厂发生爆炸，消防员到场"}, False),
         (

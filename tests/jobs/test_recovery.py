@@ -32,7 +32,7 @@ def test_a_run_starts_again_after_a_clean_stop(site):
 def test_workers_start_together_share_the_queue_and_take_over_until_too_many_have_died(site):
     environment = site.environment(worker_timeout_seconds=5)
     workers = [site.start(["worker"], environment) for _ in range(2)]
-    api = site.serve("--no-worker").api
+    api = site.serve("--no-worker", worker_timeout_seconds=5).api
     corpus = api.new_corpus(reports())
 
     def start_and_hold():

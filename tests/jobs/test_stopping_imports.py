@@ -4,6 +4,7 @@ import psutil
 
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
+from casetrace.db.database import Database
 from casetrace.imports.loaders import open_loader
 from casetrace.imports.service import get_import, uploaded_file
 from casetrace.imports.tables import Import
@@ -88,6 +89,7 @@ def test_repeated_pairs_keep_their_identities_when_an_import_goes_on(tmp_path):
     job = Import(id="job", pair_set_key=1, file_name="bq.tsv", options={})
     uploaded_file(settings, job).parent.mkdir(parents=True)
     uploaded_file(settings, job).write_bytes(PAIRS.encode())
-    whole, rest = (list(open_loader(settings, job).prepare_from(start)) for start in (0, 2))
+    database = Database(settings)
+    whole, rest = (list(open_loader(settings, database, job).prepare_from(at)) for at in (0, 2))
     assert len({identity for rows in whole for identity in rows}) == 3
     assert rest == whole[2:]

@@ -14,7 +14,7 @@ from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.values import is_sentence
 
 _DATE = re.compile(
-    r"(?i)(?!.*//).{0,30}?(\d[-/.:年月] ?\d|\d{8}T|[a-z]{3} \d|[前刚天]|ago)"
+    r"(?i)(?!.*//).{0,30}?(\d[-/.:年月] ?\d|\d{8}T|[a-z]{3} \d|前$|刚刚|[今昨前]天|ago)"
     r"|(1\d{9}(\d{3})?|\d{8}|4\d{4}(\.\d+)?)$"
 )
 _ID = re.compile(r"(?a)(?=\S*\d|\w{8})\S+$")

@@ -145,7 +145,8 @@ class _Search:
             column for column in named if self._texts(column) and not self._holds_labels(column)
         ]
         if real:
-            found["text"] = [*real, *(column for column in lesser if not _is_comment(column))]
+            empty = [column for column in named if not self._texts(column)]
+            found["text"] = [*real, *empty, *(each for each in lesser if not _is_comment(each))]
             return None
         rivals = [*named, *(column for column in self._may_be_text() if column not in lesser[1:])]
         filled = filter(self._texts, self._table.columns)

@@ -89,8 +89,7 @@ def _is_clearly_table(layout: Delimited, opening: str, names: ColumnNames) -> bo
     )
     # Excel saves "Unicode text" with tabs.
     has_header = header.line and (layout.separator == "\t" or hinted("lesser_text", header.columns))
-    is_regular = has_values or has_header
-    if is_regular and layout.agreement >= _LEAST_AGREEMENT:
+    if (has_values or has_header) and layout.agreement >= _LEAST_AGREEMENT:
         return True
     return header.known_fields > 1 or names.names_content(header.columns)
 

@@ -27,7 +27,6 @@ def is_same(old: StoredRow, new: NewDocument) -> bool:
     values = (None, "", new.title, new.text, *new.user_metadata.values())
     if old.title not in values or old.text not in values:
         return False
-    # Two people can write 加油, and two files give them the same number.
     return len(old.text or old.title) >= _TELLING_TEXT or not _is_another_post(old, new)
 
 
@@ -72,7 +71,12 @@ def _is_another_post(old: StoredRow, new: NewDocument) -> bool:
     has_parents = old.comment_of and new.comment_of and len(old.comment_of) != CONTENT_ID_LENGTH
     pairs = ((old.url, new.url), (old.author, new.author), (old.published_at, new.published_at))
     differences = sum(bool(a and b and a != b) for a, b in pairs)
-    return differences > 1 or bool(has_parents and old.comment_of != new.comment_of)
+    # Two people can write 加油, and two files give them the same number.
+    is_commonplace = len(old.text or old.title) < _TELLING_TEXT
+    is_anothers = is_commonplace and old.author and new.author and old.author != new.author
+    return differences > 1 or bool(
+        is_anothers or (has_parents and old.comment_of != new.comment_of)
+    )
 
 
 def _pattern(title: str | None) -> str:

@@ -7,7 +7,6 @@ A row's *file id* is the one that the file gives it, or else the one made from i
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain, product
 
 from sqlalchemy import delete, func, insert, select
@@ -165,7 +164,8 @@ class Recogniser:
         for key, origin in doubtful.items():
             new = documents[key]
             content_ids[key] = origin.content_ids() if self._has_made_ids or key in stored else []
-            renumbered = (self._numbered or {}).get(_opening(new.title, new.text, new.published_at))
+            opening = _opening(new.text, new.title, new.published_at, new.url, new.comment_of)
+            renumbered = (self._numbered or {}).get(opening)
             guesses[key] = [noted.get(key), *origin.former_column_ids(), renumbered]
         stored.load(chain(*content_ids.values(), *guesses.values()))
         choices = _Choices(documents, doubtful, stored, self._taken)
@@ -240,8 +240,8 @@ class Recogniser:
 def _numbered_documents(stored: _Stored) -> dict[int, str]:
     """For a file that is numbered anew at each crawl."""
     query = (
-        select(Document.id, Document.title, func.substr(Document.text, 1, _OPENING))
-        .add_columns(Document.published_at)
+        select(Document.id, func.substr(Document.text, 1, _OPENING), Document.title)
+        .add_columns(Document.published_at, Document.url, Document.comment_of)
         .where(Document.corpus_key == stored.corpus_key, func.length(Document.id) < LONG_ID)
         .order_by(Document.key.desc())
         .limit(_MOST_NUMBERED)
@@ -249,5 +249,5 @@ def _numbered_documents(stored: _Stored) -> dict[int, str]:
     return {_opening(*rest): each for each, *rest in stored.session.execute(query)}
 
 
-def _opening(title: str | None, text: str | None, published_at: datetime | None) -> int:
-    return hash((title, text and text[:_OPENING], published_at))
+def _opening(text: str | None, *fields: object) -> int:
+    return hash((text and text[:_OPENING], *fields))
