@@ -51,6 +51,7 @@ def test_a_full_disk_is_reported_and_deleting_frees_it(small_site):
     deleted = large_corpus(api)
     assert api.get("/readyz").status_code == 200
 
+    small_site.database().clear_log()  # or the worker's next write shrinks it, and makes room
     fill(small_site)
     assert "is full" in problem(api.get("/readyz"), 503, "storage_unavailable")
     assert "casetrace_free_bytes 0.0" in api.get("/metrics").text
