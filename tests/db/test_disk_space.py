@@ -17,7 +17,7 @@ MEGABYTE = 2**20
 def small_site(tmp_path):
     with closing(Site(tmp_path)) as site:
         site.data_dir.mkdir()
-        mount = ["mount", "-t", "tmpfs", "-o", "size=140m", "small", site.data_dir]
+        mount = ["mount", "-t", "tmpfs", "-o", "size=160m", "small", site.data_dir]
         if subprocess.run(mount, capture_output=True).returncode:
             pytest.skip("Needs the right to mount a file system.")
         try:
@@ -35,8 +35,8 @@ def fill(site):
 
 
 def large_corpus(api):
-    """It takes 35 MB, twice the reserve."""
-    texts = [os.urandom(25_000).hex() for _ in range(350)]
+    """It takes 40 MB, over twice the reserve."""
+    texts = [os.urandom(25_000).hex() for _ in range(400)]
     return api.new_corpus([{"text": text, "source": "feed"} for text in texts])
 
 
@@ -63,12 +63,13 @@ def test_a_full_disk_is_reported_and_deleting_frees_it(small_site):
     fill(small_site)  # with what that request let go of the reserve
     assert api.delete(deleted).status_code == 204
     assert free_bytes(small_site.data_dir) > 30 * MEGABYTE
-    assert (small_site.data_dir / "reserve").stat().st_size == 16 * MEGABYTE  # for the next time
+    reserve = small_site.data_dir / "reserve"  # for the next time; the worker may be writing it
+    eventually(lambda: reserve.stat().st_size == 16 * MEGABYTE)
     assert_works_again(api, kept)
 
     fill(small_site)
     purge = api.post(f"{purged}/purges", json={"source": "feed"}).headers["location"]
-    assert api.finish(purge)["result"] == {"deleted": 350}
+    assert api.finish(purge)["result"] == {"deleted": 400}
     assert free_bytes(small_site.data_dir) > 30 * MEGABYTE
 
 
