@@ -25,7 +25,7 @@ from casetrace.documents.intake import (
 )
 from casetrace.documents.release_0_1 import FormerIds
 from casetrace.files.columns import DocumentColumns
-from casetrace.files.exports.layout import RESULT_COLUMNS, TELLING_COLUMNS
+from casetrace.files.exports.layout import RESULT_COLUMNS, are_export_columns
 from casetrace.files.ids import LONG_ID, tidy_id
 from casetrace.files.names import ColumnNames, hinted
 from casetrace.files.reader import Warn
@@ -49,7 +49,6 @@ _SEPARATORS = {"text": "\n", "author": ", ", "source": ", "}  # between the stri
 _NO_ID = {"0", "-1", "none", "null", "nan", "无"}
 _REDDIT_KIND = re.compile(r"^t[13]_")
 _SOURCE_AFTER_DATE = re.compile(r"[来來]源\s*[:：]\s*([^\s|]+(?: [A-Za-z]+)*)")
-_EXPORTED = frozenset(TELLING_COLUMNS)
 _MOST_COLUMNS_TRIED = 100
 _OFTEN_OTHER_THINGS = ("source", "author", "title", "engagement")
 _ALSO_IN_METADATA = frozenset({"timezone", *COUNTS})
@@ -182,7 +181,7 @@ class RowReader:
     def _split(self, row: Row, warn: Warn) -> tuple[dict[str, Any], dict[str, Any]]:
         """The values of the document's fields, and those of the other columns."""
         values, others = row.values, row.values.copy()
-        is_exact = self._table.is_export or values.keys() >= _EXPORTED
+        is_exact = self._table.is_export or are_export_columns(values.keys())
         if is_exact:
             others = {key: value for key, value in others.items() if key not in RESULT_COLUMNS}
         given: dict[str, Any] = {}

@@ -125,6 +125,8 @@ def _guess_encoding(source: Source) -> CharsetMatch:
     if whole and (len(sample) == CHUNK_BYTES or not whole[0].isascii()):
         sample = whole[0] + b" " * (-whole.end() % 4)
     guess = _best_match(sample)
+    if guess and _is_sure(guess):
+        return guess
     # What `_mend` lets pass must not rule its encoding out. Like the euro's byte, @ is valid both
     # alone and as the second half of a character.
     mended = {

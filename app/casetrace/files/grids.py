@@ -6,7 +6,7 @@ from typing import Literal
 
 from casetrace.files.alignment import Aligner
 from casetrace.files.exports.cells import restore_values, unguard_escapes, unguard_formula
-from casetrace.files.exports.layout import TELLING_COLUMNS
+from casetrace.files.exports.layout import are_export_columns
 from casetrace.files.header import Header, Line, later_header
 from casetrace.files.names import ColumnNames
 from casetrace.files.rows import CUT_ROW, EMPTY_ROW, Row, Skip, Table
@@ -28,7 +28,7 @@ def grid_table(
     file_format: Literal["csv", "workbook"],
     warnings: dict[str, None],
 ) -> Table:
-    is_export = set(TELLING_COLUMNS) <= set(header.columns)
+    is_export = are_export_columns(set(header.columns))
     if header.line and not header.known_fields:
         warning = f"Row {header.line.number} was taken as the header, though it has no usual "
         warnings[f"{warning}column name. If it is data, put a header above it."] = None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from casetrace.core.errors import Invalid
 from casetrace.files.decoding import LONGEST_ROW, TextFile, take
-from casetrace.files.exports.layout import TELLING_COLUMNS
+from casetrace.files.exports.layout import are_export_columns
 from casetrace.files.json_stream import (
     ADVICE,
     DECODER,
@@ -79,7 +79,7 @@ def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None
         encoding=file.encoding,
         columns=columns,
         rows=rows,
-        is_export=set(TELLING_COLUMNS) <= set(columns),
+        is_export=are_export_columns(set(columns)),
         warnings=file.warnings,
     )
 

@@ -36,6 +36,7 @@ def read_names(file_name: str) -> dict[str, Any]:
 
 
 _NAMES = read_names("column_names.toml")
+_HINTS = {hint: list(map(_plain, names)) for hint, names in _NAMES["hints"].items()}
 VALUES = _NAMES["values"]
 
 
@@ -95,7 +96,7 @@ class ColumnNames:
 def hinted(hint: str, columns: Iterable[str]) -> list[str]:
     """The columns that have one of a hint's names, the best first."""
     by_name = _by_name(columns)
-    return [column for name in _NAMES["hints"][hint] for column in by_name.get(_plain(name), [])]
+    return [column for name in _HINTS[hint] for column in by_name.get(name, [])]
 
 
 def _by_name(columns: Iterable[str]) -> dict[str, list[str]]:
@@ -111,15 +112,13 @@ def _is_name(wanted: str | int | None) -> TypeGuard[str]:
 
 def _find_chosen(field: str, wanted: str, columns: Sequence[str]) -> str:
     """A path may begin outside the record, as `_source.body` does."""
+    if wanted in columns:
+        return wanted
     by_position = {str(position): column for position, column in enumerate(columns, 1)}
     by_name = {_plain(column): column for column in reversed(columns)}
     steps = wanted[:_LONGEST_NAME].split(".")
     endings = (by_name.get(_plain(".".join(steps[start:]))) for start in range(len(steps)))
-    if (
-        found := wanted
-        if wanted in columns
-        else next(filter(None, endings), by_position.get(wanted.strip()))
-    ):
+    if found := next(filter(None, endings), by_position.get(wanted.strip())):
         return found
     detail = f"columns.{field}: No column is named {wanted[:60]!r}. There are: {listed(columns)}."
     raise Invalid("invalid_columns", detail)

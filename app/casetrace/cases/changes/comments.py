@@ -31,7 +31,9 @@ def follow_parents(change_set: ChangeSet, moved: Sequence[CaseChange]) -> list[C
     seeds = _find(change_set, Document.key, sorted(change_set.reparented))
     affected = {each.id: each for each in seeds if each.comment_of or each.was_comment}
     parents = [*affected, *(each.document_id for each in (*moved, *change_set.deleted_comments))]
-    while parents and _has_comments(change_set):
+    if parents and not _has_comments(change_set):
+        parents = []
+    while parents:
         replies = _find(change_set, Document.comment_of, parents)
         found = {each.id: each for each in replies if each.id not in affected}
         affected, parents = affected | found, list(found)

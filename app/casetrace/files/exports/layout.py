@@ -1,6 +1,6 @@
 """What an export holds, in any format."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -9,16 +9,21 @@ from zoneinfo import ZoneInfo
 from casetrace.core.counts import COUNTS
 
 DOCUMENTS_SHEET = "Documents"
-TELLING_COLUMNS = (
+_TELLING_COLUMNS = (
     *("id", "title", "text", "published_at", "source", "author", "url"),
     *("repost_of", "label", "elements", "metadata"),
 )
-"""The exports of every release have these, and are known by them."""
-DOCUMENT_COLUMNS = (*TELLING_COLUMNS, "comment_of", "engagement")
+_TELLING_SET = frozenset(_TELLING_COLUMNS)
+DOCUMENT_COLUMNS = (*_TELLING_COLUMNS, "comment_of", "engagement")
 RESULT_COLUMNS = frozenset(
     {"cluster", "cluster_name", "confidence", "case_id", "case_name", "assignment", "received_at"}
 )
 """They say what casetrace made of a document, so an export is imported without them."""
+
+
+def are_export_columns(columns: Set[str]) -> bool:
+    """The exports of every release have the telling ones."""
+    return columns >= _TELLING_SET
 
 
 class ExportedDocument(Protocol):
