@@ -1,0 +1,320 @@
+"""A case's reports day by day: how many there were, and the few that tell each day's news."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, tzinfo
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any, ClassVar, NamedTuple, Self
+from zlib import crc32
+
+from casetrace_models.core.documents import Document
+from casetrace_models.stories.merit import WORTH, agreement, quality, telling_words, toll_in
+from casetrace_models.stories.steps import Stage, lead_of, read_claim
+from casetrace_models.text.cleaning import fold
+
+UNDATED = 10**7
+"""The number of the day that holds reports with no date. Others' are their ordinals, and less."""
+
+
+@dataclass(frozen=True)
+class Keeping:
+    sample_size: int = 600  # reports read when a case is described anew
+    entries_a_day: int = 12
+    entries: int = 240  # in all. Beyond it the fullest days give some up, and at last the quietest
+    days_with_entries: int = 600
+    loose_vote: float = 0.5  # of a report that tells its step loosely, or is not plain news
+    agreement: float = 2.0  # merit gained by a headline that all the day's others repeat
+    copies: float = 0.3  # gained each time that its copies double
+    step: float = 0.3  # gained by telling a step, and three times more as the day's others do
+    toll: float = 0.15  # gained by giving a toll or a sentence, and again by the day's highest toll
+    dated: float = 0.1  # gained if its text is dated to its day
+
+
+KEEPING = Keeping()
+
+
+class Report(NamedTuple):
+    """What is known of a report without reading it."""
+
+    key: int  # any number that tells it from the others
+    at: datetime | None
+    copy_key: str | None  # shared by copies and reposts. None if it has no words of its own
+
+
+class Entry(NamedTuple):
+    """A report that was read and kept. From `step` to `dated`, the fields are its `Claim`."""
+
+    key: int
+    at: datetime | None  # never naive
+    headline: str
+    merit: float  # how well it tells its day's news; the day's leading report has the most
+    step: Stage | None = None
+    loose: bool = False
+    again: bool = False
+    awaits: Stage | None = None
+    follows: Stage | None = None
+    dated: int = 0
+    quality: float = 1.0  # its merit before it is set beside the day's others
+    toll: int | None = None  # the dead that it counts; 0 if it gives only the hurt, or a sentence
+    copies: int = 1  # that day's reports with its text or its headline
+    copy_hash: int = 0
+
+    @property
+    def is_news(self) -> bool:
+        """Whether it is about its case, and no op-ed, digest, retrospective or bait."""
+        return self.quality >= WORTH.news
+
+
+class Day(NamedTuple):
+    reports: int = 0
+    read: int = 0  # those that were read, and their copies
+    votes: Mapping[Stage, Sequence[float]] = {}  # for each step: all, and those dated to this day
+    entries: tuple[Entry, ...] = ()  # the best first
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    VERSION: ClassVar[int] = 1
+    """Raised whenever the same reports would give another chronicle or other milestones."""
+    READ_LENGTH: ClassVar[int] = 1000
+    """Characters of a report's text that are enough."""
+
+    zone: tzinfo
+    days: Mapping[int, Day] = field(default_factory=dict)  # by `day_number`, in order
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """Oldest first, and then the undated."""
+        return tuple(each for day in self.days.values() for each in by_time(day.entries))
+
+    @staticmethod
+    def sample(reports: Sequence[Report], zone: tzinfo) -> list[int]:
+        """The keys of those that are worth reading: of each day, one copy of each text.
+
+        If they are too many, every day has one, and the rest go to days by the root of their size.
+        """
+        days = [
+            _most_copied(texts.values())
+            for _, day in sorted(_by_day(reports, zone).items())
+            if (texts := _by_text(day))
+        ]
+        # In a case of very many days, half of the sample is still kept for the busy ones.
+        room = KEEPING.sample_size
+        if len(days) > room * 3 // 4:
+            kept = _spread(days, room * 3 // 4)
+            days = [day for at, day in enumerate(days) if at in kept]
+        turns = sorted(
+            (turn / math.sqrt(len(day)), at, key)
+            for at, day in enumerate(days)
+            for turn, key in enumerate(day[:room])
+        )
+        return [key for *_, key in turns[:room]]
+
+    def extended(
+        self, reports: Sequence[Report], documents: Mapping[int, Document], words: Sequence[str]
+    ) -> Self:
+        """`documents` has the `sample` of these reports. `words` tell the case from others."""
+        days, words = dict(self.days), telling_words(words)
+        for number, arrivals in _by_day(reports, self.zone).items():
+            day = days.get(number, Day())
+            days[number] = _with(day, number, arrivals, documents, words)
+        return type(self)(self.zone, _thinned(dict(sorted(days.items()))))
+
+    def to_bytes(self) -> bytes:
+        rows = [
+            (number, *day[:3], [(e[0], e[1] and e[1].isoformat(), *e[2:]) for e in day.entries])
+            for number, day in self.days.items()
+        ]
+        stored = json.dumps(rows, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+        return stored.encode(errors="surrogatepass")
+
+    @classmethod
+    def from_bytes(cls, stored: bytes, zone: tzinfo) -> Self:
+        """`zone` must be the one that it was made in."""
+        return cls(
+            zone,
+            {
+                number: Day(reports, read, votes, tuple(map(_stored_entry, entries)))
+                for number, reports, read, votes, entries in json.loads(stored)
+            },
+        )
+
+
+def in_zone(at: datetime, zone: tzinfo) -> datetime:
+    """The same time, and taken to be in `zone` if it names none."""
+    return at if at.tzinfo else at.replace(tzinfo=zone)
+
+
+def day_number(at: datetime | None, zone: tzinfo) -> int:
+    if at is None:
+        return UNDATED
+    try:
+        return in_zone(at, zone).astimezone(zone).toordinal()
+    except OverflowError:  # the first or the last day of the calendar
+        return at.toordinal()
+
+
+def by_time(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Of one day. Those of the same time stay in their order."""
+    return sorted(entries, key=lambda each: each.at or 0) if len(entries) > 1 else entries
+
+
+def _stored_entry(row: list[Any]) -> Entry:
+    row[1] = row[1] and datetime.fromisoformat(row[1])
+    return Entry._make(row)
+
+
+def _by_day(reports: Iterable[Report], zone: tzinfo) -> dict[int, list[Report]]:
+    days = defaultdict(list)
+    for each in reports:
+        report = (
+            each._replace(at=in_zone(each.at, zone)) if each.at and not each.at.tzinfo else each
+        )
+        days[day_number(report.at, zone)].append(report)
+    return days
+
+
+def _by_text(day: Iterable[Report]) -> dict[str, list[Report]]:
+    """The earliest first, which is the original if any is."""
+    texts = defaultdict(list)
+    for report in sorted(day, key=lambda each: (each.at or 0, each.key)):
+        if report.copy_key is not None:
+            texts[report.copy_key].append(report)
+    return texts
+
+
+def _most_copied(texts: Iterable[list[Report]]) -> list[int]:
+    """A key for each text of a day. The first and the last lead, as they open and close its news."""
+    first, *others = texts
+    last = [others.pop()] if others else []
+    # By a hash among equals, so that any start of the list is spread over the whole day.
+    others.sort(key=lambda copies: (-len(copies), _hash(copies[0].copy_key or "")))
+    turns = zip_longest(others, [first, *last])
+    return [copies[0].key for pair in turns for copies in pair if copies]
+
+
+def _spread(days: Sequence[Sequence[int]], count: int) -> set[int]:
+    """The positions of the first day, the last and the busiest; of equals, some from all over."""
+    ends = (0, len(days) - 1)
+    order = sorted(
+        range(len(days)), key=lambda at: (at not in ends, -len(days[at]), _hash(str(at)))
+    )
+    return set(order[:count])
+
+
+def _hash(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+def _with(
+    day: Day,
+    number: int,
+    arrivals: list[Report],
+    documents: Mapping[int, Document],
+    words: Sequence[str],
+) -> Day:
+    entries, read = list(day.entries), day.read
+    votes = {step: list(counts) for step, counts in day.votes.items()}
+    places: dict[int | str, int] = {}
+    for at, each in enumerate(entries):
+        places[each.copy_hash] = places[each.headline] = at
+    for text, copies in _by_text(arrivals).items():
+        report = next((each for each in copies if each.key in documents), None)
+        place = places.get(_hash(text))
+        if report:
+            entry = _read(report, documents[report.key], number, words)
+            if not entry.headline:
+                continue
+            place = places.get(entry.headline) if place is None else place
+        elif place is None:
+            continue
+        else:
+            entry = entries[place]
+        if place is None:
+            place = places[entry.headline] = len(entries)
+            entries.append(entry._replace(copies=len(copies)))
+        else:
+            kept = entries[place]
+            first = min(kept, entry, key=lambda each: (each.at or 0, each.key))
+            entries[place] = first._replace(copies=kept.copies + len(copies))
+            entry = first if kept.copy_hash == entry.copy_hash else entry  # a repost says no more
+        read += len(copies)
+        if entry.step and (vote := _vote(entry) * len(copies)):
+            counts = votes.setdefault(entry.step, [0, 0])
+            counts[0] += vote
+            counts[1] += vote * (entry.dated > 0)
+    judged = _judged(entries, votes, read) if read > day.read else entries
+    return Day(day.reports + len(arrivals), read, votes, _best(judged, KEEPING.entries_a_day))
+
+
+def _read(report: Report, document: Document, number: int, words: Sequence[str]) -> Entry:
+    line, claim = read_claim(document, date.fromordinal(number) if report.at else None)
+    folded = fold(line)
+    worth = round(quality(folded, lead_of(document), claim, words), 3)
+    copy_hash = _hash(report.copy_key or "")
+    return Entry(report.key, report.at, line, worth, *claim, worth, toll_in(folded), 1, copy_hash)
+
+
+def _vote(entry: Entry) -> float:
+    if entry.dated < 0 or entry.quality <= WORTH.off_topic:
+        return 0
+    return (KEEPING.loose_vote if entry.loose else 1) * (1 if entry.is_news else KEEPING.loose_vote)
+
+
+def _judged(entries: list[Entry], votes: Mapping[Stage, Sequence[float]], read: int) -> list[Entry]:
+    """With their merits, the best first."""
+    highest = max((each.toll or 0 for each in entries if each.is_news), default=0)
+    judged = []
+    for each, agreed in zip(entries, agreement([e.headline for e in entries]), strict=True):
+        gain = KEEPING.agreement * agreed + KEEPING.copies * math.log2(each.copies)
+        gain += KEEPING.dated * (each.dated > 0)
+        if each.step in votes:
+            step = KEEPING.step * (1 + 3 * votes[each.step][0] / read)
+            gain += step * (KEEPING.loose_vote if each.loose else 1)
+        if each.toll is not None:
+            gain += KEEPING.toll * (2 if each.toll == highest > 0 else 1)
+        judged.append(each._replace(merit=round(each.quality * (1 + gain), 3)))
+    return sorted(judged, key=lambda each: (-each.merit, each.at or 0, each.key))
+
+
+def _best(entries: Sequence[Entry], count: int) -> tuple[Entry, ...]:
+    """Of a day's, which come the best first. Each step's best report stays, whatever the count."""
+    if len(entries) <= count:
+        return tuple(entries)
+    steps = {each.step: each.key for each in reversed(entries) if each.step and _vote(each)}
+    kept = {entries[0].key, *steps.values()}
+    news = by_time([each for each in entries if each.is_news])
+    tolls = [each for each in news if each.toll is not None]
+    wanted = [
+        *([max(tolls, key=lambda each: each.toll or 0), tolls[-1]] if tolls else []),
+        *news[:1],
+        *(news[-1:] if news and news[-1].at != news[0].at else []),
+    ]
+    for each in (*wanted, *entries):
+        if len(kept) < count:
+            kept.add(each.key)
+    return tuple(each for each in entries if each.key in kept)
+
+
+def _thinned(days: dict[int, Day]) -> dict[int, Day]:
+    sizes = [len(day.entries) for day in days.values() if day.entries]
+    count = KEEPING.entries_a_day
+    if sum(sizes) <= KEEPING.entries:
+        return days
+    # Three a day at least: a day's leader alone may prove to be misdated.
+    while count > 3 and sum(min(size, count) for size in sizes) > KEEPING.entries:
+        count -= 1
+    newest = max((number for number in days if number != UNDATED), default=UNDATED)
+    for number, day in days.items():
+        if len(day.entries) > count and number != newest:  # that one is still filling
+            days[number] = day._replace(entries=_best(day.entries, count))
+    if (surplus := len(sizes) - KEEPING.days_with_entries) > 0:
+        inner = [number for number, day in days.items() if day.entries and number < newest][1:]
+        inner.sort(key=lambda number: (bool(days[number].votes), days[number].reports))
+        for number in inner[:surplus]:
+            days[number] = days[number]._replace(entries=())
+    return days

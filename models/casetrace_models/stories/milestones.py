@@ -1,0 +1,359 @@
+"""Finds when a case began, its developments, and which are steps of an inquiry or a trial."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, tzinfo
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+from casetrace_models.stories.chronicle import (
+    UNDATED,
+    Chronicle,
+    Day,
+    Entry,
+    by_time,
+    day_number,
+    in_zone,
+)
+from casetrace_models.stories.merit import likeness, units
+from casetrace_models.stories.proceedings import (
+    IN_COURT,
+    IN_ORDER,
+    VOTING,
+    Step,
+    runs_ahead,
+    steps_taken,
+    sure_days,
+)
+from casetrace_models.stories.steps import RANK, Stage
+
+__all__ = ["Course", "Milestone", "Stage"]
+
+
+@dataclass(frozen=True)
+class Pacing:
+    stray_days: int = 5 * 365  # a few reports so far from all others are misdated
+    few: int = 2  # reports, which is too few to be believed without more
+    quiet_days: int = 30  # after a few first reports, such a silence puts them in doubt
+    wait_days: int = 3 * 365  # the longest that a first report plausibly waits for its next step
+    misdated_share: float = 0.4  # of a day's entries run ahead of the case: none is believed
+    milestones: int = 10  # developments are added up to this many
+    echo_days: int = 1  # after a step, in which other reports are still about it
+    development_share: float = 0.01  # of a case's reports, on the day of a development
+    repeat: float = 0.6  # the `likeness` of two headlines that tell the same thing
+    agreeing: float = 0.3  # and of two that bear each other out
+    nearly_best: float = 0.8  # of the best merit; the earliest such report is a milestone's
+
+
+PACING = Pacing()
+# What software writes when it has no date, give or take a time zone.
+_PLACEHOLDERS = {
+    date(year, month, day).toordinal() + shift
+    for year, month, day in ((1, 1, 1), (1899, 12, 30), (1900, 1, 1), (1970, 1, 1), (9999, 12, 31))
+    for shift in (-1, 0, 1)
+}
+_OUR_TIME = date(2020, 1, 1).toordinal()
+
+
+class Milestone(NamedTuple):
+    stage: Stage
+    at: datetime  # of the report that it quotes
+    headline: str
+    key: int  # that report's
+    count: int  # type: ignore[assignment]  # of reports that day; hides tuple.count
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a case has gone, as it stood before some time or as it stands now."""
+
+    started_at: datetime | None
+    milestones: tuple[Milestone, ...]  # oldest first
+    stage: Stage | None  # of the latest milestone that is more than a `development`
+    latest: Entry | None  # tells its latest development. None only if no report has words
+    entries: tuple[Entry, ...]  # the chronicle's, less the stray, the misdated and the later ones
+    stale: frozenset[int] = frozenset()  # keys of entries that retell or await a step long taken
+    zone: tzinfo = field(default=UTC, compare=False)
+
+    @classmethod
+    def of(cls, chronicle: Chronicle, until: datetime | None = None) -> Self:
+        """What is stray or misdated is judged on the whole case, also with `until`."""
+        days = _without_strays({n: day for n, day in chronicle.days.items() if n != UNDATED})
+        steps = steps_taken(days)
+        days = _from_the_start(_without_misdated(days, steps), steps)
+        steps = [step for step in steps if step.day in days]
+        stale = _stale(days, steps)
+        told = _milestones(days, steps, stale)
+        started_at = next((by_time(day.entries)[0].at for day in days.values()), None)
+        if until:
+            until = in_zone(until, chronicle.zone)
+            days = _before(days, until, day_number(until, chronicle.zone))
+            told = [each for each in told if each.entry.at and each.entry.at < until]
+        undated = chronicle.days.get(UNDATED, Day()).entries
+        milestones = tuple(
+            Milestone(stage, entry.at, entry.headline, entry.key, chronicle.days[day].reports)
+            for day, stage, entry in told
+            if entry.at
+        )
+        return cls(
+            started_at,
+            milestones,
+            _stage(milestones),
+            _latest(days, told, stale) or next(iter(undated), None),
+            (*(each for day in days.values() for each in by_time(day.entries)), *undated),
+            stale,
+            chronicle.zone,
+        )
+
+    def leading(self, since: datetime) -> Entry | None:
+        """The report that best tells the news from `since` on: a milestone's, if there is one."""
+        since = in_zone(since, self.zone)
+        entries = {each.key: each for each in self.entries if each.at and each.at >= since}
+        if passed := [each for each in self.milestones if each.key in entries]:
+            steps = [each for each in passed if each.stage in RANK]
+            return entries[(steps or passed)[-1].key]
+        return max(
+            entries.values(),
+            key=lambda each: (each.is_news, each.key not in self.stale, each.merit),
+            default=None,
+        )
+
+
+class _Told(NamedTuple):
+    day: int
+    stage: Stage
+    entry: Entry
+
+
+def _without_strays(days: dict[int, Day]) -> dict[int, Day]:
+    """Less placeholders, and the odd date that is years from all the others."""
+    days = {number: day for number, day in days.items() if day.entries}
+    days = {number: day for number, day in days.items() if number not in _PLACEHOLDERS} or days
+    eras = _runs(list(days), PACING.stray_days)
+    if len(eras) < 2:
+        return days
+    sizes = [sum(days[number].reports for number in era) for era in eras]
+    main = max(range(len(eras)), key=lambda at: (sizes[at], -abs(eras[at][0] - _OUR_TIME)))
+    kept = [era for at, era in enumerate(eras) if at == main or sizes[at] > PACING.few]
+    return {number: days[number] for era in kept for number in era}
+
+
+def _runs(numbers: Sequence[int], gap: int) -> list[Sequence[int]]:
+    cuts = [at for at, (a, b) in enumerate(pairwise(numbers), 1) if b - a > gap]
+    return [numbers[start:end] for start, end in pairwise([0, *cuts, len(numbers)]) if start < end]
+
+
+def _without_misdated(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Day]:
+    firsts, with_steps = sure_days(steps), {step.day for step in steps}
+    last = max(firsts.values(), default=0)
+    kept = {}
+    for number, day in days.items():
+        if number < last:
+            entries = tuple(each for each in day.entries if not runs_ahead(each, number, firsts))
+            if lost := len(day.entries) - len(entries):
+                if lost >= PACING.misdated_share * len(day.entries) and number not in with_steps:
+                    continue
+                day = day._replace(entries=entries)
+        if day.entries:
+            kept[number] = day
+    return kept
+
+
+def _from_the_start(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Day]:
+    """Less the first days, for as long as they are not how the reporting began."""
+    numbers = list(days)
+    left = sum(day.reports for day in days.values())
+    for run, following in pairwise(_runs(numbers, PACING.quiet_days)):
+        size = sum(days[number].reports for number in run)
+        left -= size
+        if _is_a_start(run, following, size, left, days, steps):
+            break
+        numbers = numbers[len(run) :]
+    # Nor does a case begin with a lone horoscope, or with a report of something else.
+    for at, number in enumerate(numbers[: PACING.few + 1]):
+        if days[number].entries[0].is_news or days[number].reports > PACING.few:
+            numbers = numbers[at:]
+            break
+    return {number: days[number] for number in numbers}
+
+
+def _is_a_start(
+    run: Sequence[int],
+    following: Sequence[int],
+    size: int,
+    left: int,
+    days: Mapping[int, Day],
+    steps: Sequence[Step],
+) -> bool:
+    """Of a run of days with `size` reports, after which a silence comes and then `left` more."""
+    if size >= left:
+        return size > 1 or following[0] - run[-1] <= PACING.wait_days
+    entries = [each for number in run for each in days[number].entries]
+    own = [step for step in steps if run[0] <= step.day <= run[-1]]
+    news = [
+        each
+        for each in entries
+        if each.is_news
+        and not each.follows
+        and (RANK[each.step] < IN_ORDER or any(step.stage == each.step for step in own))
+    ]
+    if len(news) > PACING.few and 2 * len(news) >= len(entries):
+        return True
+    if not news or following[0] - run[-1] > PACING.wait_days:
+        return False
+    if own:
+        return True
+    # A report or two are believed if the case next comes up for a step that follows from them.
+    resumed = [each for number in following[:3] for each in days[number].entries]
+    sequels = sum(
+        max(RANK[each.step], RANK[each.awaits], RANK[each.follows]) >= RANK["findings"]
+        for each in resumed
+    )
+    if left <= VOTING.small_case:
+        return left <= PACING.few or 2 * sequels >= len(resumed)
+    return 2 * sequels >= len(resumed) and any(each.dated > 0 for each in news)
+
+
+def _stale(days: Mapping[int, Day], steps: Sequence[Step]) -> frozenset[int]:
+    stale = []
+    taken: dict[Stage | None, int] = {}  # the last day of each
+    reached, upcoming = 0, list(reversed(steps))
+    for number, day in days.items():
+        while upcoming and upcoming[-1].day <= number:
+            step = upcoming.pop()
+            taken[step.stage] = step.day
+            reached = step.rank if step.rank >= IN_COURT else reached
+        for each in day.entries if taken else ():
+            if each.step:
+                is_old = number - taken.get(each.step, number) > VOTING.burst_days
+                behind = IN_ORDER <= RANK[each.step] < reached and taken.get(each.step) != number
+                if (is_old and each.step != "notice") or behind:
+                    stale.append(each.key)
+            elif IN_COURT <= RANK[each.awaits] <= reached and not each.again:
+                stale.append(each.key)
+    return frozenset(stale)
+
+
+def _milestones(
+    days: Mapping[int, Day], steps: Sequence[Step], stale: frozenset[int]
+) -> list[_Told]:
+    if not days:
+        return []
+    told = [_Told(step.day, step.stage, _first_good(step.reports)) for step in steps]
+    told = [*_incident(days, told), *told]
+    told += _developments(days, told, stale)
+    return sorted(told, key=lambda each: (each.entry.at or 0, each.stage != "incident"))
+
+
+def _first_good(entries: Sequence[Entry]) -> Entry:
+    """Of one day's, the best first. A later report hardly better does not move a milestone."""
+    entries = [each for each in entries if each.is_news] or entries
+    enough = PACING.nearly_best * entries[0].merit
+    return by_time([each for each in entries if each.merit >= enough])[0]
+
+
+def _incident(days: Mapping[int, Day], steps: Sequence[_Told]) -> list[_Told]:
+    """None if the first reports already tell a step."""
+    number, day = next(iter(days.items()))
+    same_day = [each for each in steps if each.day == number]
+    if not same_day:
+        plain = [each for each in day.entries if not each.step and each.is_news]
+        return [_Told(number, "incident", _first_good(plain or day.entries))]
+    if any(RANK[each.stage] >= IN_COURT for each in same_day):
+        return []
+    first = min(each.entry.at for each in same_day if each.entry.at)
+    plain = [e for e in day.entries if not e.step and e.is_news and e.at and e.at <= first]
+    if not plain or all(each.at == first for each in plain) and _mostly_steps(day):
+        return []
+    return [_Told(number, "incident", _first_good(plain))]
+
+
+def _mostly_steps(day: Day) -> bool:
+    return 2 * sum(votes for votes, _ in day.votes.values()) > day.read
+
+
+def _developments(
+    days: Mapping[int, Day], told: Sequence[_Told], stale: frozenset[int]
+) -> list[_Told]:
+    """The busiest other days that have news of their own."""
+    total = sum(day.reports for day in days.values())
+    room = min(PACING.milestones, round(math.sqrt(total))) - len(told)
+    least = max(PACING.few, PACING.development_share * total)
+    echoes = {
+        each.day + later
+        for each in told
+        for later in range(1 + PACING.echo_days * (each.stage != "incident"))
+    }
+    busy = [number for number, day in days.items() if day.reports >= least and number not in echoes]
+    if room <= 0 or not busy:
+        return []
+    found: list[_Told] = []
+    said = [units(each.entry.headline) for each in told]
+
+    def rise(number: int) -> float:
+        eve = days.get(number - 1)
+        return days[number].reports - (eve.reports / 2 if eve else 0)
+
+    for number in sorted(busy, key=rise, reverse=True)[: 2 * PACING.milestones]:
+        entry = _news_of(days[number], stale, lone=False)
+        if entry and all(likeness(units(entry.headline), each) < PACING.repeat for each in said):
+            found.append(_Told(number, "development", entry))
+            said.append(units(entry.headline))
+            if len(found) == room:
+                break
+    return found
+
+
+def _news_of(day: Day, stale: frozenset[int], *, lone: bool) -> Entry | None:
+    """A day's best fresh report. Unless `lone`, its own date or another report must bear it out."""
+    fresh = [each for each in day.entries if each.is_news and each.key not in stale]
+    if not fresh or 2 * sum(each.key in stale for each in day.entries) > len(day.entries):
+        return None
+    best = fresh[0]
+    if lone or best.dated > 0:
+        return best
+    said = units(best.headline)
+    borne_out = any(likeness(said, units(each.headline)) >= PACING.agreeing for each in fresh[1:])
+    return best if borne_out else None
+
+
+def _before(days: Mapping[int, Day], until: datetime, last: int) -> dict[int, Day]:
+    kept = {number: day for number, day in days.items() if number < last}
+    if last in days:
+        entries = tuple(each for each in days[last].entries if each.at and each.at < until)
+        if entries:
+            kept[last] = days[last]._replace(entries=entries)
+    return kept
+
+
+def _stage(milestones: Sequence[Milestone]) -> Stage | None:
+    """A notice takes no case back, nor does an inquiry or an arrest one that has come to court."""
+    stage: Stage | None = None
+    for each in milestones:
+        rank, reached = RANK.get(each.stage, 0), RANK.get(stage, 0)
+        goes_back = rank < reached and (each.stage == "notice" or rank < IN_COURT <= reached)
+        if each.stage != "development" and not goes_back:
+            stage = each.stage
+    return stage
+
+
+def _latest(days: Mapping[int, Day], told: Sequence[_Told], stale: frozenset[int]) -> Entry | None:
+    if not told:
+        return next((day.entries[0] for day in reversed(days.values())), None)
+    last = told[-1]
+    small = sum(day.reports for day in days.values()) <= VOTING.small_case
+    said = units(last.entry.headline)
+    for number, day in reversed(days.items()):
+        if number <= last.day:
+            break
+        soon = number - last.day <= PACING.quiet_days
+        entry = _news_of(day, stale, lone=small or soon)
+        if not entry or (entry.step == last.stage):
+            continue
+        if entry.toll or likeness(units(entry.headline), said) < PACING.repeat:
+            return entry
+    # The first report of an incident is soon overtaken, by a toll above all.
+    if last.stage == "incident":
+        return _news_of(days[last.day], stale, lone=True) or last.entry
+    return last.entry

@@ -1,0 +1,261 @@
+"""Reads which step of an inquiry or a trial one report tells, and whether its own date agrees."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from typing import Literal, NamedTuple, get_args
+
+from casetrace_models.cases.summaries import headline
+from casetrace_models.core.documents import Document
+from casetrace_models.text.cleaning import HAN, fold, strip_markup
+from casetrace_models.text.word_lists import table, word_list
+
+Stage = Literal[
+    "incident",
+    "notice",
+    "investigation",
+    "findings",
+    "detention",
+    "arrest",
+    "indictment",
+    "trial",
+    "verdict",
+    "appeal_trial",
+    "appeal_verdict",
+    "execution",
+    "development",
+]
+STEPS: tuple[Stage, ...] = get_args(Stage)[1:-1]
+RANK: dict[Stage | None, int] = {None: 0} | {step: at for at, step in enumerate(STEPS, 1)}
+"""The further that a case has got, the higher."""
+ON_APPEAL: dict[Stage, Stage] = {"trial": "appeal_trial", "verdict": "appeal_verdict"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    lead_length: int = 240  # characters of a text in which its news is dated
+    opening_length: int = 160  # and of an untitled text, in which its step is looked for
+    hedge_length: int = 40  # characters before or after a cue that can take it back
+    fresh_days: int = 2  # what happened this many days ago is still news
+    old_days: int = 14  # a lead that opens on a day so far off is not of the report's day
+
+
+READING = Reading()
+
+_HAS_HAN = re.compile(f"[{HAN}]")
+_SENTENCE = re.compile(r"(?:[^。!！?？\n.]|\.(?!\s))+.?")
+_CLAUSE = {
+    True: re.compile(r"[^,。!?;:|丨【】()\s]+\??"),
+    False: re.compile(r"(?:[^,.!?;:|()]|[.,](?=\S))+\??"),
+}
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH = rf"(?P<name>{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|t?ember|o?ber)?\b\.?"
+_DATES = {
+    True: [re.compile(r"(?:(?P<year>\d{4})年)?(?:(?P<month>\d\d?)月)?(?P<day>\d\d?)[日号]")],
+    False: [
+        re.compile(rf"\b{_MONTH} (?P<day>\d\d?)\b(?:,? (?P<year>\d{{4}}))?"),
+        re.compile(rf"\b(?P<day>\d\d?) {_MONTH}(?: (?P<year>\d{{4}}))?"),
+    ],
+}
+_HAS_DATE = re.compile(r"\d(?:[日号號]|\b)")
+
+
+class Claim(NamedTuple):
+    step: Stage | None = None  # that it tells as news; the furthest, if it tells several
+    loose: bool = False  # whether only in words that are used of other things too
+    again: bool = False  # whether it says that this is a retrial, or another defendant's
+    awaits: Stage | None = None  # a step that it says is still to come
+    follows: Stage | None = None  # the furthest step that must have come before it was written
+    dated: int = 0  # 1 if a date in its text agrees with its own, -1 if it tells of another day
+
+
+class _Cue(NamedTuple):
+    step: Stage
+    loose: bool
+    mood: Literal["told", "coming", "doubted", "past"]
+
+
+def is_chinese(text: str) -> bool:
+    return _HAS_HAN.search(text) is not None
+
+
+@cache
+def cues(name: str, chinese: bool) -> re.Pattern[str]:
+    """The pattern of a list in steps.toml, for folded text in Chinese or in English."""
+    items = word_list(f"steps.{name}") if name in table("steps") else ()
+    either = "|".join(sorted(item for item in items if is_chinese(item) == chinese))
+    if not either:
+        return re.compile(r"\A(?!)")
+    return re.compile(either if chinese else rf"\b(?:{either})(?:\b|$)")
+
+
+def lead_of(document: Document) -> str:
+    # Cut after the markup is gone, as a page may open with a great deal of it.
+    text = document.text if "<" in document.text else document.text[: 2 * READING.lead_length]
+    return strip_markup(text).strip()[: READING.lead_length]
+
+
+def read_claim(document: Document, day: date | None) -> tuple[str, Claim]:
+    """A report's headline, and what that claims. `day` is the report's own.
+
+    An untitled text may come to its step only after its headline is cut, and is then quoted longer.
+    """
+    line, lead = headline(document), lead_of(document)
+    claim = claim_of(fold(line), day)
+    if not document.title and not (claim.step or claim.awaits):
+        opening = _opening(lead, len(line))
+        if opening != line and (longer := claim_of(fold(opening), day)).step:
+            line, claim = opening, longer
+    if day and not claim.dated:
+        claim = _checked(claim, lead, day)
+    return line, claim
+
+
+def claim_of(line: str, day: date | None = None) -> Claim:
+    """Of a folded headline or sentence."""
+    chinese = is_chinese(line)
+    found = list(_cues_in(line, chinese, day))
+    follows = _furthest(_presupposed(line, chinese, found))
+    awaits = _furthest(cue.step for cue in found if cue.mood == "coming")
+    # A step that the same headline has left behind is its background.
+    told = [cue for cue in found if cue.mood == "told" and RANK[cue.step] > RANK[follows]]
+    told = [cue for cue in told if not (cue.loose and cue.step == awaits)]
+    step = _furthest(cue.step for cue in told)
+    if not step:
+        return Claim(awaits=awaits, follows=follows)
+    loose = all(cue.loose for cue in told if cue.step == step)
+    again = cues("again", chinese).search(line) is not None
+    dated = any(-READING.fresh_days <= days <= 0 for days in _days_to(line, chinese, day))
+    return Claim(step, loose, again, awaits, follows, int(dated))
+
+
+def _cues_in(line: str, chinese: bool, day: date | None) -> Iterator[_Cue]:
+    if not _any_step(chinese).search(line):
+        return
+    appeal = cues("on_appeal", chinese).search(line)
+    speaker = cues("speaker", chinese).search(line)
+    for clause in _CLAUSE[chinese].finditer(line):
+        text = clause[0]
+        if not _any_step(chinese).search(text):
+            continue
+        for step, loose, pattern in _step_patterns(chinese):
+            for cue in pattern.finditer(text):
+                if loose and step == "execution" and cues("sentencing", chinese).search(line):
+                    continue
+                mood = _mood(text, cue, chinese, day)
+                if speaker and clause.start() + cue.start() >= speaker.end() and mood == "told":
+                    mood = "doubted"
+                first = cues("first_instance", chinese).search(text, 0, cue.end())
+                yield _Cue(ON_APPEAL.get(step, step) if appeal and not first else step, loose, mood)
+
+
+def _mood(
+    clause: str, cue: re.Match[str], chinese: bool, day: date | None
+) -> Literal["told", "coming", "doubted", "past"]:
+    reach = READING.hedge_length // (3 if chinese else 1)
+    before = clause[max(cue.start() - reach, 0) : cue.start()]
+    after = clause[cue.end() : cue.end() + reach].lstrip()
+    if cue[0].endswith("宣判") and cue[0].startswith(("择", "未")):
+        return "told"  # what a court says when it has heard a case
+    # An English cue can span the words that take it back: "trial of the owner will open".
+    inside = "" if chinese else cue[0].rpartition(" ")[0] + " "
+    if cues("doubt_before", chinese).search(before + inside) or clause.endswith("?"):
+        return "doubted"
+    if cues("coming_before", chinese).search(before + inside):
+        return "coming"
+    if cues("coming_after", chinese).match(after):
+        return "coming"
+    if cues("doubt_after", chinese).match(after):
+        return "doubted"
+    if (
+        cues("past_before", chinese).search(before)
+        or cues("past_after", chinese).match(after)
+        or cues("time_since", chinese).search(clause, cue.start(), cue.end() + reach)
+    ):
+        return "past"
+    for days in _days_to(before if chinese else after, chinese, day):
+        if not -READING.fresh_days <= days <= 0:
+            return "coming" if days > 0 else "past"
+    return "told"
+
+
+def _presupposed(line: str, chinese: bool, found: list[_Cue]) -> Iterator[Stage]:
+    yield from (cue.step for cue in found if cue.mood == "past")
+    if cues("on_appeal", chinese).search(line):
+        yield "verdict"
+    elif cues("appealed", chinese).search(line) and "当庭" not in line:
+        yield "verdict"
+
+
+def _checked(claim: Claim, lead: str, day: date) -> Claim:
+    """With what the dates in the lead say of it."""
+    if not _HAS_DATE.search(lead):
+        return claim
+    chinese, dated = is_chinese(lead), 0
+    for position, sentence in enumerate(_SENTENCE.findall(lead)):
+        if not (offsets := list(_days_to(sentence.lower(), chinese, day))):
+            continue
+        fresh = any(-READING.fresh_days <= days <= 0 for days in offsets)
+        if not claim.step:
+            far = position < 2 and all(abs(days) > READING.old_days for days in offsets)
+            return claim._replace(dated=1 if fresh else -far)
+        steps = {cue.step for cue in _cues_in(fold(sentence), chinese, None)}
+        if fresh and (appeal := ON_APPEAL.get(claim.step)) in steps and claim.step not in steps:
+            return claim._replace(step=appeal, dated=1, follows="verdict")
+        if claim.step in steps:
+            if fresh:
+                return claim._replace(dated=1)
+            dated = -1
+    return claim._replace(dated=dated)
+
+
+def _days_to(text: str, chinese: bool, day: date | None) -> Iterator[int]:
+    """From `day` to each date in the text. One with no year or month is taken to be the nearest."""
+    for pattern in _DATES[chinese] if day else ():
+        for match in pattern.finditer(text):
+            assert day
+            month = match["month"] if chinese else _MONTHS.index(match["name"]) // 4 + 1
+            if not month:
+                yield (int(match["day"]) - day.day + 15) % 31 - 15
+                continue
+            years = [int(match["year"])] if match["year"] else range(day.year - 1, day.year + 2)
+            try:
+                yield min(
+                    ((date(year, int(month), int(match["day"])) - day).days for year in years),
+                    key=abs,
+                )
+            except ValueError:  # no such day
+                continue
+
+
+def _opening(lead: str, beyond: int) -> str:
+    """The lead to the end of the first sentence that reaches past `beyond` characters."""
+    ends = (sentence.end() for sentence in _SENTENCE.finditer(lead))
+    end = next((end for end in ends if end > beyond), 0)
+    return " ".join(lead[:end].split()) if end <= READING.opening_length else ""
+
+
+def _furthest(steps: Iterator[Stage]) -> Stage | None:
+    return max(steps, key=RANK.__getitem__, default=None)
+
+
+@cache
+def _step_patterns(chinese: bool) -> list[tuple[Stage, bool, re.Pattern[str]]]:
+    names = [(step, loose, "loose_" * loose + step) for step in STEPS for loose in (False, True)]
+    return [
+        (step, loose, cues(name, chinese)) for step, loose, name in names if name in table("steps")
+    ]
+
+
+@cache
+def _any_step(chinese: bool) -> re.Pattern[str]:
+    patterns = [each.pattern for *_, each in _step_patterns(chinese)]
+    return re.compile("|".join(each for each in patterns if not each.startswith(r"\A")))
+
+
+def is_common_to_cases(word: str) -> bool:
+    """Whether a folded keyword is a word of the courts, which tells no case from another."""
+    chinese = is_chinese(word)
+    return bool(cues("of_any_case", chinese).search(word) or _any_step(chinese).search(word))
