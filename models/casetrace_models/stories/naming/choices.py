@@ -1,0 +1,74 @@
+"""A name is a few choices, such as of a place and of a word for what happened.
+
+Each choice gives its close seconds too. A name's merit is the product of its choices' merits, so
+the best name has 1, and one that a few more reports could make the best has a little less.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T", str, bool)
+
+Names = Iterator[tuple[str, float]]
+"""Each with its merit."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """A share is of a case's headlines. A word that is only in a lead counts for part of one."""
+
+    most_characters: int = 16  # of a Chinese name
+    most_words: int = 6  # of an English name
+    headlines: int = 200  # read of a case
+    leads: int = 20  # read of a case; they matter only where headlines are few
+    lead_length: int = 120  # in Chinese characters
+    lead_weight: float = 0.35  # against a headline
+    phrase_headlines: int = 40  # from which a phrase may be quoted
+    least_merit: float = 0.3  # for a case to keep its name
+    most_options: int = 5  # of one choice
+    least_event: float = 0.15  # share that must say what happened
+    weak_event: float = 0.6  # weight of what mostly follows from something else
+    later_synonym: float = 0.4  # weight of a word against the one listed before it
+    least_anchor: float = 0.08  # share that must give the who or where
+    person: float = 1.5  # weight against a place
+    masked_person: float = 0.4  # 王某 tells few readers which case it is
+    organization: float = 1.1  # weight against a place
+    wider_place: float = 0.3  # weight of a province or a country, if a place in it is known
+    district: float = 0.4  # weight against its city
+    least_partner: float = 0.4  # of a person's share, for another to be named beside them
+    least_code: float = 0.2  # share that must give a flight's or a train's number
+    least_setting: float = 0.12  # of an event's mentions must have the same words before them
+    longer_setting: float = 1.9  # what a further such word is worth
+    least_sequel: float = 0.4  # of an event's mentions must go on to another: 杀夫, 藏尸
+    least_link: float = 0.04  # share that must tie a person to what happened
+    least_finding: float = 0.05  # share that must report a sentence or a fine
+    least_proceedings: float = 0.08  # share that must report a step at law, to call it a 案
+    least_coverage: float = 0.5  # of what the best phrase says, for a made name to be preferred
+    word_cost: float = 0.12  # of each word in a phrase, against the commonest word's worth
+    cut_cost: float = 0.6  # what is left of a phrase's worth for each end that is not a clause's
+
+
+TUNING = Tuning()
+
+
+def contenders(scores: Mapping[T, float]) -> list[tuple[T, float]]:
+    """The best option and those near it, each with its score as a share of the best one."""
+    ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))[: TUNING.most_options]
+    best = ranked[0][1] if ranked else 0
+    return [
+        (option, score / best)
+        for option, score in ranked
+        if score > 0 and score >= TUNING.least_merit * best
+    ]
+
+
+def whether(score: float, least: float) -> list[tuple[bool, float]]:
+    """Both answers, if the score is near the threshold."""
+    return contenders({True: score, False: least})
+
+
+def scaled(names: Names, merit: float) -> Names:
+    if merit >= TUNING.least_merit:
+        for name, own in names:
+            yield name, own * merit

@@ -1,0 +1,63 @@
+"""Finds what happened, among the events that a word list knows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from casetrace_models.stories.naming.choices import TUNING, contenders
+from casetrace_models.stories.naming.wording import Wording
+from casetrace_models.text.word_lists import word_list
+
+
+class Event(NamedTuple):
+    kind: str  # the list that it is in
+    words: tuple[str, ...]  # that a name may use, the preferred first
+
+
+class Told(NamedTuple):
+    """An event, and where the reports tell of it."""
+
+    event: Event
+    mentions: list[tuple[int, re.Match[str]]]  # each with the number of its line
+
+    def words(self, wording: Wording) -> list[tuple[str, float]]:
+        """To call it by."""
+        counts: Counter[str] = Counter(match[0] for _, match in self.mentions)
+        said = [word for word in self.event.words if counts[word]]
+        # The root leaves the choice mostly to the list, which more reports do not change.
+        return contenders(
+            {word: counts[word] ** 0.5 * TUNING.later_synonym**at for at, word in enumerate(said)}
+        )
+
+
+class Events:
+    def __init__(self, file: str, kinds: Sequence[str], *, is_spaced: bool) -> None:
+        self.by_word: dict[str, Event] = {}
+        for kind in kinds:
+            for entry in sorted(word_list(f"{file}.{kind}")):
+                event = Event(kind, tuple(entry.partition("|")[0].split("/")))
+                self.by_word |= dict.fromkeys(re.split("[/|]", entry), event)
+        words = "|".join(sorted(self.by_word, key=len, reverse=True))
+        firsts = "".join(sorted({word[0] for word in self.by_word}))
+        # The class in front lets a search skip most of a text.
+        self.pattern = re.compile(
+            rf"\b(?:{words})\b" if is_spaced else f"(?=[{firsts}])(?:{words})"
+        )
+        self._weak = word_list(f"{file}.weak")
+
+    def told(self, wording: Wording) -> list[tuple[Told | None, float]]:
+        """The events that could name the case, with their merits. None stands for no event."""
+        found: dict[str, list[tuple[int, re.Match[str]]]] = defaultdict(list)
+        for at, match in wording.matches(self.pattern):
+            found[self.by_word[match[0]].words[0]].append((at, match))
+        scores = {
+            word: wording.share_of({at for at, _ in mentions})
+            * (TUNING.weak_event if word in self._weak else 1)
+            for word, mentions in found.items()
+            if any(match[0] in self.by_word[word].words for _, match in mentions)
+        }
+        return [
+            (Told(self.by_word[word], found[word]) if word else None, merit)
+            for word, merit in contenders(scores | {"": TUNING.least_event})
+        ]
