@@ -1,0 +1,220 @@
+"""Groups a case's comments and posts into the main things that they say.
+
+The terms and the neighbours are those of `graph`. Its joining is not used: that asks whether two
+groups are of one case, and here all are. `python -m benchmarks.reactions` compares the two.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, hstack
+
+from casetrace_models.cases.groups import term_vectors
+from casetrace_models.core.arrays import Floats, scale_columns, scale_rows, unit_rows
+from casetrace_models.core.documents import Document, as_documents
+from casetrace_models.core.errors import DataError
+from casetrace_models.features.signature import SignatureTable
+from casetrace_models.features.weights import WEIGHTING, holders, rarity
+from casetrace_models.grouping.communities import find_communities
+from casetrace_models.grouping.neighbors import nearest_neighbors
+from casetrace_models.stories.excerpts import excerpt
+from casetrace_models.stories.reaction_cues import is_coarse
+from casetrace_models.stories.summary import Quote
+from casetrace_models.stories.voices import Saying, read_sayings
+from casetrace_models.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Reacting:
+    neighbors: int = 30  # of a wording; with fewer, a large group falls apart
+    least_link: float = 0.03  # a similarity; less comes of one common word in long texts
+    lone_term: float = 0.5  # the weight of a term that no other wording has
+    theme_words: int = 8  # up to this many words, a theme weighs as much as they do; then less
+    contrast: float = 2.5  # times as common in a group as outside it, for a word to tell it
+    shared_by_all: float = 0.35  # of the voices outside a group; such a word is the case's own
+    telling_words: int = 12  # of a group; a post with none of them, nor its theme, does not fit
+    fewest_keywords: int = 3  # words that only one voice used make up this number
+    most_keywords: int = 5
+    most_groups: int = 8
+    least_share: float = 0.01  # of a group that is shown
+    examples: int = 3
+    candidates: int = 10  # the most typical wordings of a group, from which the examples come
+    example_similarity: float = 0.8  # two wordings that are more alike are not both quoted
+
+
+REACTING = Reacting()
+
+
+@dataclass(frozen=True)
+class Reaction:
+    count: int
+    share: float
+    keywords: list[str]
+    examples: list[Quote]  # whose keys are positions among the posts
+
+
+@dataclass(frozen=True)
+class Group:
+    rows: list[int]  # among the sayings
+    count: int
+    keywords: list[str]
+
+
+def group_reactions(
+    posts: Sequence[str | Document],
+    authors: Sequence[str | None] | None = None,
+    *,
+    stop_words: Sequence[str] = (),
+    user_words: Sequence[str] = (),
+) -> list[Reaction]:
+    """The most said first. What fits no group is left out, and no sentiment is implied.
+
+    A `count` is of voices, and a `share` is of all voices: an author is one voice in a group, and
+    so is a pasted text. Posts without words of their own, and known bots, have none.
+    """
+    documents = as_documents(posts)
+    if authors is not None and len(authors) != len(documents):
+        raise DataError(f"There are {len(documents)} posts but {len(authors)} authors.")
+    sayings = read_sayings(documents, authors or [None] * len(documents), stop_words, user_words)
+    if not sayings:
+        return []
+    vectors = vectors_of(sayings)
+    groups, n_voices = main_groups(sayings, vectors)
+    return [
+        Reaction(
+            group.count,
+            group.count / n_voices,
+            group.keywords,
+            _examples(documents, sayings, vectors, group),
+        )
+        for group in groups
+    ]
+
+
+def vectors_of(sayings: Sequence[Saying]) -> csr_array:
+    """(sayings, terms and themes), in rows of length 1."""
+    terms = SignatureTable.of_texts([each.text for each in sayings]).terms.matrix
+    counts = holders(terms)
+    weights = rarity(counts, len(sayings)) * np.where(counts > 1, 1, REACTING.lone_term)
+    listed = [each.themes for each in sayings]
+    themes = unit_rows(Vocabulary.learn(listed).counts(listed))
+    lengths = np.array([len(each.text.words) for each in sayings])
+    themes = scale_rows(themes, np.minimum(1, REACTING.theme_words / lengths))
+    return unit_rows(csr_array(hstack([term_vectors(terms, weights), themes], format="csr")))
+
+
+def communities_of(sayings: Sequence[Saying], vectors: csr_array) -> list[list[int]]:
+    """The rows of each. Those that have the same theme are one."""
+    near = nearest_neighbors(vectors, REACTING.neighbors, texts_per_term=WEIGHTING.texts_per_term)
+    near.data[near.data < REACTING.least_link] = 0
+    near.eliminate_zeros()
+    # A wording that many use is linked to itself, so a word in common does not join it to another.
+    sizes = _sizes(sayings)
+    links = scale_rows(scale_columns(csr_array(near + near.T), sizes), sizes)
+    labels = find_communities(csr_array(links + diags_array(2 * sizes * (sizes - 1) + 1e-6)))
+    members: dict[int, list[int]] = {}
+    for row, label in enumerate(labels.tolist()):
+        members.setdefault(label, []).append(row)
+    joined: dict[str | int, list[int]] = {}
+    for label, rows in members.items():
+        joined.setdefault(_main_theme([sayings[at] for at in rows]) or label, []).extend(rows)
+    return list(joined.values())
+
+
+def main_groups(sayings: Sequence[Saying], vectors: csr_array) -> tuple[list[Group], int]:
+    """Those to show, and the number of all voices."""
+    everywhere, n_all = _users(sayings)
+    groups = [
+        _fitting(sayings, rows, everywhere, n_all) for rows in communities_of(sayings, vectors)
+    ]
+    placed = set(chain.from_iterable(each.rows for each in groups))
+    strays = [each for row, each in enumerate(sayings) if row not in placed]
+    n_voices = sum(each.count for each in groups) + _count_voices(strays)
+    groups = sorted((each for each in groups if each.rows), key=lambda each: -each.count)
+    shown = [each for each in groups if each.count >= max(2, REACTING.least_share * n_voices)]
+    if not shown and n_voices <= REACTING.most_groups:  # so few that each is a main thing said
+        shown = [each for each in groups if not all(sayings[at].is_pasted for at in each.rows)]
+        shown = shown or groups
+    return shown[: REACTING.most_groups], n_voices
+
+
+def _fitting(
+    sayings: Sequence[Saying], rows: list[int], everywhere: Counter[str], n_all: int
+) -> Group:
+    """Those of a community that say what tells it from the others."""
+    members = [sayings[at] for at in rows]
+    inside, n_inside = _users(members)
+    leads: dict[str, float] = {}
+    for word, count in inside.items():
+        own, other = count / n_inside, (everywhere[word] - count) / max(n_all - n_inside, 1)
+        if own > REACTING.contrast * other and other < REACTING.shared_by_all:
+            leads[word] = own - other
+    ranked = sorted(leads, key=lambda word: (-leads[word], -len(word), word))
+    telling, theme = set(ranked[: REACTING.telling_words]), _main_theme(members)
+    if len(rows) > 1:
+        telling = {word for word in telling if inside[word] > 1}
+    rows = [at for at in rows if theme in sayings[at].themes or telling & set(sayings[at].keywords)]
+    members = [sayings[at] for at in rows]
+    return Group(rows, _count_voices(members), _keywords(ranked, _users(members)[0]))
+
+
+def _keywords(ranked: list[str], n_users: Counter[str]) -> list[str]:
+    chosen: list[str] = []
+    # A single character reads badly, so it is the last resort.
+    for word in sorted(ranked, key=lambda word: len(word) == 1):
+        is_strong = n_users[word] > 1 and len(word) > 1
+        if len(chosen) >= (REACTING.most_keywords if is_strong else REACTING.fewest_keywords):
+            continue
+        if n_users[word] and not any(word in other or other in word for other in chosen):
+            chosen.append(word)
+    return chosen
+
+
+def _examples(
+    posts: Sequence[Document], sayings: Sequence[Saying], vectors: csr_array, group: Group
+) -> list[Quote]:
+    """The most typical that can be quoted nearly whole."""
+    members, own = [sayings[at] for at in group.rows], vectors[group.rows]
+    typical = own @ (own.T @ _sizes(members) ** 2)
+    best = np.argsort(-typical, kind="stable")[: REACTING.candidates]
+    quotes, worth = [], []
+    for at in best.tolist():
+        key = members[at].position
+        text = excerpt(posts[key], group.keywords)
+        whole = min(1, len(text) / len(members[at].text.body))
+        quotes.append(Quote(text, key))
+        worth.append(typical[at] * whole**0.5)
+    usable = [at for at in np.argsort(-np.array(worth), kind="stable").tolist() if quotes[at].text]
+    alike = (own[best] @ own[best].T).toarray() > REACTING.example_similarity
+    chosen: list[int] = []
+    for at in [at for at in usable if not is_coarse(quotes[at].text)] or usable[:1]:
+        if not any(alike[at, other] or quotes[at].text == quotes[other].text for other in chosen):
+            chosen.append(at)
+    return [quotes[at] for at in chosen[: REACTING.examples]]
+
+
+def _main_theme(sayings: Sequence[Saying]) -> str | None:
+    """One that most of their voices have."""
+    themes: Counter[str] = Counter()
+    for saying in sayings:
+        themes.update(dict.fromkeys(saying.themes, len(saying.voices)))
+    half = sum(len(each.voices) for each in sayings) / 2
+    return next((theme for theme, count in themes.most_common(1) if count > half), None)
+
+
+def _users(sayings: Sequence[Saying]) -> tuple[Counter[str], int]:
+    """How many voices use each word, and how many there are. An author counts for each wording."""
+    words = chain.from_iterable(each.keywords * len(each.voices) for each in sayings)
+    return Counter(words), sum(len(each.voices) for each in sayings)
+
+
+def _count_voices(sayings: Sequence[Saying]) -> int:
+    return len(set().union(*(each.voices for each in sayings)))
+
+
+def _sizes(sayings: Sequence[Saying]) -> Floats:
+    """Damped, or beside one popular phrase all other differences would look small."""
+    return np.asarray(1 + np.log([len(each.voices) for each in sayings]))

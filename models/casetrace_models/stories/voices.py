@@ -1,0 +1,140 @@
+"""Finds what people wrote themselves among a case's posts, less bots, adverts and quoted chains."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from casetrace_models.core.arrays import Ints, unit_rows
+from casetrace_models.core.documents import Document
+from casetrace_models.features.extractor import Features
+from casetrace_models.features.text import Text
+from casetrace_models.grouping.neighbors import nearest_neighbors
+from casetrace_models.stories.reaction_cues import has_advert_word, set_phrases, themes_of
+from casetrace_models.text.cleaning import HAN, fold_name
+from casetrace_models.text.vocabulary import Vocabulary
+
+_CHAIN = re.compile(r"// ?[@＠]|\b[RM]T:? ?@")
+# Not `#one #two`, which are English tags, and often words of the sentence.
+TOPIC = re.compile(rf"#(?=[^#\n]{{0,40}}[{HAN}])[^#\s](?:[^#\n]{{0,58}}[^#\s])?#")
+_NOT_A_LETTER = re.compile(r"[\W\d_]+")
+_HAN = re.compile(f"[{HAN}]")
+_SPACED_WORD = re.compile(rf"[^\W\d_{HAN}]+")
+_CONTACT = re.compile(r"https?://|www\.|t\.cn/|\d{7}")
+
+
+@dataclass(frozen=True)
+class Folding:
+    """A length is in Chinese characters."""
+
+    read: int = 1000  # characters of a post that are looked at, markup included
+    word_length: float = 1.5  # that a word of a spaced script counts for
+    longest_phrase: int = 20  # people do not write a longer text alike by chance
+    longest_stock_phrase: int = (
+        32  # the same for one with a listed theme, as set phrases are longer
+    )
+    shortest_advert: int = 8  # 免费的最贵 has an advert's word, and is none
+    copy_similarity: float = 0.75  # the cosine of two texts' sets of words, if one varies the other
+    copies_compared: int = 4  # nearest texts; the others are reached through those
+
+
+FOLDING = Folding()
+
+
+@dataclass(frozen=True)
+class Saying:
+    """One wording, and who used it."""
+
+    text: Text
+    themes: list[str]
+    keywords: list[str]  # its distinct words and set phrases, as they would be shown
+    position: int  # of the post to quote
+    positions: list[int]  # of all its posts
+    voices: set[str | int]  # their authors; an unknown one is its post's position
+    is_pasted: bool = False
+
+
+def read_sayings(
+    posts: Sequence[Document],
+    authors: Sequence[str | None],
+    stop_words: Sequence[str],
+    user_words: Sequence[str],
+) -> list[Saying]:
+    """In the order of their letters, so that the order of the posts changes no group."""
+    written = [" ".join(map(_without_topics, own_parts(post))).strip() for post in posts]
+    features = Features.of(written, stop_words, user_words)
+    alike: dict[str, list[int]] = {}
+    for position, each in enumerate(features):
+        if not all(word[0].isdigit() for word in each.words):
+            alike.setdefault(_NOT_A_LETTER.sub("", each.body.lower()), []).append(position)
+    sayings, could_be_pasted = [], []
+    ignored = set(map(fold_name, stop_words))
+    for _, positions in sorted(alike.items()):
+        _, _, plainest = min((len(written[at]), written[at], at) for at in positions)
+        body = features[plainest].body
+        words = [word for word in features[plainest].words if not word[0].isdigit()]
+        themes = themes_of(body)
+        phrases = [each for each in set_phrases(body, themes) if each not in ignored]
+        keywords = phrases + [word for word in words if not any(word in each for each in phrases)]
+        voices: set[str | int] = {authors[at] or at for at in positions}
+        text = Text("", body, words, 0, [])
+        sayings.append(Saying(text, themes, sorted(set(keywords)), plainest, positions, voices))
+        could_be_pasted.append(not _is_phrase(sayings[-1], [written[at] for at in positions]))
+    return _fold_pasted(sayings, np.flatnonzero(could_be_pasted))
+
+
+def own_parts(post: Document) -> list[str]:
+    """The start of its text and of its title, each up to where it quotes another's post."""
+    return [_CHAIN.split(part[: FOLDING.read], 1)[0] for part in (post.text, post.title) if part]
+
+
+def _without_topics(text: str) -> str:
+    """A #topic# names the conversation; it is not what was said in it."""
+    return TOPIC.sub(" ", text) if "#" in text else text
+
+
+def _is_phrase(saying: Saying, as_written: list[str]) -> bool:
+    """Whether many people could each have thought of it."""
+    body = saying.text.body
+    length = len(_HAN.findall(body)) + FOLDING.word_length * len(_SPACED_WORD.findall(body))
+    if length > (FOLDING.longest_stock_phrase if saying.themes else FOLDING.longest_phrase):
+        return False
+    sells = has_advert_word(body) or all(map(_CONTACT.search, as_written))
+    return length < FOLDING.shortest_advert or not sells
+
+
+def _fold_pasted(sayings: list[Saying], suspects: Ints) -> list[Saying]:
+    """Of each family of suspects that vary one text, one is kept, with one voice."""
+    kept = dict(enumerate(sayings))
+    families = _families([sayings[at].text.words for at in suspects])
+    members: dict[int, list[int]] = {}
+    for at, family in zip(suspects.tolist(), families.tolist(), strict=True):
+        members.setdefault(family, []).append(at)
+    for family in members.values():
+        copies = [kept.pop(at) for at in family]
+        first = min(copies, key=lambda each: len(each.text.body))
+        is_pasted = len(set().union(*(each.voices for each in copies))) > 1
+        voices: set[str | int] = {first.position} if is_pasted else first.voices
+        positions = [at for each in copies for at in each.positions]
+        kept[family[0]] = replace(first, positions=positions, voices=voices, is_pasted=is_pasted)
+    return [kept[at] for at in sorted(kept)]
+
+
+def _families(words: list[list[str]]) -> Ints:
+    """A number for each text, shared by those that have nearly the same words."""
+    families = np.arange(len(words))
+    if len(words) < 2:
+        return families
+    vectors = unit_rows(Vocabulary.learn(words).counts(words).sign())
+    rows = families
+    # A text's few nearest may all be of one variant, so the families are compared again.
+    while len(rows) > 1:
+        near = nearest_neighbors(vectors[rows], FOLDING.copies_compared)
+        _, parts = connected_components(near >= FOLDING.copy_similarity, directed=False)
+        _, firsts, sizes = np.unique(parts, return_index=True, return_counts=True)
+        renamed = np.arange(len(words))
+        renamed[rows] = rows[firsts][parts]
+        families, rows = renamed[families], rows[firsts[sizes > 1]]
+    return families
