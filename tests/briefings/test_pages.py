@@ -1,12 +1,13 @@
 import datetime as dt
+import importlib
 import io
 import re
-import subprocess
 import sys
 import tomllib
 import zipfile
 from importlib.resources import files
 from typing import get_args
+from unittest.mock import patch
 
 import docx
 import pytest
@@ -149,9 +150,10 @@ def word(content, language="zh"):
 
 
 def lines(content, page_format, language="zh"):
-    """Each paragraph and cell, as a reader sees it."""
+    """The full title, then each paragraph and cell, as a reader sees them."""
     if page_format == "docx":
-        return [each.text for each in word(content, language).element.body.xpath(".//w:p")]
+        title, subtitle, *rest = (p.text for p in word(content, language).element.xpath(".//w:p"))
+        return [title + {"zh": "：", "en": ": "}[language] + subtitle, *rest]
     inlines = [
         each for each in MARKDOWN.parse(markdown(content, language)) if each.type == "inline"
     ]
@@ -187,8 +189,8 @@ def chart(content):
 def test_a_briefing_tells_each_case_and_numbers_its_sources_as_they_are_cited(page_format):
     content = briefing(developments=[case()], region="辽宁", tag="涉众", undated_count=2)
     page = lines(content, page_format)
-    assert page[:2] == ["舆情日报", "2025年3月2日 星期日"]
-    assert "共监测到相关报道14篇，较前一日增加3篇" in page[3]
+    assert page[0] == "舆情日报：2025年3月2日 星期日"
+    assert "共监测到相关报道14篇，较前一日增加3篇" in page[2]
     assert re.search("“辽宁”.*“涉众”.*2篇报道未注明日期.*北京时间", "\n".join(page))
     assert headings(content, page_format) == ["总体情况", "重要进展", "榆泊养老诈骗案", "引用来源"]
     story = page[page.index("榆泊养老诈骗案") + 1 : page.index("引用来源")]
@@ -217,7 +219,7 @@ def test_english_has_its_own_dates_and_plurals(page_format):
     assert "On 2 March 2025 there was 1 report, and none" in text_of(one, page_format, "en")
     week = briefing(new=[case()], days=7, report_count=1200, previous_count=1300)
     page = text_of(week, page_format, "en")
-    assert page.startswith("Weekly Briefing\n24 February to 2 March 2025\n")
+    assert page.startswith("Weekly Briefing: 24 February to 2 March 2025\n")
     assert "1,200 reports, 100 fewer than in the 7 days before" in page
     assert f"Verdict (2 Mar): {VERDICT}" in page
 
@@ -249,7 +251,7 @@ def test_ongoing_cases_are_brief_unless_they_lead_the_day():
 @in_both_formats
 def test_an_empty_day_says_so_and_no_more(page_format):
     content = briefing(report_count=0, previous_count=0, daily=days([0] * 14))
-    assert lines(content, page_format)[2:] == [
+    assert lines(content, page_format)[1:] == [
         "总体情况",
         "2025年3月2日，未监测到相关报道。",
         "数据来源：news。日期按北京时间计。",
@@ -279,7 +281,7 @@ def test_a_report_has_a_section_for_each_thing_that_is_known(page_format):
     empty = {name: [] for name in ("region", "tags", "keywords", "milestones", "reactions")}
     bare = case(size=1, comment_count=0, summary={"sentences": []}, **nothing, **empty)
     page = lines(report(bare, sources=[], daily=[]), page_format, "en")
-    assert page == ["Case Report", "榆泊养老诈骗案", "Key facts", "Coverage: 1 report"]
+    assert page == ["Case Report: 榆泊养老诈骗案", "Key facts", "Coverage: 1 report"]
 
 
 def test_every_phrase_and_stage_is_in_both_languages():
@@ -306,7 +308,7 @@ def test_a_word_file_is_set_up_for_printing():
     anchors = set(file.element.xpath(".//w:hyperlink/@w:anchor"))
     assert anchors == set(file.element.xpath(".//w:bookmarkStart/@w:name")) != set()
     properties = file.core_properties
-    assert (properties.title, properties.author) == ("舆情专报 榆泊养老诈骗案", "")
+    assert (properties.title, properties.author) == ("舆情专报：榆泊养老诈骗案", "")
 
 
 @pytest.mark.parametrize(
@@ -347,7 +349,7 @@ def test_the_ends_of_the_calendar_can_be_written(page_format):
 def test_users_text_makes_no_markup(text):
     for content, plain in zip(everywhere(text), everywhere("文"), strict=True):
         assert markup(content) == markup(plain)
-        assert lines(content, "md").count(" ".join(text.replace("\x00", "").split())) >= 1
+        assert " ".join(text.replace("\x00", "").split()) in lines(content, "md")
 
 
 @settings(max_examples=50, deadline=None, database=None, derandomize=True)
@@ -407,10 +409,19 @@ def test_a_file_is_named_for_its_content():
 
 def test_json_is_the_model():
     content = briefing(new=[case()])
-    assert Briefing.model_validate_json(write_page(content, "json", "en")) == content
+    assert write_page(content, "json", "en") == content.model_dump_json().encode()
+    assert write_page(briefing(corpus="a\udc80"), "json", "en").startswith(b'{"corpus":"a?"')
     assert set(MEDIA_TYPES) == set(get_args(PageFormat))
 
 
-def test_only_a_word_file_loads_its_libraries():
-    loaded = "import sys, casetrace.briefings.pages; print({'docx', 'PIL'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", loaded], text=True).strip() == "set()"
+def test_only_a_word_file_needs_its_libraries():
+    with patch.dict(sys.modules), patch("casetrace.briefings.pages"):  # both are put back
+        for name in list(sys.modules):
+            if name.startswith("casetrace.briefings.pages"):
+                del sys.modules[name]
+            elif name.partition(".")[0] in ("docx", "PIL"):
+                sys.modules[name] = None  # importing it now fails
+        pages = importlib.import_module("casetrace.briefings.pages")
+        assert pages.write_page(report(), "md", "en").startswith(b"# Case Report")
+        with pytest.raises(ImportError):
+            pages.write_page(report(), "docx", "en")

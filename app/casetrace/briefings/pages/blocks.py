@@ -84,4 +84,6 @@ class Page:
     language: Language
     title: str
     subtitle: str
+    full_title: str
+    """Both on one line."""
     blocks: Sequence[Block]

@@ -26,8 +26,9 @@ def briefing_title(briefing: Briefing, say: Wording) -> str:
 
 def lay_out_briefing(briefing: Briefing, say: Wording) -> Page:
     layout = _Layout(briefing, say, Citations(briefing.documents))
-    title = briefing_title(briefing, say)
-    return Page(say.language, title, layout.subtitle(), list(layout.blocks()))
+    title, subtitle = briefing_title(briefing, say), layout.subtitle()
+    blocks = list(layout.blocks())
+    return Page(say.language, title, subtitle, say.join("label", [title, subtitle]), blocks)
 
 
 @dataclass(frozen=True)

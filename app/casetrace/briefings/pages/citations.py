@@ -31,6 +31,7 @@ class Citations:
             title = shorten(document.title, _TITLE_WIDTH) or say("sources.untitled")
             source = shorten(document.source or "", _NAME_WIDTH)
             origin = say.join("clauses", [source, say.date_of(document.published_at, "short")])
-            text = say.join("sentences", [as_sentence(part) for part in (title, origin) if part])
+            origin = origin and say("sources.origin", origin=origin)
+            text = say.join("sentences", [as_sentence(title), origin])
             identity = say("sources.identity", id=document_id)
             yield Source(number, text, web_address(document.url), identity)

@@ -1,5 +1,6 @@
 """A briefing or a case's report as a file."""
 
+import json
 import re
 
 from casetrace.briefings.pages.briefing import briefing_title, lay_out_briefing
@@ -21,7 +22,11 @@ def write_page(
     content: Briefing | CaseReport, page_format: PageFormat, language: Language
 ) -> bytes:
     if page_format == "json":
-        return content.model_dump_json().encode()
+        # `model_dump_json` fails on a lone surrogate, which a file's name can have.
+        text = json.dumps(
+            content.model_dump(mode="json"), ensure_ascii=False, separators=(",", ":")
+        )
+        return text.encode(errors="replace")
     say = Wording(language, content.timezone)
     if isinstance(content, Briefing):
         page = lay_out_briefing(content, say)

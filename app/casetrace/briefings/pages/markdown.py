@@ -34,7 +34,7 @@ _BLOCK_START = re.compile(r"^(?=[#>+=\[-])|^\d+(?=[.)](?: |$))")
 
 
 def write_markdown(page: Page) -> str:
-    parts = [f"# {_heading(page.title)}", _paragraph([page.subtitle])]
+    parts = [f"# {_heading(page.full_title)}"]
     for list_kind, blocks in groupby(page.blocks, _list_kind):
         parts.append(("\n" if list_kind else "\n\n").join(map(_block, blocks)))
     return "\n\n".join(parts) + "\n"

@@ -27,8 +27,9 @@ _NAME_WIDTH = 80
 
 
 def lay_out_report(report: CaseReport, say: Wording) -> Page:
-    blocks = _Layout(report, say, Citations(report.documents)).blocks()
-    return Page(say.language, say("report.title"), story.case_name(report.case, say), list(blocks))
+    blocks = list(_Layout(report, say, Citations(report.documents)).blocks())
+    title, subtitle = say("report.title"), story.case_name(report.case, say)
+    return Page(say.language, title, subtitle, say.join("label", [title, subtitle]), blocks)
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,10 @@ class _Layout:
     def _milestones(self) -> Iterator[Block]:
         say = self.say
         columns = [
-            Column(say("column.date"), 20),
+            Column(say("column.date"), 22),
             Column(say("column.stage"), 18),
-            Column(say("column.headline"), 51),
-            Column(say("column.reports"), 11, numeric=True),
+            Column(say("column.headline"), 47),
+            Column(say("column.reports"), 13, numeric=True),
         ]
         rows: list[list[Line]] = [
             [

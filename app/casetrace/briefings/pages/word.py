@@ -74,6 +74,8 @@ def _introduces(paragraph: Paragraph, following: Block | None) -> bool:
 def _picture(chart: Chart, document: Document) -> Element:
     picture = document.part.new_pic_inline(io.BytesIO(draw_chart(chart)), TEXT_WIDTH)
     picture.docPr.set("descr", chart.description)
+    for side in "TBLR":  # or LibreOffice adds a margin, and the picture sticks out
+        picture.set(f"dist{side}", "0")
     return _paragraph("Figure", [_element("r", _element("drawing", picture))])
 
 
@@ -106,9 +108,10 @@ def _table(table: Table) -> Element:
     )
     grid = _element("tblGrid", *(_element("gridCol", w=_width(each)) for each in table.columns))
     header = [[Label(column.name)] for column in table.columns]
-    # Neither the header nor the last row is left alone on a page.
+    last = len(table.rows)
+    kept = {0, 1, last - 1} - {last}  # with the next row, so that none is alone on a page
     rows = [
-        _row(table.columns, cells, is_header=index == 0, keep=index in (0, len(table.rows) - 1))
+        _row(table.columns, cells, is_header=index == 0, keep=index in kept)
         for index, cells in enumerate([header, *table.rows])
     ]
     return _element("tbl", properties, grid, *rows)

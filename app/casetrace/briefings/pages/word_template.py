@@ -11,7 +11,6 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm
 
 from casetrace.briefings.pages.blocks import Page
-from casetrace.briefings.pages.text import tidy
 from casetrace.briefings.schemas import Language
 from casetrace.core.times import now
 
@@ -102,7 +101,7 @@ def _set_up_paper(document: Document) -> None:
 
 def _set_properties(document: Document, page: Page) -> None:
     properties = document.core_properties
-    properties.title = tidy(f"{page.title} {page.subtitle}")[:_LONGEST_PROPERTY]
+    properties.title = page.full_title[:_LONGEST_PROPERTY]
     properties.language = _LOCALES[page.language]
     properties.author = properties.last_modified_by = properties.comments = ""
     properties.created = properties.modified = now()
