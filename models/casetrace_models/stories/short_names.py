@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from casetrace_models.core.documents import Document
 from casetrace_models.stories.naming.chinese import chinese_names
-from casetrace_models.stories.naming.choices import TUNING
+from casetrace_models.stories.naming.choices import TUNING, merged
 from casetrace_models.stories.naming.english import english_names
 from casetrace_models.stories.naming.wording import Subject, Wording
 
@@ -19,11 +19,8 @@ def short_names(reports: Sequence[Document], subject: Subject) -> list[str]:
     wording = Wording(reports)
     if not wording.headlines:
         return []
-    merits: dict[str, float] = {}
-    for name, merit in (chinese_names if wording.is_chinese else english_names)(wording, subject):
-        if merit >= TUNING.least_merit:
-            merits[name] = max(merit, merits.get(name, 0))
-    return sorted(merits, key=lambda name: (-merits[name], name)) or _first_words(wording)
+    names = (chinese_names if wording.is_chinese else english_names)(wording, subject)
+    return list(merged(names)) or _first_words(wording)
 
 
 def _first_words(wording: Wording) -> list[str]:

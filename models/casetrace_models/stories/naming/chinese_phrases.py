@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from casetrace_models.stories.naming.chinese_words import QUOTES, TOLL, Cutter, listed, piece
-from casetrace_models.stories.naming.choices import TUNING, Names
+from casetrace_models.stories.naming.choices import TUNING, Names, merged
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.boilerplate import is_outlet
 
-_CLAUSE = re.compile(r"(?:[^\W_]|(?<=\w)[·.\-](?=\w)|(?<=\d)%)+")
-_DROPPED = frozenset(["一", "某", "正式", "今日", "今天", "昨日", "近日", "已", "将"])
+_CLAUSE = re.compile(r"(?:[^\W_]|(?<=\w)·(?=\w)|(?<=[a-z\d])[.\-](?=\d)|(?<=\d)%)+")
+_DATE = re.compile(r"(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b")
 _SHORTEST = 4
-_MOST_PHRASES = 30
+_MOST_WORDS = 40  # that have a worth
+_LONGEST_CLAUSE = 30  # in words
+_NOUNS = ("n", "j", "eng", "vn", "l", "an")
 
 
 class Phrases:
@@ -21,23 +23,27 @@ class Phrases:
         self._wording, self._cutter, self._keywords = wording, cutter, keywords
 
     def names(self) -> Names:
-        return iter(self._ranked)
+        yield from self._ranked.items()
 
     def coverage(self, name: str) -> float:
         """What a name says of the case, against what the best phrase says."""
-        if len(self._wording.headlines) > TUNING.phrase_headlines or not self._ranked:
-            return 10.0
-        return self._said(name) / (self._said(self._ranked[0][0]) or 1)
+        most = self._said(next(iter(self._ranked), ""))
+        return self._said(name) / most if most else 1
 
     def _said(self, name: str) -> float:
-        return sum(worth for word, worth in self._worths.items() if word in name)
+        return sum(worth**2 for word, worth in self._worths.items() if word in name)
 
     @cached_property
     def _clauses(self) -> list[list[list[str]]]:
-        """The words of each clause of each headline."""
-        lines = dict.fromkeys(self._wording.headlines[: TUNING.phrase_headlines])
+        """The words of each clause, of the headlines that have most keywords."""
+        lines = sorted(
+            dict.fromkeys(self._wording.headlines),
+            key=lambda line: -sum(word in line for word in self._keywords),
+        )
+        plain = (_DATE.sub("", TOLL.sub(" ", QUOTES.sub("", line))) for line in lines)
         return [
-            [self._cutter.words[each] for each in _CLAUSE.findall(_plain(line))] for line in lines
+            [self._cutter.words[each][:_LONGEST_CLAUSE] for each in _CLAUSE.findall(line)]
+            for line, _ in zip(plain, range(TUNING.phrase_headlines), strict=False)
         ]
 
     @cached_property
@@ -49,51 +55,78 @@ class Phrases:
             for word in dict.fromkeys(word for clause in clauses for word in clause)
             if len(word) > 1 and piece(word).word and not _is_empty(word)
         )
-        words = [word for word, _ in counts.most_common(_MOST_PHRASES)]
         worths = {
-            word: self._wording.share(word) * (1 if word in self._keywords else 0.6)
-            for word in words
+            word: self._wording.share(word) ** 0.75
+            * (1 if word in self._keywords or word in self._cutter.names else TUNING.plain_word)
+            * (TUNING.lone_word if count == 1 and len(self._clauses) > 2 else 1)
+            for word, count in counts.most_common(_MOST_WORDS)
         }
         most = max(worths.values(), default=0) or 1
         return {word: worth / most for word, worth in worths.items()}
 
     @cached_property
-    def _ranked(self) -> list[tuple[str, float]]:
+    def _ranked(self) -> dict[str, float]:
         scores: dict[str, float] = {}
+        counts: Counter[str] = Counter()
         for clauses in self._clauses:
-            for clause in clauses:
-                for words, cuts in self._spans(clause):
-                    name = "".join(words)
+            for at, clause in enumerate(clauses):
+                for words, fitness in _spans(clause):
                     worth = sum(self._worths.get(word, 0) for word in dict.fromkeys(words))
-                    score = (worth - TUNING.word_cost * len(words)) * TUNING.cut_cost**cuts
-                    scores[name] = max(scores.get(name, 0), score)
-        ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:_MOST_PHRASES]
-        return [(name, score / ranked[0][1]) for name, score in ranked if score > 0]
-
-    def _spans(self, clause: list[str]) -> Iterator[tuple[list[str], float]]:
-        """Each with the number of its ends that are not the clause's."""
-        words = [word for word in clause if word not in _DROPPED]
-        for start, first in enumerate(words):
-            if not _may_end(first) or (start and first not in self._worths):
-                continue
-            is_start = not start or _is_empty(words[start - 1])
-            length = 0
-            for end in range(start, len(words)):
-                length += len(words[end])
-                if length > TUNING.most_characters or words[end] in listed("unprintable"):
-                    break
-                is_end = end + 1 == len(words) or words[end + 1] in listed("unprintable")
-                if length >= _SHORTEST and end > start and _may_end(words[end]):
-                    yield words[start : end + 1], (not is_start) + (not is_end)
+                    worth = max(worth - TUNING.word_cost * len(words), worth / 100)
+                    name = "".join(words)
+                    scores[name] = max(scores.get(name, 0), worth * fitness * TUNING.later_clause**at)
+                    counts[name] += 1
+        # The square keeps the list to phrases that are truly near the best.
+        return merged(
+            (name, (score * counts[name] ** TUNING.repetition) ** 2) for name, score in scores.items()
+        )
 
 
-def _plain(line: str) -> str:
-    return TOLL.sub(" ", QUOTES.sub("", line))
+def _spans(clause: list[str]) -> Iterator[tuple[list[str], float]]:
+    """Each with how well it stands alone."""
+    words = [word for word in clause if word not in listed("padding")]
+    is_barred = [word in listed("unprintable") for word in words]
+    for start in range(len(words)):
+        if is_barred[start] or not (opening := _opening(words, start)):
+            continue
+        length = 0
+        for end in range(start, len(words)):
+            length += len(words[end])
+            if length > TUNING.most_characters or is_barred[end]:
+                break
+            if length >= _SHORTEST and (closing := _closing(words, end)):
+                span = words[start : end + 1]
+                has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
+                yield span, opening * closing * (1 if has_verb else TUNING.cut_cost)
+
+
+def _opening(words: list[str], at: int) -> float:
+    word, tag = words[at], piece(words[at]).tag
+    if word in listed("loose_ends") - {"前"} or tag.startswith(("u", "c", "q", "f", "k", "y")):
+        return 0
+    # A phrase that opens with a verb has lost whoever did it.
+    fitness = 1 if tag.startswith(_NOUNS) or not tag.startswith(("v", "d", "p")) else TUNING.cut_cost
+    if not at or _is_empty(words[at - 1]) or words[at - 1] in listed("reporting"):
+        return fitness
+    if len(word) == 1 or (len(words[at - 1]) == 1 and words[at - 1] not in listed("loose_ends")):
+        return 0  # jieba may have cut a word here
+    return fitness * TUNING.cut_cost
+
+
+def _closing(words: list[str], at: int) -> float:
+    word, tag = words[at], piece(words[at]).tag
+    if word in listed("loose_ends") or tag.startswith(("u", "c", "p", "d", "y")):
+        return 0
+    if at + 1 == len(words):
+        return 1
+    after = words[at + 1]
+    if after in listed("unprintable"):
+        return 1 if tag.startswith(_NOUNS) else TUNING.cut_cost
+    if after in listed("joints"):
+        return TUNING.cut_cost**0.5
+    is_open = not tag.startswith(_NOUNS) or len(after) == 1 or piece(after).tag.startswith(_NOUNS)
+    return TUNING.cut_cost ** (4 if is_open else 1) if len(word) > 1 and tag != "m" else 0
 
 
 def _is_empty(word: str) -> bool:
     return word in listed("unprintable") or word in listed("vague") or is_outlet(word)
-
-
-def _may_end(word: str) -> bool:
-    return word not in listed("loose_ends") and word not in listed("unprintable")

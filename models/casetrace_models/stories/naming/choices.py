@@ -4,7 +4,7 @@ Each choice gives its close seconds too. A name's merit is the product of its ch
 the best name has 1, and one that a few more reports could make the best has a little less.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -25,6 +25,7 @@ class Tuning:
     lead_length: int = 120  # in Chinese characters
     lead_weight: float = 0.35  # against a headline
     phrase_headlines: int = 40  # from which a phrase may be quoted
+    mentions: int = 80  # of an event, whose settings are read
     least_merit: float = 0.3  # for a case to keep its name
     most_options: int = 5  # of one choice
     least_event: float = 0.15  # share that must say what happened
@@ -32,21 +33,32 @@ class Tuning:
     later_synonym: float = 0.4  # weight of a word against the one listed before it
     least_anchor: float = 0.08  # share that must give the who or where
     person: float = 1.5  # weight against a place
+    event_alone: float = 0.7  # weight against a place of what happened, where a person competes
     masked_person: float = 0.4  # 王某 tells few readers which case it is
     organization: float = 1.1  # weight against a place
     wider_place: float = 0.3  # weight of a province or a country, if a place in it is known
     district: float = 0.4  # weight against its city
+    least_full_form: float = 0.5  # of a name's mentions must be of a longer form, to use that
+    least_seat: float = 0.25  # share that must give a place, for it to precede an organization
     least_partner: float = 0.4  # of a person's share, for another to be named beside them
-    least_code: float = 0.2  # share that must give a flight's or a train's number
+    least_code: float = 0.12  # share that must give a flight's or a train's number
     least_setting: float = 0.12  # of an event's mentions must have the same words before them
-    longer_setting: float = 1.9  # what a further such word is worth
+    longer_setting: float = 1.7  # what a further such word is worth
+    loose_setting: float = 0.25  # weight of a scene or a victim that stands elsewhere in a line
     least_sequel: float = 0.4  # of an event's mentions must go on to another: 杀夫, 藏尸
-    least_link: float = 0.04  # share that must tie a person to what happened
-    least_finding: float = 0.05  # share that must report a sentence or a fine
+    least_link: float = 0.06  # share that must tie a person to what happened
+    least_suit: float = 0.2  # share that must say whom a person sues
+    least_finding: float = 0.06  # share that must report a sentence or a fine
+    least_doubt: float = 0.2  # of a wrong's mentions must doubt it, for the name to
     least_proceedings: float = 0.08  # share that must report a step at law, to call it a 案
-    least_coverage: float = 0.5  # of what the best phrase says, for a made name to be preferred
-    word_cost: float = 0.12  # of each word in a phrase, against the commonest word's worth
-    cut_cost: float = 0.6  # what is left of a phrase's worth for each end that is not a clause's
+    few_headlines: int = 6  # up to which an event may be said only in passing
+    least_coverage: float = 0.4  # of what the best phrase says, for a made name to be preferred
+    word_cost: float = 0.25  # of each word in a phrase, against the commonest word's worth
+    plain_word: float = 0.6  # weight in a phrase of a word that is no keyword
+    lone_word: float = 0.4  # weight of a word that only one of several headlines has
+    repetition: float = 0.25  # power of the number of headlines that have a phrase
+    later_clause: float = 0.95  # weight of a headline's clause against the one before it
+    cut_cost: float = 0.7  # what is left of a phrase's worth for each end that is not a clause's
 
 
 TUNING = Tuning()
@@ -72,3 +84,16 @@ def scaled(names: Names, merit: float) -> Names:
     if merit >= TUNING.least_merit:
         for name, own in names:
             yield name, own * merit
+
+
+def merged(names: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Each good name once, the best first and with a merit of 1."""
+    merits: dict[str, float] = {}
+    for name, merit in names:
+        merits[name] = max(merit, merits.get(name, 0))
+    ranked = sorted(merits.items(), key=lambda item: (-item[1], item[0]))
+    return {
+        name: merit / ranked[0][1]
+        for name, merit in ranked
+        if merit > 0 and merit >= TUNING.least_merit * ranked[0][1]
+    }

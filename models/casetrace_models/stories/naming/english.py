@@ -15,6 +15,7 @@ from casetrace_models.text.word_lists import word_list
 
 _WORD = re.compile(r"[^\W_]++(?:['\-.&][^\W_]++)*+")
 _CLAUSE_BREAK = re.compile(r"[:;,!?|()\[\]\"“”#]|\.(?<![A-Za-z]\.[A-Za-z]\.)(?:\s|$)|\s[-–—]+\s|—")
+_ARTICLES = {"the", "a", "an"}
 _SETTING_WORDS = 2
 _MOST_PHRASES = 30
 
@@ -39,7 +40,8 @@ class _Namer:
         self.padded = [f" {' '.join(map(_plain, words))} " for words in self.words]
 
     def names(self) -> Names:
-        for told, merit in _events().told(self.wording):
+        events = _events()
+        for told, merit in events.leading(events.told(self.wording), self.wording, TUNING.least_event):
             made = list(self._of_event(told)) if told else []
             for name, own in scaled(iter(made or self._phrases), merit):
                 spelled = " ".join(self._spellings.get(word, word) for word in name.split())
@@ -51,17 +53,37 @@ class _Namer:
         return self.wording.share_of({at for at, line in enumerate(self.padded) if phrase in line})
 
     def _of_event(self, told: Told) -> Names:
+        for storm, merit in self._storms(told):
+            if storm:
+                yield storm, merit
+            else:
+                yield from scaled(self._of_anchors(told), merit)
+
+    def _storms(self, told: Told) -> list[tuple[str, float]]:
+        """`typhoon pablo`, or the empty name for none."""
+        named: Counter[str] = Counter()
+        for _, match in told.mentions if told.event.words[0] in _listed("storms") else ():
+            after = _WORD.match(match.string, match.end() + 1)
+            word = after[0] if after else ""
+            is_place = self._anchors.get(word, ("", 0))[0] == PLACE
+            if _says_something(word) and self._spellings.get(word, "").istitle() and not is_place:
+                named[f"{match[0]} {word}"] += 1
+        return contenders({**named, "": TUNING.least_setting * len(told.mentions)})
+
+    def _of_anchors(self, told: Told) -> Names:
         is_disaster = told.event.kind == "disasters"
         scores = {
             name: score
             for name, (kind, score) in self._anchors.items()
-            if kind != PERSON or not (is_disaster or told.event.words[0] in _listed("crimes"))
+            if kind != PERSON or not is_disaster
         }
         for anchor, merit in contenders(scores | {"": TUNING.least_anchor}):
+            is_person = self._anchors.get(anchor, ("", 0))[0] == PERSON
+            closer = "case" if is_person and told.event.words[0] in _listed("crimes") else ""
             settings = [("", 1.0)] if is_disaster and anchor else self._settings(anchor, told)
             for setting, own in settings:
-                for word, last in told.words(self.wording):
-                    words = f"{anchor} {setting} {word}".split()
+                for word, last in told.words():
+                    words = f"{anchor} {setting} {word} {closer}".split()
                     if 1 < len(words) <= TUNING.most_words:
                         yield " ".join(words), merit * own * last
 
@@ -75,7 +97,8 @@ class _Namer:
                     types.setdefault(form, kind)
         for word in self.subject.keywords:  # a town that no list has
             is_name = self._spellings.get(word, word) != word and word not in _events().by_word
-            if is_name and not any(word in name.split() for name in types):
+            is_tag = f"#{word}" in self.wording.text and not self._spellings.get(word, "").istitle()
+            if is_name and not is_tag and not any(word in name.split() for name in types):
                 types[word] = ""
         anchors = {}
         for name, kind in types.items():
@@ -147,7 +170,7 @@ class _Namer:
         scores: dict[str, float] = {}
         for clause in (each for line in headlines for each in _CLAUSE_BREAK.split(line)):
             words = _WORD.findall(clause)
-            while words and (words[0] in _listed("unprintable") or words[0] in ("the", "a", "an")):
+            while words and (words[0] in _listed("unprintable") or words[0] in _listed("joints") | _ARTICLES):
                 del words[0]
             for end in range(2, min(len(words), TUNING.most_words) + 1):
                 if not _says_something(words[end - 1]) or words[end - 1][0].isdigit():

@@ -21,7 +21,7 @@ class Told(NamedTuple):
     event: Event
     mentions: list[tuple[int, re.Match[str]]]  # each with the number of its line
 
-    def words(self, wording: Wording) -> list[tuple[str, float]]:
+    def words(self) -> list[tuple[str, float]]:
         """To call it by."""
         counts: Counter[str] = Counter(match[0] for _, match in self.mentions)
         said = [word for word in self.event.words if counts[word]]
@@ -46,18 +46,24 @@ class Events:
         )
         self._weak = word_list(f"{file}.weak")
 
-    def told(self, wording: Wording) -> list[tuple[Told | None, float]]:
-        """The events that could name the case, with their merits. None stands for no event."""
-        found: dict[str, list[tuple[int, re.Match[str]]]] = defaultdict(list)
+    def told(self, wording: Wording) -> list[Told]:
+        found: dict[Event, list[tuple[int, re.Match[str]]]] = defaultdict(list)
         for at, match in wording.matches(self.pattern):
-            found[self.by_word[match[0]].words[0]].append((at, match))
-        scores = {
-            word: wording.share_of({at for at, _ in mentions})
-            * (TUNING.weak_event if word in self._weak else 1)
-            for word, mentions in found.items()
-            if any(match[0] in self.by_word[word].words for _, match in mentions)
-        }
+            found[self.by_word[match[0]]].append((at, match))
         return [
-            (Told(self.by_word[word], found[word]) if word else None, merit)
-            for word, merit in contenders(scores | {"": TUNING.least_event})
+            Told(event, mentions)
+            for event, mentions in found.items()
+            if any(match[0] in event.words for _, match in mentions)
         ]
+
+    def leading(
+        self, told: Sequence[Told], wording: Wording, least: float
+    ) -> list[tuple[Told | None, float]]:
+        """Those that could name the case, with their merits. None stands for no event."""
+        by_name = {each.event.words[0]: each for each in told}
+        scores = {
+            word: wording.share_of({at for at, _ in each.mentions})
+            * (TUNING.weak_event if word in self._weak else 1)
+            for word, each in by_name.items()
+        }
+        return [(by_name.get(word), merit) for word, merit in contenders(scores | {"": least})]

@@ -1,0 +1,111 @@
+"""Chooses the who or where of a Chinese name, among a case's people, places and organizations."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from casetrace_models.features.marks import plain_name
+from casetrace_models.stories.naming.chinese_words import piece
+from casetrace_models.stories.naming.choices import TUNING, contenders
+from casetrace_models.stories.naming.wording import Subject, Wording
+from casetrace_models.text.boilerplate import is_outlet
+from casetrace_models.text.gazetteer import CHINA, gazetteer, split_seat
+from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE
+from casetrace_models.text.tokenizer import is_han, is_masked
+
+# It looks into cases, and is seldom what one is about.
+_AUTHORITY = re.compile("(?:[局部委厅院府队所办]|中央|办公室|政协|台网|妇联|使馆)(?<![医学剧老]院)$")
+_LONGEST = 9
+_PROPER_TAGS = ("nr", "nz", "nt")
+
+
+class Anchors:
+    """`types` has the case's names, in each form that its reports say."""
+
+    def __init__(self, wording: Wording, subject: Subject) -> None:
+        self._wording, self._region = wording, list(subject.region)
+        self._counts = {each.text: each.count for each in subject.elements}
+        self.types: dict[str, str] = {}
+        for name, kind in _forms(subject):
+            if 1 < len(name) <= _LONGEST and name in wording.text:
+                self.types.setdefault(name, kind)
+
+    def best(self, *types: str, rival: float = 0) -> list[tuple[str, float]]:
+        """With their merits. The empty name stands for none, and scores at least `rival`."""
+        scores = {name: score for name, score in self._scores.items() if self.types[name] in types}
+        return contenders(scores | {"": max(TUNING.least_anchor, rival)})
+
+    def in_full(self, anchor: str) -> list[tuple[str, float]]:
+        """A county with its province, and an organization with the town that headlines give."""
+        if self.types.get(anchor) != ORGANIZATION:
+            is_county = all(each.is_county for each in gazetteer().places.get(anchor, []))
+            if is_county and anchor in self._region[1:] and self._region[0] in self.types:
+                return [(self._region[0] + anchor, 1.0)]
+            return [(anchor, 1.0)]
+        if anchor[:2] in gazetteer().places or split_seat(anchor)[0]:
+            return [(anchor, 1.0)]
+        seats = {
+            place + anchor: self._wording.share(place) * self._weight(place)
+            for place in self._region
+            if place in self.types
+        }
+        return contenders(seats | {anchor: TUNING.least_seat})
+
+    def is_authority(self, name: str) -> bool:
+        is_one = _AUTHORITY.search(name) or is_outlet(name)
+        return bool(is_one) and self.types.get(name) == ORGANIZATION
+
+    @cached_property
+    def _scores(self) -> dict[str, float]:
+        shares = {name: self._wording.share(name) for name in self.types}
+        most = max([*self._counts.values(), len(self._wording.headlines)])
+        scores = {}
+        for name, kind in self.types.items():
+            share = shares[name]
+            if kind == PLACE:  # headlines often leave out the town that every report's text gives
+                share = max(share, TUNING.lead_weight * self._counts.get(name, 0) / most)
+            elif kind == PERSON:  # of two people, the one after whom reports call the case
+                share += self._wording.share(name + "案")
+            scores[name] = share * self._weight(name)
+        for short in sorted(self.types, key=len):
+            for long, kind in self.types.items():
+                if short != long and short in long and kind == self.types[short] != PLACE:
+                    fullness = shares[long] / shares[short] / TUNING.least_full_form
+                    if fullness >= 1 and scores[long]:  # 长峰 is mostly 长峰医院
+                        scores[long] = max(scores[long], scores[short])
+                        scores[short] *= 0.9 / fullness
+        return scores
+
+    def _weight(self, name: str) -> float:
+        if self.types[name] == PERSON:
+            return TUNING.masked_person if is_masked(name) else TUNING.person
+        if self.types[name] == ORGANIZATION:
+            return 0 if self.is_authority(name) else TUNING.organization
+        if name == CHINA:
+            return 0
+        if name.endswith(("区", "旗", "镇", "乡", "村")):
+            return TUNING.district
+        if name not in gazetteer().places:
+            return 1
+        region = self._region
+        is_wider = len(region) > 1 and name == region[0] and not region[1].endswith("区")
+        return TUNING.wider_place if is_wider or name not in region else 1
+
+
+def _forms(subject: Subject) -> Iterator[tuple[str, str]]:
+    yield from ((name, PLACE) for name in subject.region)
+    for text, kind, _ in subject.elements:
+        if kind in (PERSON, PLACE, ORGANIZATION):
+            yield from ((form, kind) for form in (text, *subject.aliases.get(text, ())))
+    for text, kind, _ in subject.elements:
+        if kind == ORGANIZATION and not _AUTHORITY.search(text) and is_han(text):
+            openings = [word for word in subject.keywords if text.startswith(word)]  # 阿里
+            for form in (split_seat(text)[1], plain_name(text, kind), *openings):
+                if _is_proper(form) or (form in openings and piece(form).tag == "ns"):
+                    yield form, kind
+
+
+def _is_proper(word: str) -> bool:
+    """Not what is left of a name such as 西藏航空 without its place."""
+    found = piece(word)
+    return bool(word) and (not found.is_known or found.tag.startswith(_PROPER_TAGS))

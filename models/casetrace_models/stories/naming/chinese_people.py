@@ -1,0 +1,147 @@
+"""Names a person's case, without making a victim the culprit or an accusation a fact."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from casetrace_models.stories.naming.chinese_anchors import Anchors
+from casetrace_models.stories.naming.chinese_words import (
+    QUOTES,
+    Cutter,
+    closers,
+    events,
+    listed,
+    piece,
+)
+from casetrace_models.stories.naming.choices import TUNING, Names, contenders, scaled, whether
+from casetrace_models.stories.naming.events import Told
+from casetrace_models.stories.naming.wording import Wording
+from casetrace_models.text.mentions import PERSON
+
+_LONGEST_LINK = 6  # characters between a person and what happened
+_ACCUSED = re.compile("涉|疑|指|控|曝|诉|举报")
+_SUIT = re.compile(r"(?P<kin>\w{0,2}?)(?:起诉|自诉|状告|诉)(?P<rest>\w{2,12})")
+_SENTENCE_END = re.compile("[。!?;]")
+_PASSIVE = re.compile("被|遭")
+
+
+class PersonNamer:
+    def __init__(self, person: str, wording: Wording, anchors: Anchors, cutter: Cutter) -> None:
+        self._person, self._wording, self._anchors, self._cutter = person, wording, anchors, cutter
+
+    def names(self, told: list[Told]) -> Names:
+        """The empty name stands for none."""
+        own = [Told(each.event, list(filter(self._is_own, each.mentions))) for each in told]
+        if any(each.mentions for each in own if each.event.kind == "harms"):
+            # Of 张三遇害 and 张三投毒案, the second names him as its victim too.
+            harmed = max(len(each.mentions) for each in own if each.event.kind == "harms")
+            own = [e for e in own if e.event.kind != "wrongs" or len(e.mentions) > 3 * harmed]
+        for each, merit in events().leading(own, self._wording, TUNING.least_link):
+            yield from scaled(self._of_event(each) if each else self._alone(), merit)
+
+    def _between(self, match: re.Match[str]) -> str | None:
+        """What stands between the person and an event, if little does."""
+        _, found, between = match.string[: match.start()].rpartition(self._person)
+        between = QUOTES.sub("", between)
+        is_near = found and len(between) <= _LONGEST_LINK and (between.isalnum() or not between)
+        return between if is_near else None
+
+    def _is_own(self, mention: tuple[int, re.Match[str]]) -> bool:
+        """Whether it happens to the person or is their doing, and not their mother's, say."""
+        _, match = mention
+        kind = events().by_word[match[0]].kind
+        if kind in ("of_a_couple", "searches"):
+            return self._person in match.string and not (kind == "searches" and self._is_a_child)
+        between = self._between(match)
+        if between is None or kind in ("disasters", "unrest") or match[0] in listed("two_sided"):
+            return False
+        words = [word for word in self._cutter.words[between] if word not in listed("fillers")]
+        if kind == "wrongs":
+            return not words or _PASSIVE.match(between) is not None or between.startswith("涉")
+        if match.string.startswith(tuple(listed("victims")), match.end()):  # 某人案被拐儿童
+            return False
+        return not any(
+            word in listed("kin") or word[0] == "案" or piece(word).tag in ("nr", "m") for word in words
+        )
+
+    @cached_property
+    def _is_a_child(self) -> bool:
+        text = QUOTES.sub("", self._wording.text)
+        return any(kin + self._person in text for kin in ("儿子", "女儿", "之子", "之女"))
+
+    def _of_event(self, told: Told) -> Names:
+        for word, merit in told.words():
+            if told.event.kind == "wrongs":
+                yield from scaled(self._of_wrong(word, told), merit)
+            elif told.event.kind == "harms":
+                for closer, own in self._closers:
+                    yield self._person + word + closer, merit * own
+            elif told.event.kind == "of_a_couple":
+                for couple, own in self._couples():
+                    yield couple + word, merit * own
+            else:
+                closer = "事故" if word in listed("needs_accident") else ""
+                yield self._person + word + closer, merit
+
+    def _of_wrong(self, wrong: str, told: Told) -> Names:
+        links = [self._between(match) or "" for _, match in told.mentions]
+        suffered = [link for link in links if _PASSIVE.match(link) and not _ACCUSED.search(link)]
+        if 3 * len(suffered) >= len(links):
+            for closer, merit in self._closers:
+                yield self._person + min(suffered)[0] + wrong + closer, merit
+            return
+        for is_found, merit in whether(self._followed_by("findings"), TUNING.least_finding):
+            if is_found:
+                for closer, last in self._closers:
+                    yield self._person + wrong + closer, merit * last
+            else:
+                yield from scaled(self._of_accusation(wrong), merit)
+
+    def _of_accusation(self, wrong: str) -> Names:
+        person, text = self._person, self._wording.text
+        said = [each for each in sorted(listed("hedges")) if person + each in text]
+        hedges = {each: self._wording.share(person + each, each + wrong) for each in said}
+        if not hedges:
+            yield from self._alone()
+        for hedge, merit in contenders(hedges):
+            yield person + hedge + wrong + ("案" if hedge in ("涉嫌", "被控") else ""), merit
+
+    def _alone(self) -> Names:
+        steps = self._wording.share(self._person + "案") + self._followed_by("proceedings")
+        for suit, merit in self._suits():
+            for is_at_law, own in whether(1 if suit else steps, TUNING.least_proceedings):
+                yield self._person + suit + "案" if is_at_law else "", merit * own
+
+    def _suits(self) -> list[tuple[str, float]]:
+        """What follows the plaintiff in `张三诉李四案`, or the empty name for no suit."""
+        lines: dict[str, set[int]] = defaultdict(set)
+        for at, line in self._wording.lines:
+            suit = _SUIT.match(QUOTES.sub("", line.partition(self._person)[2]))
+            if suit and (not suit["kin"] or suit["kin"] in listed("kin")):
+                words = self._cutter.words[suit["rest"]]
+                sued = words[0] + "者" * suit["rest"].startswith("者", len(words[0]))
+                if sued in self._anchors.types or sued.endswith("者"):
+                    lines[f"{suit['kin']}诉{sued}"].add(at)
+        shares = {suit: self._wording.share_of(each) for suit, each in lines.items()}
+        return contenders(shares | {"": TUNING.least_suit})
+
+    def _followed_by(self, key: str) -> float:
+        """The share of reports in which a listed word follows the person in a sentence."""
+        rests = ((at, line.partition(self._person)[2]) for at, line in self._wording.lines)
+        words = [word for word in listed(key) if word in self._wording.text]
+        sentences = ((at, _SENTENCE_END.split(rest, 1)[0]) for at, rest in rests if rest)
+        return self._wording.share_of({at for at, rest in sentences if any(map(rest.__contains__, words))})
+
+    def _couples(self) -> Names:
+        person, share = self._person, self._wording.share
+        scores = {
+            name: share(name)
+            for name, kind in self._anchors.types.items()
+            if kind == PERSON and name not in person and person not in name
+        }
+        for partner, merit in contenders(scores | {"": TUNING.least_partner * share(person)}):
+            yield "".join(sorted((person, partner))), merit
+
+    @cached_property
+    def _closers(self) -> list[tuple[str, float]]:
+        return closers(self._wording)
