@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from casetrace_models.core.documents import Document
-from casetrace_models.stories.voices import TOPIC, own_parts
+from casetrace_models.stories.voices import NOT_SAID, own_parts
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import HAN, fold, normalize, strip_markup
 
@@ -13,11 +13,12 @@ LONGEST = 140
 _NOT_WORDS = re.compile(
     "|".join(
         [
-            TOPIC.pattern,
-            r"<[/!a-zA-Z][^<>]*+>?|&#?\w{2,8};|\[[^\[\]\s]{1,10}\]",
+            NOT_SAID.pattern,
+            r"<[/!a-zA-Z][^<>]*+>?|&#?\w{2,8};",
             r"(?i:https?://|www\.|t\.cn/|pic\.twitter\.com/)[!-~]*+|\d{7,}+",
             r"(?:回复|回覆|\bvia ?)?[@＠](?:[\w\-·]{1,15}+(?![\w\-])|[A-Za-z0-9_\-]{0,30}+)[:：]?",
-            rf"转发微博|轉發微博|O?网页链接|(?<![A-Za-z])[LO](?=[{HAN}]{{4}})[^\s，。]*+",  # link icons
+            "转发微博|轉發微博|O?网页链接",
+            rf"(?<![A-Za-z])[LO](?=[{HAN}]{{4}})[^\s，。]*+",  # a link's icon, and its title
             "[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\u2600-\u27bf\u2b00-\u2bff"
             "\ud800-\uf8ff\ufe0f\ufeff\ufffc-\uffff\U0001f000-\U0001faff【】]",
         ]

@@ -19,8 +19,8 @@ def set_phrases(text: str, themes: list[str]) -> list[str]:
     return [cue for cue in found if (" " in cue if cue.isascii() else len(cue) >= _IDIOM_LENGTH)]
 
 
-def has_advert_word(text: str) -> bool:
-    return _pattern(table("reactions")["advert"]).search(text.lower()) is not None
+def count_advert_words(text: str) -> int:
+    return len(set(_pattern(table("reactions")["advert"]).findall(text.lower())))
 
 
 def is_coarse(text: str) -> bool:

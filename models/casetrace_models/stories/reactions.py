@@ -17,7 +17,7 @@ from casetrace_models.core.arrays import Floats, scale_columns, scale_rows, unit
 from casetrace_models.core.documents import Document, as_documents
 from casetrace_models.core.errors import DataError
 from casetrace_models.features.signature import SignatureTable
-from casetrace_models.features.weights import WEIGHTING, holders, rarity
+from casetrace_models.features.weights import WEIGHTING, rarity
 from casetrace_models.grouping.communities import find_communities
 from casetrace_models.grouping.neighbors import nearest_neighbors
 from casetrace_models.stories.excerpts import excerpt
@@ -31,14 +31,16 @@ from casetrace_models.text.vocabulary import Vocabulary
 class Reacting:
     neighbors: int = 30  # of a wording; with fewer, a large group falls apart
     least_link: float = 0.03  # a similarity; less comes of one common word in long texts
-    lone_term: float = 0.5  # the weight of a term that no other wording has
+    lone_term: float = 0.5  # the weight of a term that no other voice has
     theme_words: int = 8  # up to this many words, a theme weighs as much as they do; then less
     contrast: float = 2.5  # times as common in a group as outside it, for a word to tell it
-    shared_by_all: float = 0.35  # of the voices outside a group; such a word is the case's own
-    telling_words: int = 12  # of a group; a post with none of them, nor its theme, does not fit
+    shared_by_all: float = 0.25  # of the voices outside a group; such a word is the case's own
+    telling_words: int = 12  # of a group, by which a post is seen to fit it
+    main_word: float = 0.8  # of a group's voices; if it is a larger group's keyword, they are one
     fewest_keywords: int = 3  # words that only one voice used make up this number
     most_keywords: int = 5
     most_groups: int = 8
+    few_voices: int = 25  # among more than these a group needs three voices, not two
     least_share: float = 0.01  # of a group that is shown
     examples: int = 3
     candidates: int = 10  # the most typical wordings of a group, from which the examples come
@@ -61,6 +63,8 @@ class Group:
     rows: list[int]  # among the sayings
     count: int
     keywords: list[str]
+    main_words: list[str]  # the keywords that nearly all of it uses
+    theme: str | None
 
 
 def group_reactions(
@@ -97,8 +101,9 @@ def group_reactions(
 def vectors_of(sayings: Sequence[Saying]) -> csr_array:
     """(sayings, terms and themes), in rows of length 1."""
     terms = SignatureTable.of_texts([each.text for each in sayings]).terms.matrix
-    counts = holders(terms)
-    weights = rarity(counts, len(sayings)) * np.where(counts > 1, 1, REACTING.lone_term)
+    sizes = _sizes(sayings)
+    counts = terms.sign().T @ sizes
+    weights = rarity(counts, round(sizes.sum())) * np.where(counts > 1, 1, REACTING.lone_term)
     listed = [each.themes for each in sayings]
     themes = unit_rows(Vocabulary.learn(listed).counts(listed))
     lengths = np.array([len(each.text.words) for each in sayings])
@@ -126,15 +131,25 @@ def communities_of(sayings: Sequence[Saying], vectors: csr_array) -> list[list[i
 
 def main_groups(sayings: Sequence[Saying], vectors: csr_array) -> tuple[list[Group], int]:
     """Those to show, and the number of all voices."""
-    everywhere, n_all = _users(sayings)
-    groups = [
-        _fitting(sayings, rows, everywhere, n_all) for rows in communities_of(sayings, vectors)
-    ]
+    everywhere, n_all = _users(sayings), _count_voices(sayings)
+
+    def fitting(rows: list[int]) -> Group:
+        return _fitting(sayings, rows, everywhere, n_all)
+
+    found = sorted(map(fitting, communities_of(sayings, vectors)), key=lambda each: -each.count)
+    groups: list[Group] = []
+    for group in found:
+        larger = enumerate(groups[: REACTING.most_groups])
+        if (at := next((at for at, each in larger if _is_part(group, each)), None)) is None:
+            groups.append(group)
+        else:
+            groups[at] = fitting(groups[at].rows + group.rows)
     placed = set(chain.from_iterable(each.rows for each in groups))
     strays = [each for row, each in enumerate(sayings) if row not in placed]
     n_voices = sum(each.count for each in groups) + _count_voices(strays)
     groups = sorted((each for each in groups if each.rows), key=lambda each: -each.count)
-    shown = [each for each in groups if each.count >= max(2, REACTING.least_share * n_voices)]
+    fewest = max(3 if n_voices > REACTING.few_voices else 2, REACTING.least_share * n_voices)
+    shown = [each for each in groups if each.count >= fewest]
     if not shown and n_voices <= REACTING.most_groups:  # so few that each is a main thing said
         shown = [each for each in groups if not all(sayings[at].is_pasted for at in each.rows)]
         shown = shown or groups
@@ -144,9 +159,9 @@ def main_groups(sayings: Sequence[Saying], vectors: csr_array) -> tuple[list[Gro
 def _fitting(
     sayings: Sequence[Saying], rows: list[int], everywhere: Counter[str], n_all: int
 ) -> Group:
-    """Those of a community that say what tells it from the others."""
+    """Those of a community that have its theme, a word that tells it, or several voices."""
     members = [sayings[at] for at in rows]
-    inside, n_inside = _users(members)
+    inside, n_inside = _users(members), _count_voices(members)
     leads: dict[str, float] = {}
     for word, count in inside.items():
         own, other = count / n_inside, (everywhere[word] - count) / max(n_all - n_inside, 1)
@@ -156,9 +171,26 @@ def _fitting(
     telling, theme = set(ranked[: REACTING.telling_words]), _main_theme(members)
     if len(rows) > 1:
         telling = {word for word in telling if inside[word] > 1}
-    rows = [at for at in rows if theme in sayings[at].themes or telling & set(sayings[at].keywords)]
+    rows = [
+        at
+        for at, each in zip(rows, members, strict=True)
+        if theme in each.themes or len(each.voices) > 1 or not telling.isdisjoint(each.keywords)
+    ]
     members = [sayings[at] for at in rows]
-    return Group(rows, _count_voices(members), _keywords(ranked, _users(members)[0]))
+    n_users, count = _users(members), _count_voices(members)
+    # 加油 has no word that 中国加油 lacks.
+    keywords = _keywords(ranked, n_users) or _keywords(sorted(n_users), n_users)
+    main = [word for word in keywords if n_users[word] >= max(2, REACTING.main_word * count)]
+    return Group(rows, count, keywords, main, theme)
+
+
+def _is_part(small: Group, large: Group) -> bool:
+    """As those who say 停车 are of those who say 停车场. Two themes are never one."""
+    return small.theme is None and any(
+        min(len(word), len(other)) > 1 and (other.startswith(word) or word.startswith(other))
+        for word in small.main_words
+        for other in large.keywords[: REACTING.fewest_keywords]
+    )
 
 
 def _keywords(ranked: list[str], n_users: Counter[str]) -> list[str]:
@@ -190,7 +222,8 @@ def _examples(
     usable = [at for at in np.argsort(-np.array(worth), kind="stable").tolist() if quotes[at].text]
     alike = (own[best] @ own[best].T).toarray() > REACTING.example_similarity
     chosen: list[int] = []
-    for at in [at for at in usable if not is_coarse(quotes[at].text)] or usable[:1]:
+    fit = [at for at in usable if not (is_coarse(quotes[at].text) or members[best[at]].is_pasted)]
+    for at in fit or usable[:1]:
         if not any(alike[at, other] or quotes[at].text == quotes[other].text for other in chosen):
             chosen.append(at)
     return [quotes[at] for at in chosen[: REACTING.examples]]
@@ -205,10 +238,13 @@ def _main_theme(sayings: Sequence[Saying]) -> str | None:
     return next((theme for theme, count in themes.most_common(1) if count > half), None)
 
 
-def _users(sayings: Sequence[Saying]) -> tuple[Counter[str], int]:
-    """How many voices use each word, and how many there are. An author counts for each wording."""
-    words = chain.from_iterable(each.keywords * len(each.voices) for each in sayings)
-    return Counter(words), sum(len(each.voices) for each in sayings)
+def _users(sayings: Sequence[Saying]) -> Counter[str]:
+    """How many voices use each word."""
+    users: dict[str, set[str | int]] = {}
+    for saying in sayings:
+        for word in saying.keywords:
+            users.setdefault(word, set()).update(saying.voices)
+    return Counter({word: len(voices) for word, voices in users.items()})
 
 
 def _count_voices(sayings: Sequence[Saying]) -> int:

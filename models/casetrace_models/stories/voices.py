@@ -12,13 +12,17 @@ from casetrace_models.core.documents import Document
 from casetrace_models.features.extractor import Features
 from casetrace_models.features.text import Text
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from casetrace_models.stories.reaction_cues import has_advert_word, set_phrases, themes_of
+from casetrace_models.stories.reaction_cues import count_advert_words, set_phrases, themes_of
 from casetrace_models.text.cleaning import HAN, fold_name
 from casetrace_models.text.vocabulary import Vocabulary
+from casetrace_models.text.word_lists import word_list
 
 _CHAIN = re.compile(r"// ?[@＠]|\b[RM]T:? ?@")
-# Not `#one #two`, which are English tags, and often words of the sentence.
-TOPIC = re.compile(rf"#(?=[^#\n]{{0,40}}[{HAN}])[^#\s](?:[^#\n]{{0,58}}[^#\s])?#")
+NOT_SAID = re.compile(
+    # A #topic# names the conversation. Not so `#one #two`, which are often words of the sentence.
+    rf"#(?=[^#\n]{{0,40}}[{HAN}])[^#\s](?:[^#\n]{{0,58}}[^#\s])?#"
+    r"|\[[^\[\]\s]{1,10}\]"  # an emoji, also one such as [打call] that cleaning keeps
+)
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _HAN = re.compile(f"[{HAN}]")
 _SPACED_WORD = re.compile(rf"[^\W\d_{HAN}]+")
@@ -35,7 +39,7 @@ class Folding:
     longest_stock_phrase: int = (
         32  # the same for one with a listed theme, as set phrases are longer
     )
-    shortest_advert: int = 8  # 免费的最贵 has an advert's word, and is none
+    advert_doubt: float = 0.5  # of that length, lost for each sign of an advert
     copy_similarity: float = 0.75  # the cosine of two texts' sets of words, if one varies the other
     copies_compared: int = 4  # nearest texts; the others are reached through those
 
@@ -63,7 +67,7 @@ def read_sayings(
     user_words: Sequence[str],
 ) -> list[Saying]:
     """In the order of their letters, so that the order of the posts changes no group."""
-    written = [" ".join(map(_without_topics, own_parts(post))).strip() for post in posts]
+    written = [NOT_SAID.sub(" ", " ".join(own_parts(post))).strip() for post in posts]
     features = Features.of(written, stop_words, user_words)
     alike: dict[str, list[int]] = {}
     for position, each in enumerate(features):
@@ -73,14 +77,9 @@ def read_sayings(
     ignored = set(map(fold_name, stop_words))
     for _, positions in sorted(alike.items()):
         _, _, plainest = min((len(written[at]), written[at], at) for at in positions)
-        body = features[plainest].body
-        words = [word for word in features[plainest].words if not word[0].isdigit()]
-        themes = themes_of(body)
-        phrases = [each for each in set_phrases(body, themes) if each not in ignored]
-        keywords = phrases + [word for word in words if not any(word in each for each in phrases)]
         voices: set[str | int] = {authors[at] or at for at in positions}
-        text = Text("", body, words, 0, [])
-        sayings.append(Saying(text, themes, sorted(set(keywords)), plainest, positions, voices))
+        text, themes, keywords = _read_saying(features[plainest], ignored)
+        sayings.append(Saying(text, themes, keywords, plainest, positions, voices))
         could_be_pasted.append(not _is_phrase(sayings[-1], [written[at] for at in positions]))
     return _fold_pasted(sayings, np.flatnonzero(could_be_pasted))
 
@@ -90,19 +89,23 @@ def own_parts(post: Document) -> list[str]:
     return [_CHAIN.split(part[: FOLDING.read], 1)[0] for part in (post.text, post.title) if part]
 
 
-def _without_topics(text: str) -> str:
-    """A #topic# names the conversation; it is not what was said in it."""
-    return TOPIC.sub(" ", text) if "#" in text else text
+def _read_saying(features: Features, ignored: set[str]) -> tuple[Text, list[str], list[str]]:
+    """Its text, its themes and its keywords."""
+    words = [word for word in features.words if not word[0].isdigit()]
+    themes = themes_of(features.body)
+    phrases = set(set_phrases(features.body, themes)) - ignored
+    apart = {word for word in words if not any(word in each for each in phrases)}
+    keywords = (phrases | apart) - word_list("reactions.vague")
+    return Text("", features.body, words, 0, []), themes, sorted(keywords or apart)
 
 
 def _is_phrase(saying: Saying, as_written: list[str]) -> bool:
     """Whether many people could each have thought of it."""
     body = saying.text.body
     length = len(_HAN.findall(body)) + FOLDING.word_length * len(_SPACED_WORD.findall(body))
-    if length > (FOLDING.longest_stock_phrase if saying.themes else FOLDING.longest_phrase):
-        return False
-    sells = has_advert_word(body) or all(map(_CONTACT.search, as_written))
-    return length < FOLDING.shortest_advert or not sells
+    longest = FOLDING.longest_stock_phrase if saying.themes else FOLDING.longest_phrase
+    signs = count_advert_words(body) + all(map(_CONTACT.search, as_written))
+    return length <= longest * (1 - FOLDING.advert_doubt * signs)
 
 
 def _fold_pasted(sayings: list[Saying], suspects: Ints) -> list[Saying]:
