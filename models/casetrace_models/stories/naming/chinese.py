@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from functools import cached_property
 
 from casetrace_models.stories.naming.chinese_anchors import Anchors
 from casetrace_models.stories.naming.chinese_people import PersonNamer
 from casetrace_models.stories.naming.chinese_phrases import Phrases
 from casetrace_models.stories.naming.chinese_scenes import SceneNamer
-from casetrace_models.stories.naming.chinese_words import Cutter, events
+from casetrace_models.stories.naming.chinese_words import QUOTES, Cutter, events, listed
 from casetrace_models.stories.naming.choices import TUNING, Names, merged, scaled, whether
+from casetrace_models.stories.naming.events import Told
 from casetrace_models.stories.naming.wording import Subject, Wording
 from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE
 
 _LATIN = re.compile("[a-z][a-z0-9]*")
+_CLOSED = re.compile("..(?:案|事件|事故)$")
 _AT_A_SCENE = ("disasters", "accidents", "harms", "wrongs", "unrest")
 
 
@@ -30,12 +31,12 @@ class _Namer:
         self._cutter = Cutter(self._anchors.types)
         self._scenes = SceneNamer(wording, self._anchors, self._cutter, subject.keywords)
         self._phrases = Phrases(wording, self._cutter, subject.keywords)
-        self._told = events().told(wording)
+        self._told = [each for each in events().told(wording) if not _is_denied(each)]
 
     def names(self) -> Names:
         made = merged(each for each in self._made() if len(each[0]) <= TUNING.most_characters)
         as_phrase = made.pop("", 0 if made else 1)
-        if made and as_phrase < 1 and len(self._wording.headlines) <= TUNING.few_headlines:
+        if made and as_phrase < 1 and self._may_be_in_passing(next(iter(made))):
             # 地震 is no name for the one report that tells of a new law on earthquakes.
             coverage = self._phrases.coverage(next(iter(made)))
             odds = dict(whether(coverage, TUNING.least_coverage))
@@ -43,6 +44,13 @@ class _Namer:
             as_phrase = max(as_phrase, odds.get(False, 0))
         yield from made.items()
         yield from scaled(self._phrases.names(), as_phrase)
+
+    def _may_be_in_passing(self, name: str) -> bool:
+        """Not if a headline itself calls the case so."""
+        lines = self._wording.headlines
+        ending = _CLOSED.search(name)
+        is_quoted = ending and any(ending[0] in QUOTES.sub("", line) for line in lines)
+        return len(lines) <= TUNING.few_headlines and not is_quoted
 
     def _made(self) -> Names:
         as_scene = 0.0
@@ -66,6 +74,15 @@ class _Namer:
                 for anchor, own in self._anchors.best(*types):
                     names += scaled(self._scenes.names(anchor, each), own)
             yield from scaled(iter(merged(names).items() or [("", 1.0)]), merit)
+
+
+def _is_denied(told: Told) -> bool:
+    """A wrong that is denied is still what the case is about. A death or a fire is not."""
+    if told.event.kind == "wrongs":
+        return False
+    denials = listed("denials")
+    denied = sum(any(map(match.string.__contains__, denials)) for _, match in told.mentions)
+    return denied >= TUNING.most_denial * len(told.mentions)
 
 
 def _as_written(name: str, wording: Wording) -> str:

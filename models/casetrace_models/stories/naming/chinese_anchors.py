@@ -24,6 +24,7 @@ class Anchors:
 
     def __init__(self, wording: Wording, subject: Subject) -> None:
         self._wording, self._region = wording, list(subject.region)
+        self._keywords = subject.keywords
         self._counts = {each.text: each.count for each in subject.elements}
         self.types: dict[str, str] = {}
         for name, kind in _forms(subject):
@@ -86,7 +87,7 @@ class Anchors:
         if name.endswith(("区", "旗", "镇", "乡", "村")):
             return TUNING.district
         if name not in gazetteer().places:
-            return 1
+            return 1 if any(word in name for word in self._keywords) else TUNING.district
         region = self._region
         is_wider = len(region) > 1 and name == region[0] and not region[1].endswith("区")
         return TUNING.wider_place if is_wider or name not in region else 1
@@ -94,8 +95,11 @@ class Anchors:
 
 def _forms(subject: Subject) -> Iterator[tuple[str, str]]:
     yield from ((name, PLACE) for name in subject.region)
+    bodies = [text for text, kind, _ in subject.elements if kind == ORGANIZATION]
     for text, kind, _ in subject.elements:
-        if kind in (PERSON, PLACE, ORGANIZATION):
+        if kind == PERSON and any(body.startswith(text) and "工作室" not in body for body in bodies):
+            yield text, ORGANIZATION  # a firm's short name, read as a person's
+        elif kind in (PERSON, PLACE, ORGANIZATION):
             yield from ((form, kind) for form in (text, *subject.aliases.get(text, ())))
     for text, kind, _ in subject.elements:
         if kind == ORGANIZATION and not _AUTHORITY.search(text) and is_han(text):

@@ -1,7 +1,7 @@
 """Names a person's case, without making a victim the culprit or an accusation a fact."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from casetrace_models.stories.naming.chinese_anchors import Anchors
@@ -10,10 +10,11 @@ from casetrace_models.stories.naming.chinese_words import (
     Cutter,
     closers,
     events,
+    hedges,
     listed,
     piece,
 )
-from casetrace_models.stories.naming.choices import TUNING, Names, contenders, scaled, whether
+from casetrace_models.stories.naming.choices import TUNING, Names, contenders, preferred, scaled, whether
 from casetrace_models.stories.naming.events import Told
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.mentions import PERSON
@@ -21,6 +22,7 @@ from casetrace_models.text.mentions import PERSON
 _LONGEST_LINK = 6  # characters between a person and what happened
 _ACCUSED = re.compile("涉|疑|指|控|曝|诉|举报")
 _SUIT = re.compile(r"(?P<kin>\w{0,2}?)(?:起诉|自诉|状告|诉)(?P<rest>\w{2,12})")
+_OFFICE = re.compile(r"为?(?:新一届|新任|新一任)?(\w{0,9}?(?:主席|总统|总理|首相|总裁|主帅|教练|院士|书记|长))")
 _SENTENCE_END = re.compile("[。!?;]")
 _PASSIVE = re.compile("被|遭")
 
@@ -76,6 +78,9 @@ class PersonNamer:
             elif told.event.kind == "harms":
                 for closer, own in self._closers:
                     yield self._person + word + closer, merit * own
+            elif told.event.kind == "appointments":
+                for office, own in self._offices(told):
+                    yield office and self._person + word + office, merit * own
             elif told.event.kind == "of_a_couple":
                 for couple, own in self._couples():
                     yield couple + word, merit * own
@@ -90,7 +95,8 @@ class PersonNamer:
             for closer, merit in self._closers:
                 yield self._person + min(suffered)[0] + wrong + closer, merit
             return
-        for is_found, merit in whether(self._followed_by("findings"), TUNING.least_finding):
+        found = max(self._followed_by("findings") - self._followed_by("acquittals"), 0)
+        for is_found, merit in whether(found, TUNING.least_finding):
             if is_found:
                 for closer, last in self._closers:
                     yield self._person + wrong + closer, merit * last
@@ -99,11 +105,11 @@ class PersonNamer:
 
     def _of_accusation(self, wrong: str) -> Names:
         person, text = self._person, self._wording.text
-        said = [each for each in sorted(listed("hedges")) if person + each in text]
-        hedges = {each: self._wording.share(person + each, each + wrong) for each in said}
-        if not hedges:
+        said = [each for each in hedges() if person + each in text]
+        shares = {each: self._wording.share(person + each, each + wrong) for each in said}
+        if not said:
             yield from self._alone()
-        for hedge, merit in contenders(hedges):
+        for hedge, merit in preferred(said, shares):
             yield person + hedge + wrong + ("案" if hedge in ("涉嫌", "被控") else ""), merit
 
     def _alone(self) -> Names:
@@ -131,6 +137,10 @@ class PersonNamer:
         words = [word for word in listed(key) if word in self._wording.text]
         sentences = ((at, _SENTENCE_END.split(rest, 1)[0]) for at, rest in rests if rest)
         return self._wording.share_of({at for at, rest in sentences if any(map(rest.__contains__, words))})
+
+    def _offices(self, told: Told) -> list[tuple[str, float]]:
+        found = (_OFFICE.match(match.string, match.end()) for _, match in told.mentions)
+        return contenders(Counter(each[1] for each in found if each)) or [("", 1.0)]
 
     def _couples(self) -> Names:
         person, share = self._person, self._wording.share

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from casetrace_models.stories.naming.chinese_words import QUOTES, TOLL, Cutter, listed, piece
 from casetrace_models.stories.naming.choices import TUNING, Names, merged
@@ -11,11 +12,17 @@ from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.boilerplate import is_outlet
 
 _CLAUSE = re.compile(r"(?:[^\W_]|(?<=\w)·(?=\w)|(?<=[a-z\d])[.\-](?=\d)|(?<=\d)%)+")
-_DATE = re.compile(r"(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b")
+_DATE = re.compile(r"(?<![\d.])\d{1,2}[·•・]\d{1,2}|(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b")
 _SHORTEST = 4
 _MOST_WORDS = 40  # that have a worth
 _LONGEST_CLAUSE = 30  # in words
 _NOUNS = ("n", "j", "eng", "vn", "l", "an")
+
+
+class _Span(NamedTuple):
+    words: list[str]
+    fitness: float  # how well it stands alone
+    is_whole: bool  # whether it ends where a clause may
 
 
 class Phrases:
@@ -68,26 +75,48 @@ class Phrases:
     def _ranked(self) -> dict[str, float]:
         scores: dict[str, float] = {}
         counts: Counter[str] = Counter()
+        whole: set[str] = set()
         for clauses in self._clauses:
+            names = {word for clause in clauses for word in clause if self._is_name(word)}
             for at, clause in enumerate(clauses):
-                for words, fitness in _spans(clause):
+                for words, fitness, is_whole in _spans(clause, names):
+                    fitness *= TUNING.nameless if names and names.isdisjoint(words) else 1
                     worth = sum(self._worths.get(word, 0) for word in dict.fromkeys(words))
                     worth = max(worth - TUNING.word_cost * len(words), worth / 100)
                     name = "".join(words)
                     scores[name] = max(scores.get(name, 0), worth * fitness * TUNING.later_clause**at)
                     counts[name] += 1
+                    whole.update([name] if is_whole else [])
+        for name in scores:
+            # Only another headline that has the same words shows that they can stand alone.
+            scores[name] *= 1 if name in whole or counts[name] > 1 else TUNING.cut_cost**4
         # The square keeps the list to phrases that are truly near the best.
         return merged(
             (name, (score * counts[name] ** TUNING.repetition) ** 2) for name, score in scores.items()
         )
 
+    def _is_name(self, word: str) -> bool:
+        is_proper = len(word) > 1 and piece(word).tag.startswith(("nr", "ns", "nt", "nz", "eng"))
+        return (is_proper or word in self._cutter.names) and not _is_empty(word)
 
-def _spans(clause: list[str]) -> Iterator[tuple[list[str], float]]:
-    """Each with how well it stands alone."""
+
+def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
     words = [word for word in clause if word not in listed("padding")]
+    yield from _runs(words, names)
+    # 某人/经15轮表决/当选议长, without its middle
+    aside = next((at for at, word in enumerate(words) if word in listed("asides")), 0)
+    if aside and words[aside - 1] in names:
+        verbs = [at for at in range(aside + 2, len(words)) if piece(words[at]).tag == "v"]
+        if verbs and len(shorter := words[:aside] + words[verbs[0] :]) > aside + 1:
+            for span in _runs(shorter, names):
+                if span.words == shorter:
+                    yield span._replace(fitness=span.fitness * TUNING.cut_cost**0.5)
+
+
+def _runs(words: list[str], names: set[str]) -> Iterator[_Span]:
     is_barred = [word in listed("unprintable") for word in words]
     for start in range(len(words)):
-        if is_barred[start] or not (opening := _opening(words, start)):
+        if is_barred[start] or not (opening := _opening(words, start, names)):
             continue
         length = 0
         for end in range(start, len(words)):
@@ -96,32 +125,38 @@ def _spans(clause: list[str]) -> Iterator[tuple[list[str], float]]:
                 break
             if length >= _SHORTEST and (closing := _closing(words, end)):
                 span = words[start : end + 1]
-                has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
-                yield span, opening * closing * (1 if has_verb else TUNING.cut_cost)
+                if words[end] in listed("closers") and end > start:
+                    yield _Span(span, opening * TUNING.own_name, is_whole=True)
+                else:
+                    has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
+                    fitness = opening * closing * (1 if has_verb else TUNING.cut_cost)
+                    yield _Span(span, fitness, is_whole=closing > TUNING.cut_cost)
 
 
-def _opening(words: list[str], at: int) -> float:
+def _opening(words: list[str], at: int, names: set[str]) -> float:
     word, tag = words[at], piece(words[at]).tag
-    if word in listed("loose_ends") - {"前"} or tag.startswith(("u", "c", "q", "f", "k", "y")):
+    if (word in listed("loose_ends") and word != "前") or tag.startswith(("u", "c", "q", "f", "k", "y")):
         return 0
     # A phrase that opens with a verb has lost whoever did it.
-    fitness = 1 if tag.startswith(_NOUNS) or not tag.startswith(("v", "d", "p")) else TUNING.cut_cost
+    is_verb = tag.startswith(("v", "d", "p")) and tag != "vn" and word not in names
+    fitness = TUNING.cut_cost ** (2 if at else 1) if is_verb and word not in ("传", "曝") else 1
     if not at or _is_empty(words[at - 1]) or words[at - 1] in listed("reporting"):
         return fitness
     if len(word) == 1 or (len(words[at - 1]) == 1 and words[at - 1] not in listed("loose_ends")):
         return 0  # jieba may have cut a word here
-    return fitness * TUNING.cut_cost
+    is_after_a_title = word in names and piece(words[at - 1]).tag.startswith(_NOUNS)
+    return fitness * TUNING.cut_cost ** (0.5 if is_after_a_title else 1)
 
 
 def _closing(words: list[str], at: int) -> float:
     word, tag = words[at], piece(words[at]).tag
     if word in listed("loose_ends") or tag.startswith(("u", "c", "p", "d", "y")):
         return 0
-    if at + 1 == len(words):
+    if at + 1 == len(words) or word in listed("closers"):
         return 1
     after = words[at + 1]
     if after in listed("unprintable"):
-        return 1 if tag.startswith(_NOUNS) else TUNING.cut_cost
+        return TUNING.cut_cost ** (0.5 if tag.startswith(_NOUNS) else 2)
     if after in listed("joints"):
         return TUNING.cut_cost**0.5
     is_open = not tag.startswith(_NOUNS) or len(after) == 1 or piece(after).tag.startswith(_NOUNS)

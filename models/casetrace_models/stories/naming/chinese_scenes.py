@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from casetrace_models.stories.naming.chinese_anchors import Anchors
 from casetrace_models.stories.naming.chinese_words import (
@@ -11,10 +11,11 @@ from casetrace_models.stories.naming.chinese_words import (
     Cutter,
     closers,
     events,
+    hedges,
     listed,
     piece,
 )
-from casetrace_models.stories.naming.choices import TUNING, Names, contenders, scaled, whether
+from casetrace_models.stories.naming.choices import TUNING, Names, contenders, merged, preferred, scaled, whether
 from casetrace_models.stories.naming.events import Told
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.gazetteer import gazetteer
@@ -115,15 +116,15 @@ class SceneNamer:
 
     def _hedges(self, told: Told) -> Names:
         """Where many reports doubt a wrong and few report a sentence, the name doubts it too."""
-        hedges: Counter[str] = Counter()
+        said: Counter[str] = Counter()
         doubted = 0
         for _, match in told.mentions:
             before = QUOTES.sub("", match.string[: match.start()])
-            hedges.update(each for each in listed("hedges") if before.endswith(each))
+            said.update(each for each in hedges() if before.endswith(each))
             doubted += any(each in match.string for each in listed("doubts"))
-        least = max(TUNING.least_doubt, self._wording.share(*listed("findings")) if hedges else 1)
-        for is_doubted, merit in whether(doubted / len(told.mentions) if hedges else 0, least):
-            for hedge, own in contenders(hedges) if is_doubted else [("", 1.0)]:
+        least = max(TUNING.least_doubt, self._wording.share(*listed("findings")) if said else 1)
+        for is_doubted, merit in whether(doubted / len(told.mentions) if said else 0, least):
+            for hedge, own in preferred(hedges(), said) if is_doubted else [("", 1.0)]:
                 yield hedge, merit * own
 
     @staticmethod
@@ -154,13 +155,22 @@ class SceneNamer:
         scenes = listed("scenes").intersection(self._keywords)
         for word in () if is_thing else dict(self._victims) if is_harm else scenes:
             if word not in anchor:
-                scores[word] = TUNING.loose_setting * total * self._wording.share(word)
+                scores[_usual().get(word, word)] = TUNING.loose_setting * total * self._wording.share(word)
         for setting, count in votes.items():
             if len(text := "".join(setting)) <= _LONGEST_SETTING:
                 # Where many tell of it, one report's turn of phrase earns nothing by its length.
                 gain = min(TUNING.longer_setting, max(count, 1 + 1 / total**2))
                 scores[text] = max(scores.get(text, 0), count * gain ** (len(setting) - 1))
-        return contenders(scores)
+        return list(merged(self._reworded(contenders(scores))).items())
+
+    def _reworded(self, settings: list[tuple[str, float]]) -> Names:
+        """Each with the words that reports mostly use for its things."""
+        for setting, merit in settings:
+            usual = next((word for word in _usual().values() if word in setting), "")
+            words = [word for word, each in _usual().items() if each == usual]
+            shares = {word: self._wording.share(word) for word in words}
+            for word, own in preferred(words, shares) or [(usual, 1.0)]:
+                yield setting.replace(usual, word), merit * own
 
     def _words_before(self, match: re.Match[str], anchor: str) -> list[str]:
         """Back to the clause's start or to a word that is no thing, less places and fillers."""
@@ -176,7 +186,7 @@ class SceneNamer:
             is_voice = word in _PASSIVE and _is_wrong(match[0])
             if not (is_voice or word in _GENDERS or self._is_thing(word, anchor)):
                 break
-            kept.insert(0, word)
+            kept.insert(0, _usual().get(word, word))
         return kept
 
     def _is_place(self, word: str) -> bool:
@@ -199,6 +209,13 @@ class SceneNamer:
         if not found.is_known:  # jieba's guess, which only the whole case can bear out
             return word in self._keywords and not word.startswith(anchor[:1] or "\n")
         return found.tag in ("n", "nz", "ng", "j") and bool(found.word)
+
+
+@cache
+def _usual() -> dict[str, str]:
+    """The words for one thing vote together, as the first of them."""
+    entries = [entry.split("/") for entry in sorted(listed("same_things"))]
+    return {word: words[0] for words in entries for word in words}
 
 
 def _is_wrong(word: str) -> bool:

@@ -4,7 +4,7 @@ Each choice gives its close seconds too. A name's merit is the product of its ch
 the best name has 1, and one that a few more reports could make the best has a little less.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -50,6 +50,8 @@ class Tuning:
     least_suit: float = 0.2  # share that must say whom a person sues
     least_finding: float = 0.06  # share that must report a sentence or a fine
     least_doubt: float = 0.2  # of a wrong's mentions must doubt it, for the name to
+    most_denial: float = 0.5  # of an event's mentions may call it a rumor or a drill
+    affair: float = 0.5  # weight of 事件 against 案, as a case goes from one to the other
     least_proceedings: float = 0.08  # share that must report a step at law, to call it a 案
     few_headlines: int = 6  # up to which an event may be said only in passing
     least_coverage: float = 0.4  # of what the best phrase says, for a made name to be preferred
@@ -57,7 +59,9 @@ class Tuning:
     plain_word: float = 0.6  # weight in a phrase of a word that is no keyword
     lone_word: float = 0.4  # weight of a word that only one of several headlines has
     repetition: float = 0.25  # power of the number of headlines that have a phrase
-    later_clause: float = 0.95  # weight of a headline's clause against the one before it
+    later_clause: float = 0.88  # weight of a headline's clause against the one before it
+    nameless: float = 0.5  # weight of a phrase that has none of its headline's names
+    own_name: float = 1.5  # weight of a phrase that ends in 案 or 事件
     cut_cost: float = 0.7  # what is left of a phrase's worth for each end that is not a clause's
 
 
@@ -73,6 +77,14 @@ def contenders(scores: Mapping[T, float]) -> list[tuple[T, float]]:
         for option, score in ranked
         if score > 0 and score >= TUNING.least_merit * best
     ]
+
+
+def preferred(words: Sequence[str], counts: Mapping[str, float]) -> list[tuple[str, float]]:
+    """Of words that mean the same. The root leaves most to their order, which does not change."""
+    said = [word for word in words if counts.get(word)]
+    return contenders(
+        {word: counts[word] ** 0.5 * TUNING.later_synonym**at for at, word in enumerate(said)}
+    )
 
 
 def whether(score: float, least: float) -> list[tuple[bool, float]]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from casetrace_models.stories.naming.choices import TUNING, contenders
+from casetrace_models.stories.naming.choices import TUNING, contenders, preferred
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.word_lists import word_list
 
@@ -23,12 +23,7 @@ class Told(NamedTuple):
 
     def words(self) -> list[tuple[str, float]]:
         """To call it by."""
-        counts: Counter[str] = Counter(match[0] for _, match in self.mentions)
-        said = [word for word in self.event.words if counts[word]]
-        # The root leaves the choice mostly to the list, which more reports do not change.
-        return contenders(
-            {word: counts[word] ** 0.5 * TUNING.later_synonym**at for at, word in enumerate(said)}
-        )
+        return preferred(self.event.words, Counter(match[0] for _, match in self.mentions))
 
 
 class Events:
@@ -54,6 +49,8 @@ class Events:
             Told(event, mentions)
             for event, mentions in found.items()
             if any(match[0] in event.words for _, match in mentions)
+            # One lead's aside is not what a case is about.
+            and (mentions[0][0] < len(wording.headlines) or mentions[0][0] != mentions[-1][0])
         ]
 
     def leading(
