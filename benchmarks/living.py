@@ -32,8 +32,14 @@ _FLOOD_BATCHES = 8
 _ADVERT = "限时特惠，全场家电五折起，正品保障全国包邮，点击链接领取优惠券"
 _PAGE_QUERIES = (
     *("sort=size", "sort=growth", "sort=growth&window=7d", "sort=latest"),
+    *("sort=heat", "sort=heat&window=7d", "sort=new"),
     *("q=事故", "q=没有一篇报道这样写", "since=2024-01-07"),
 )
+_BRIEFING_QUERIES = (
+    *("date=2024-01-01", "date=2024-01-05", "date=2024-01-07&days=7"),
+    "date=2024-01-05&format=docx",
+)
+_TIMED_BRIEFINGS = 20
 _INVENTED_INCIDENT = {
     "岚溪镇观光索道停摆 游客被困半空": "岚溪镇云栖谷索道突然停摆，运营方澄岳文旅称正组织救援。",
     "云栖谷索道被困游客全部获救": "经五小时救援，岚溪镇云栖谷索道上的游客已回到地面，无人受伤。",
@@ -191,7 +197,7 @@ def flood(bench: Bench) -> None:
 
 
 def page(bench: Bench) -> None:
-    """Every report is dated in one week, so `growth` has much to count. The method is `graph`."""
+    """Every report is dated in one week, so there is much to count. The method is `graph`."""
     random, monday = Random(0), datetime(2024, 1, 1, tzinfo=UTC)
     reports = [
         report | {"published_at": (monday + timedelta(days=7 * random.random())).isoformat()}
@@ -203,6 +209,10 @@ def page(bench: Bench) -> None:
     for query in _PAGE_QUERIES:
         answers = [bench.api.get(f"{corpus.path}/cases?{query}") for _ in range(_TIMED_REQUESTS)]
         _show(f"  {query}", _latency(answers))
+    for query in _BRIEFING_QUERIES:
+        path = f"{corpus.path}/briefing?{query}"
+        answers = [bench.api.get(path) for _ in range(_TIMED_BRIEFINGS)]
+        _show(f"A briefing, {query}", _latency(answers))
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {

@@ -11,6 +11,8 @@ from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from casetrace import __version__
+from casetrace.briefings.routes import router as briefings
+from casetrace.briefings.routes import story_router as stories
 from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.routes import router as cases
 from casetrace.console import serve_console
@@ -74,7 +76,7 @@ def create_app(resources: Resources, keyring: Keyring, indexes: Indexes) -> Fast
 
     # Side by side: FastAPI goes through a router's routes again for each one that it is nested in.
     features = (corpora, workflows, documents, dashboard, one_case, cases, imports, purges, runs)
-    for router in (*features, pairs, matchers):
+    for router in (*features, briefings, stories, pairs, matchers):
         _include_guarded(app, router, prefix="/v1")
     _include_guarded(app, metrics)
     app.include_router(health)

@@ -18,33 +18,51 @@ from casetrace_models.matcher.matcher import Matcher, ScoredPair
 from casetrace_models.matcher.pairs import Pair
 from casetrace_models.methods.base import Clusterer
 from casetrace_models.methods.registry import METHODS, load
+from casetrace_models.stories.chronicle import Chronicle, Report
+from casetrace_models.stories.milestones import Course, Milestone, Stage
+from casetrace_models.stories.reactions import Reaction, group_reactions
+from casetrace_models.stories.short_names import short_names
+from casetrace_models.stories.story import Story
+from casetrace_models.stories.summary import Quote, quote_summary, summary_sources
 from casetrace_models.text.cleaning import fold, plain_text
 
 __all__ = [
     "ALONE",
     "METHODS",
     "CaseIndex",
+    "Chronicle",
     "ClusterSummary",
     "Clusterer",
     "ClusteringError",
     "Conflict",
+    "Course",
     "DataError",
     "Document",
     "Element",
     "Features",
     "Lexicon",
     "Matcher",
+    "Milestone",
     "Pair",
     "ParameterError",
     "Profile",
+    "Quote",
+    "Reaction",
+    "Report",
     "ScoredPair",
     "Signature",
+    "Stage",
+    "Story",
     "TermWeights",
     "available_devices",
     "fold",
+    "group_reactions",
     "headline",
     "lay_out",
     "load",
     "plain_text",
+    "quote_summary",
     "score",
+    "short_names",
+    "summary_sources",
 ]

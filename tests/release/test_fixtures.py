@@ -82,6 +82,8 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
     assigned = api.post(f"{corpus}/assign", json={"documents": [copy]}).json()
     assert assigned["items"][0]["case_id"] == original["case_id"]
     assert api.read(f"{corpus}/map")["points"]
+    assert api.read(f"/v1/cases/{original['case_id']}/summary")["sentences"]
+    assert api.read(f"{corpus}/briefing", days=366)["documents"]
 
     site.work(change_retention_days=36_500)
     api.finish(expected["queued_run"])
@@ -93,6 +95,7 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
     cases = expected["answers"][f"{corpus}/cases"]["items"]
     assert list(map(kept, api.read_all(f"{corpus}/cases"))) == list(map(kept, cases))
     assert api.read_all(f"{corpus}/cases", element="青荇河")
+    eventually(lambda: all(case["latest_headline"] for case in api.read_all(f"{corpus}/cases")))
 
     assert api.add(corpus, [copy])["items"][0]["case_id"] == original["case_id"]
     assert api.post(f"{expected['older_run']}/activate").json()["active"]

@@ -1,13 +1,15 @@
 """Works out what a case is about and what to call it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases import stories
 from casetrace.cases.features import SignatureReader, load_reader
 from casetrace.cases.members import Member
+from casetrace.cases.stories import Reports, StoredStory
 from casetrace.cases.tables import Case, CaseProfile, Correction, StoredFeatures, StoredWeights
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import for_library
@@ -31,9 +33,10 @@ class Description(NamedTuple):
     region: list[str]
     element_text: str
     profile: bytes
+    story: StoredStory | None = None  # None leaves it to a worker
 
 
-NO_DESCRIPTION = Description("", [], [], [], "", b"")
+NO_DESCRIPTION = Description("", [], [], [], "", b"", StoredStory())
 
 
 class Describer:
@@ -41,7 +44,7 @@ class Describer:
 
     def __init__(self, reader: SignatureReader, weights: TermWeights) -> None:
         self.reader, self.weights = reader, weights
-        self._known: dict[tuple[tuple[int, ...], tuple[int, ...]], Description] = {}
+        self._known: dict[Hashable, Description] = {}
 
     @classmethod
     def learn(
@@ -55,30 +58,35 @@ class Describer:
         )
         return cls(reader, TermWeights.learn(cases))
 
-    def describe(self, session: Session, members: Sequence[Member]) -> Description:
+    def describe(self, session: Session, corpus: Corpus, members: Sequence[Member]) -> Description:
         """`members` are all of a case's, oldest first."""
-        sample = sample_of(members, Profile.SAMPLE)
+        sample, reports = sample_of(members, Profile.SAMPLE), Reports.of(members, corpus.timezone)
         moved = [member for member in members if member.move_key and not member.silent]
         moved.sort(key=lambda member: member.move_key or 0)
         pinned = [member.document_key for member in moved[-_MOST_PINS:]]
-        found = session.connection().execute(_FEATURES_KEYS, {"documents": sample + pinned})
-        key_of: dict[int, int] = dict(found.all())
-        keys = tuple(key_of[each] for each in sample), tuple(key_of[each] for each in pinned)
-        if keys not in self._known:
-            signatures, pins = (self.reader.signatures_by_key(session, list(each)) for each in keys)
+        read = {"documents": sorted({*sample, *pinned, *reports.sample})}
+        key_of: dict[int, int] = dict(session.connection().execute(_FEATURES_KEYS, read).all())
+        keys = [[key_of[key] for key in each] for each in (sample, pinned)]
+        known_as = *map(tuple, keys), frozenset(key_of.values()), hash(reports)
+        if known_as not in self._known:
+            signatures, pins = (self.reader.signatures_by_key(session, each) for each in keys)
             profile = Profile.of(signatures, self.weights, pins)
             stride = len(sample) // _NAME_CANDIDATES + 1
             best = profile.most_typical(signatures[::stride], self.weights)
             typical = session.get_one(Document, sample[::stride][best])
-            self._known[keys] = _description(headline_of(for_library(typical)), profile)
-        return self._known[keys]
+            description = _description(headline_of(for_library(typical)), profile)
+            story = stories.tell(session, reports, profile)
+            self._known[known_as] = description._replace(story=story)
+        return self._known[known_as]
 
-    def extend(self, session: Session, case: Case, document_keys: Sequence[int]) -> Description:
-        stored = session.scalars(select(CaseProfile.data).filter_by(case_key=case.key)).one()
-        signatures = self.reader.signatures(session, document_keys)
-        arrived = [signatures[key] for key in sorted(signatures)]
-        profile = Profile.from_bytes(stored).extended(arrived, self.weights)
-        return _description(case.automatic_name, profile)
+    def extend(self, session: Session, case: Case, arrived: Sequence[Member]) -> Description:
+        stored = select(CaseProfile.data, CaseProfile.chronicle).filter_by(case_key=case.key)
+        data, chronicle = session.execute(stored).one()
+        signatures = self.reader.signatures(session, [member.document_key for member in arrived])
+        in_order = [signatures[key] for key in sorted(signatures)]
+        profile = Profile.from_bytes(data).extended(in_order, self.weights)
+        story = stories.go_on(session, case, chronicle, Reports.of(arrived, case.corpus.timezone))
+        return _description(case.automatic_name, profile)._replace(story=story)
 
 
 def sample_of(members: Sequence[Member], most: int) -> list[int]:
@@ -100,7 +108,8 @@ def given_name(session: Session, case: Case) -> str | None:
 
 def make_searchable(case: Case) -> None:
     elements = [name for each in case.elements for name in (each["text"], *each.get("aliases", ()))]
-    lines = [case.given_name or "", case.automatic_name, *case.keywords, *elements, *case.region]
+    names = case.given_name or "", case.automatic_name, case.automatic_short_name
+    lines = [*names, *case.keywords, *elements, *case.region]
     case.search_text = "\n".join(fold(line) for line in lines if line)
     case.region_text = as_lines(case.region)
 

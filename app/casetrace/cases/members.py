@@ -1,6 +1,7 @@
 """Memberships as plain objects: an activation handles too many of them for the ORM."""
 
 from dataclasses import dataclass, fields
+from datetime import datetime
 from operator import attrgetter
 
 from sqlalchemy import ColumnElement, select
@@ -12,9 +13,10 @@ from casetrace.documents.tables import AssignmentState
 
 @dataclass(slots=True)
 class Member:
-    """The columns of a `Membership` that a `ChangeSet` changes."""
+    """The columns of a `Membership` that a `ChangeSet` reads or changes."""
 
     document_key: int
+    published_at: datetime | None
     case_key: int | None
     assignment: AssignmentState
     confidence: float | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sqlalchemy import Select, delete, insert, select
+from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import (
@@ -13,14 +13,16 @@ from casetrace.cases.describing import (
     make_searchable,
 )
 from casetrace.cases.members import Member, read_members
+from casetrace.cases.stories import Reports, StoredStory, tell
 from casetrace.cases.tables import Case, CaseProfile, Membership
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
 from casetrace.db.tables import in_chunks
-from casetrace_models import Profile
+from casetrace_models import Chronicle, Profile
 
 CASES_AT_ONCE = 10
+IS_UNTOLD = Case.story_version < Chronicle.VERSION
 _MOST_READ = 1200  # signatures, for new profiles, while other writers wait
 
 
@@ -29,7 +31,7 @@ def update_descriptions(
     corpus: Corpus,
     describer: Describer,
     cases: Iterable[Case],
-    joined: Mapping[int, Sequence[int]],
+    joined: Mapping[int, Sequence[Member]],
     reshaped: Collection[int],
 ) -> None:
     """Those in `reshaped` are described anew, and the others extended by what `joined` them.
@@ -80,7 +82,7 @@ def describe_outdated(database: Database, corpus_name: str, most: int | None = N
             epoch = corpus.epoch
             for key in keys:
                 if members := _members(session, key):
-                    describer.describe(session, members)
+                    describer.describe(session, corpus, members)
         with database.write() as session:
             corpus = get_corpus(session, corpus_name, lock=True)
             if corpus.epoch != epoch:  # every case has been described since
@@ -89,6 +91,33 @@ def describe_outdated(database: Database, corpus_name: str, most: int | None = N
             cases = session.scalars(_outdated(corpus).where(Case.key.in_(keys))).all()
             groups = {case.key: _members(session, case.key) for case in cases}
             describe_anew(session, corpus, describer, cases, groups)
+
+
+def tell_some_anew(database: Database, corpus_name: str) -> None:
+    """Stories that an upgrade or a change of zone has outdated. Nothing else of a case changes."""
+    with database.read() as session:
+        corpus = get_corpus(session, corpus_name)
+        untold = select(Case).where(IS_UNTOLD, Case.corpus_key == corpus.key)
+        cases = session.scalars(untold.order_by(Case.last_published_at.desc()).limit(CASES_AT_ONCE))
+        told = {case.key: (case.revision, _tell(session, case)) for case in cases.all()}
+    with database.write() as session:
+        is_same_zone = get_corpus(session, corpus_name, lock=True).timezone == corpus.timezone
+        for case in session.scalars(untold.where(Case.key.in_(told))).all():
+            revision, story = told[case.key]
+            if not is_same_zone or case.revision != revision:
+                story = _tell(session, case)  # or a busy case would never have its turn
+            story.write_to(case)
+            make_searchable(case)
+            stored = update(CaseProfile).filter_by(case_key=case.key)
+            session.execute(stored.values(chronicle=story.chronicle))
+
+
+def _tell(session: Session, case: Case) -> StoredStory:
+    data = session.scalar(select(CaseProfile.data).filter_by(case_key=case.key))
+    if data is None:
+        return StoredStory()
+    reports = Reports.of(_members(session, case.key), case.corpus.timezone)
+    return tell(session, reports, Profile.from_bytes(data))
 
 
 def _outdated(corpus: Corpus) -> Select[Case]:
@@ -103,7 +132,7 @@ def _describe(
     session: Session, describer: Describer, case: Case, members: Sequence[Member]
 ) -> Description:
     case.described_size, case.outdated = case.size, False
-    return describer.describe(session, members) if members else NO_DESCRIPTION
+    return describer.describe(session, case.corpus, members) if members else NO_DESCRIPTION
 
 
 def _store(session: Session, corpus: Corpus, descriptions: Mapping[Case, Description]) -> None:
@@ -112,9 +141,14 @@ def _store(session: Session, corpus: Corpus, descriptions: Mapping[Case, Descrip
         case.automatic_name, case.keywords, case.elements, case.region = description[:4]
         case.element_text, profile = description.element_text, description.profile
         case.revision = corpus.revision
+        if story := description.story:
+            story.write_to(case)
+        else:
+            case.story_version = 0
         make_searchable(case)
         if profile:
-            profiles.append({"case_key": case.key, "data": profile})
+            chronicle = story.chronicle if story else None
+            profiles.append({"case_key": case.key, "data": profile, "chronicle": chronicle})
     connection = session.connection()
     for keys in in_chunks([case.key for case in descriptions]):
         connection.execute(delete(CaseProfile).where(CaseProfile.case_key.in_(keys)))

@@ -85,10 +85,10 @@ def create_case(
     return case
 
 
-@router.patch("/cases/{case_id}", dependencies=writes(CASE), tags=["cases"])
+@router.patch("/cases/{case_id}", dependencies=writes(CASE), tags=["cases"], summary="Update Case")
 def rename_case(case_id: str, body: CaseUpdate, database: AppDatabase, key: KeyName) -> CaseRead:
-    """A merged case is a 409 with `merged_into`."""
-    return correcting.rename(database, case_id, body.name, key)
+    """Set its name, stage, tags, note or muting. A merged case is a 409 with `merged_into`."""
+    return correcting.update(database, case_id, body, key)
 
 
 @router.post("/cases/{case_id}/merge", dependencies=writes(CASE), tags=["cases"])

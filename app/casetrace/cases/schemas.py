@@ -1,15 +1,20 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
 from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.documents.schemas import DocumentIds
 from casetrace.runs.schemas import ElementCount
-from casetrace_models import Conflict
+from casetrace_models import Conflict, Stage
 
 CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Tag = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+    AfterValidator(lambda tag: " ".join(tag.split())),
+]
 
 
 class CaseRead(Output):
@@ -18,6 +23,14 @@ class CaseRead(Output):
     name: str = Field(
         description="The name that a user gave it, or else a member's headline.",
         examples=["骗取三千余名老人投资款，王某文被判无期"],
+    )
+    short_name: str = Field(
+        description="The name that a user gave it, or else who or where, and what.",
+        examples=["榆泊养老诈骗案"],
+    )
+    latest_headline: str | None = Field(description="Of its latest development.")
+    stage: Stage | None = Field(
+        description="The one that a user set, or else its latest milestone that has a name."
     )
     size: int = Field(description="Its reports: all of its documents but the comments.")
     comment_count: int
@@ -31,17 +44,37 @@ class CaseRead(Output):
     created_at: datetime
     first_published_at: datetime | None
     last_published_at: datetime | None
+    started_at: datetime | None = Field(description="When reporting began, stray dates aside.")
+    tags: list[str]
+    note: str | None
+    muted: bool = Field(description="A muted case is in no briefing.")
 
 
 class GrowingCase(CaseRead):
     growth: int = Field(description="Its documents in the last `window`, less the window before.")
+    window_count: int = Field(description="Its reports in the last `window`.")
+    heat: float = Field(description="Grows with those reports, their sources and engagement.")
 
 
 class CaseUpdate(Input):
+    """Give at least one field. Those left out stay as they are."""
+
     model_config = ConfigDict(json_schema_extra={"examples": [{"name": "榆泊养老诈骗案"}]})
     answered_by = GrowingCase
 
-    name: CaseName | None = Field(description="Null goes back to the automatic name.")
+    name: CaseName | None = Field(default=None, description="Null goes back to the automatic name.")
+    stage: Stage | None = Field(default=None, description="Null goes back to the automatic stage.")
+    tags: list[Tag] | None = Field(
+        default=None, max_length=100, fail_fast=True, description="They replace those that it has."
+    )
+    note: Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)] | None = None
+    muted: bool = False
+
+    @model_validator(mode="after")
+    def _require_a_field(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("Give at least one of name, stage, tags, note and muted")
+        return self
 
 
 class CaseCreate(Input):
@@ -74,10 +107,13 @@ class CorrectionRead(Output):
     type: CorrectionType
     created_at: datetime
     key: str | None = Field(description="The name of the API key that made it, if one was used.")
-    case_id: str | None = Field(description="The case that was named, joined, made or moved to.")
+    case_id: str | None = Field(description="The case that was changed, made or moved to.")
     name: str | None
     case_ids: list[str] = Field(description="In a merge, the cases that joined.")
     document_ids: list[str] = Field(description="In a move or a new case, those that still exist.")
+    annotation: dict[str, Any] | None = Field(
+        description="In an annotation, what it set of `stage`, `tags`, `note` and `muted`."
+    )
 
 
 class Assigned(Output):

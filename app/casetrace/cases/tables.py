@@ -14,10 +14,11 @@ from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 from casetrace.documents.tables import AssignmentState, Document
 from casetrace.runs.tables import Run
+from casetrace_models import Chronicle, Stage
 
 CaseStatus = Literal["open", "merged", "empty"]
 Cause = Literal["arrival", "run", "correction"]
-CorrectionType = Literal["rename", "merge", "new_case", "move"]
+CorrectionType = Literal["rename", "merge", "new_case", "move", "annotation"]
 
 
 def _corpus_key(**options: Any) -> Mapped[int]:
@@ -28,7 +29,7 @@ class Case(Table):
     """Lasts as long as its corpus, so that every id resolves.
 
     It is `open` exactly when it has reports. The counts and dates are always those of its
-    memberships. Any other case has no automatic name, keywords, elements or profile.
+    memberships. Any other case has no automatic names, keywords, elements, profile or story.
     """
 
     __tablename__ = "cases"
@@ -37,6 +38,7 @@ class Case(Table):
         Index(None, "corpus_key", "status", "last_published_at", "key"),
         Index(None, "corpus_key", "revision"),
         Index(None, "outdated", "corpus_key"),
+        Index(None, "story_version", "corpus_key"),
         NEVER_REUSE_KEYS,
     )
 
@@ -65,17 +67,38 @@ class Case(Table):
     keywords: Mapped[list[Any]] = mapped_column(default=list)
     elements: Mapped[list[Any]] = mapped_column(default=list)  # of {text, type, count, aliases}
     region: Mapped[list[Any]] = mapped_column(default=list)
-    # All are folded. A line each for the two names, every keyword, element and place of the region.
+    # The chronicle's, or 0 after a change of zone. A worker tells an older story anew.
+    story_version: Mapped[int] = mapped_column(default=Chronicle.VERSION)
+    automatic_short_name: Mapped[str] = mapped_column(default="")
+    latest_headline: Mapped[str | None]
+    started_at: Mapped[datetime | None]
+    automatic_stage: Mapped[Stage | None] = mapped_column(Text)
+    milestone_times: Mapped[list[Any]] = mapped_column(default=list)  # of [stage, timestamp]
+    # These four come of its annotations, and those of the cases that were merged into it.
+    given_stage: Mapped[Stage | None] = mapped_column(Text)
+    tags: Mapped[list[Any]] = mapped_column(default=list)
+    note: Mapped[str | None]
+    muted: Mapped[bool] = mapped_column(default=False)
+    # All are folded. A line each for its names, every keyword, element and place of the region.
     search_text: Mapped[str] = mapped_column(default="")
     # Every name that finds it, also those not shown, with a line break before and after it.
     element_text: Mapped[str] = mapped_column(default="")
     region_text: Mapped[str] = mapped_column(default="")  # likewise
+    tag_text: Mapped[str] = mapped_column(default="")  # likewise
 
     corpus: Mapped[Corpus] = relationship()
 
     @property
     def name(self) -> str:
         return self.given_name or self.automatic_name
+
+    @property
+    def short_name(self) -> str:
+        return self.given_name or self.automatic_short_name or self.automatic_name
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.given_stage or self.automatic_stage
 
 
 class CaseProfile(Table):
@@ -87,6 +110,7 @@ class CaseProfile(Table):
         ForeignKey(Case.key, ondelete="CASCADE"), primary_key=True
     )
     data: Mapped[bytes]
+    chronicle: Mapped[bytes | None]  # of use only while the case's `story_version` is current
 
 
 class Membership(Table):
@@ -207,7 +231,9 @@ class Correction(Table):
         ForeignKey(Case.key, ondelete="CASCADE"), index=True
     )
     name: Mapped[str | None]
+    # In an annotation, those that had joined by then. It overrides their annotations.
     merged_case_ids: Mapped[list[Any]] = mapped_column(default=list)
+    annotation: Mapped[dict[str, Any] | None]  # some of stage, tags, note and muted
 
     corpus: Mapped[Corpus] = relationship()
     case: Mapped[Case | None] = relationship()

@@ -4,19 +4,31 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from pydantic import ValidationError
 
 from casetrace import __version__
+from casetrace.briefings import CASES_LISTED, MOST_DAYS, MOST_LISTED
 from casetrace.core.errors import CasetraceError, Invalid, SetupError
 from casetrace.core.schemas import describe_errors
 from casetrace.core.settings import Settings
+from casetrace.core.times import DEFAULT_TIMEZONE
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 key_commands = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
 app.add_typer(key_commands, name="keys")
+
+_File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, JSON or plain text.")]
+_Granularity = Annotated[float, typer.Option(help="0 for broad cases, 1 for narrow.")]
+_Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+_Encoding = Annotated[str | None, typer.Option(help="Left out, it is found.")]
+_Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet: name or number.")]
+_Columns = Annotated[
+    str | None,
+    typer.Option(metavar="FIELD=COLUMN,…", help="Such as text=body,id=bid, or the same as JSON."),
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -128,13 +140,13 @@ def revoke_key(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
 
 @app.command()
 def cluster(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, JSON or plain text.")],
+    file: _File,
     method: str = "fusion",
     preset: str = "default",
     n_clusters: Annotated[int | None, typer.Option(help="Left out, it is found.")] = None,
-    granularity: Annotated[float, typer.Option(help="0 for broad cases, 1 for narrow.")] = 0.5,
+    granularity: _Granularity = 0.5,
     seed: int = 0,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    device: _Device = "auto",
     output: Annotated[
         Path | None,
         typer.Option(metavar="OUT", help="Write the result here: .jsonl, .csv or .xlsx."),
@@ -142,14 +154,9 @@ def cluster(
     matcher: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="A saved matcher, for the method stcsmm.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="Left out, it is found.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="A workbook's sheet: name or number.")] = None,
-    columns: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FIELD=COLUMN,…", help="Such as text=body,id=bid, or the same as JSON."
-        ),
-    ] = None,
+    encoding: _Encoding = None,
+    sheet: _Sheet = None,
+    columns: _Columns = None,
 ) -> None:
     """Cluster a file, with no server or database."""
     from casetrace.cli.clustering import cluster_file
@@ -168,6 +175,56 @@ def cluster(
         )
         options = ReadOptions(encoding=encoding, sheet=sheet, columns=_parse_columns(columns))
         cluster_file(_read_settings(), file, options, clusterer, output)
+
+
+@app.command("briefing")
+def write_briefing(
+    file: _File,
+    date: Annotated[
+        str | None, typer.Option(help="Its last day. Left out, that of the newest report.")
+    ] = None,
+    days: Annotated[int, typer.Option(min=1, max=MOST_DAYS)] = 1,
+    region: Annotated[str, typer.Option(help="Only the cases of this place.")] = "",
+    limit: Annotated[
+        int, typer.Option(min=1, max=MOST_LISTED, help="The most cases in each section.")
+    ] = CASES_LISTED,
+    output: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write it here: .docx, .md or .json.")
+    ] = None,
+    page_format: Annotated[
+        Literal["json", "md", "docx"] | None,
+        typer.Option("--format", help="Left out, that of OUT, or else md."),
+    ] = None,
+    language: Annotated[
+        Literal["zh", "en"] | None, typer.Option(help="Left out, that of the reports.")
+    ] = None,
+    timezone: Annotated[str, typer.Option(help="Where days begin and end.")] = DEFAULT_TIMEZONE,
+    method: str = "fusion",
+    granularity: _Granularity = 0.5,
+    seed: int = 0,
+    device: _Device = "auto",
+    encoding: _Encoding = None,
+    sheet: _Sheet = None,
+    columns: _Columns = None,
+) -> None:
+    """Write a day's briefing from a file, with no server."""
+    from casetrace.briefings.composing import BriefingRequest
+    from casetrace.cli.briefing import brief_file
+    from casetrace.files import ReadOptions
+    from casetrace.runs.methods import build_clusterer
+
+    with _errors_as_messages():
+        brief_file(
+            _read_settings(),
+            file,
+            ReadOptions(encoding=encoding, sheet=sheet, columns=_parse_columns(columns)),
+            build_clusterer(method, granularity=granularity, seed=seed, device=device),
+            BriefingRequest(date, days, region, "", limit),
+            timezone=timezone,
+            page_format=page_format,
+            language=language,
+            output=output,
+        )
 
 
 def _parse_columns(text: str | None) -> dict[str, str | int | None]:

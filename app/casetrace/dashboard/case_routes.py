@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 
 from casetrace.cases.routes import CASE, AppIndexes
 from casetrace.cases.schemas import GrowingCase
@@ -11,13 +11,13 @@ from casetrace.core.pagination import Page, page_of_list
 from casetrace.core.times import parse_window
 from casetrace.dashboard import documents, related, timeline
 from casetrace.dashboard.filters import Kind
-from casetrace.dashboard.growth import Growth, GrowthWindow
-from casetrace.dashboard.redirects import RedirectingRoute, get_unmerged_case
+from casetrace.dashboard.growth import AsOf, Growth, GrowthWindow
+from casetrace.dashboard.redirects import case_router, get_unmerged_case
 from casetrace.dashboard.schemas import (
+    AuthorRead,
     CaseDocument,
     DocumentSort,
     Interval,
-    MergedCase,
     RelatedCase,
     SourceRead,
     Timeline,
@@ -29,19 +29,16 @@ from casetrace.web.guards import reads
 # A chart wants all of it, and a few wrong dates spread many a real case over years.
 _TIMELINE_PAGE_SIZE = 5000
 
-router = APIRouter(
-    prefix="/cases/{case_id}",
-    tags=["cases"],
-    route_class=RedirectingRoute,
-    responses={307: {"model": MergedCase, "description": "It was merged; `Location` is its heir."}},
-)
+router = case_router()
 
 
 @router.get("", dependencies=reads(CASE))
-def get_case(case_id: str, window: GrowthWindow, database: AppDatabase) -> GrowingCase:
+def get_case(
+    case_id: str, window: GrowthWindow, database: AppDatabase, as_of: AsOf = None
+) -> GrowingCase:
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
-        growth = Growth.up_to_newest(session, case.corpus_key, window)
+        growth = Growth.up_to(session, case.corpus, window, as_of)
         return growth.read_cases(session, [case.key])[0]
 
 
@@ -125,4 +122,15 @@ def list_case_sources(
     with database.read() as session:
         case = get_unmerged_case(session, case_id)
         window = parse_window(since, until, case.corpus.timezone)
-        return documents.list_sources(session, case, page, window)
+        return documents.list_contributors(session, case, page, window, SourceRead)
+
+
+@router.get("/authors", dependencies=reads(CASE))
+def list_case_authors(
+    case_id: str, page: Paging, database: AppDatabase, since: Since = None, until: Until = None
+) -> Page[AuthorRead]:
+    """The author of the most reports first."""
+    with database.read() as session:
+        case = get_unmerged_case(session, case_id)
+        window = parse_window(since, until, case.corpus.timezone)
+        return documents.list_contributors(session, case, page, window, AuthorRead)

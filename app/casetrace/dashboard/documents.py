@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Text, cast, false, func, literal, select
 from sqlalchemy import case as sql_case
@@ -14,11 +15,19 @@ from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.ordering import Ordering
-from casetrace.dashboard.schemas import CaseDocument, DocumentKind, DocumentSort, SourceRead
+from casetrace.dashboard.schemas import (
+    AuthorRead,
+    CaseDocument,
+    DocumentKind,
+    DocumentSort,
+    SourceRead,
+)
 from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.service import IS_REPORT, within
 from casetrace.documents.tables import AssignmentState, Document
 from casetrace_models import fold
+
+Contributor = TypeVar("Contributor", SourceRead, AuthorRead)
 
 _ORIGINAL_FIRST = (
     Membership.silent,
@@ -130,12 +139,14 @@ def _is_copy_of(session: Session, case: Case, document_id: str) -> ColumnElement
     return Membership.copy_key == original.copy_key
 
 
-def list_sources(
-    session: Session, case: Case, page: PageRequest, window: Window
-) -> Page[SourceRead]:
+def list_contributors(
+    session: Session, case: Case, page: PageRequest, window: Window, kind: type[Contributor]
+) -> Page[Contributor]:
+    """The sources or the authors of its reports."""
+    name = Document.source if kind is SourceRead else Document.author
     sources = (
         select(
-            Document.source,
+            name,
             func.count().label("count"),
             func.count(Membership.copy_key.distinct()).label("distinct_count"),
             func.min(Membership.published_at).label("first_published_at"),
@@ -144,10 +155,10 @@ def list_sources(
         )
         .join_from(Membership, Membership.document)
         .where(members_of(case.key, window))
-        .group_by(Document.source)
+        .group_by(name)
         .subquery()
     )
-    ordering = Ordering("sources", sources.c["count"], int, sources.c.first_key)
+    ordering = Ordering(f"{name.key}s", sources.c["count"], int, sources.c.first_key)
     rows, cursor = ordering.page(session, select(sources), page)
-    items = [SourceRead.model_validate(row._asdict()) for row in rows]
+    items = [kind.model_validate(row._asdict()) for row in rows]
     return Page(items=items, next_cursor=cursor)

@@ -1,10 +1,12 @@
 """Which cases, and which of a case's documents, a request asks for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, or_, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, func, or_, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import as_lines
@@ -14,20 +16,27 @@ from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.schemas import DocumentKind, SearchScope
 from casetrace.documents.service import in_window
 from casetrace.documents.tables import Document
-from casetrace_models import Lexicon, fold
+from casetrace_models import Lexicon, Stage, fold
 
 Kind = Annotated[DocumentKind | None, Query(description="Only reports, or only comments.")]
+Region = Annotated[
+    str, Query(max_length=200, description="A place. Also finds the cases of those inside it.")
+]
 
 
 @dataclass(frozen=True, kw_only=True)
 class CaseFilter:
-    status: CaseStatus
-    words: str
-    scope: SearchScope
-    elements: list[str]
-    region: str
-    min_size: int
-    window: Window
+    status: CaseStatus = "open"
+    words: str = ""
+    scope: SearchScope = "auto"
+    elements: Sequence[str] = ()
+    region: str = ""
+    tags: Sequence[str] = ()
+    stage: Stage | None = None
+    muted: bool | None = None
+    min_size: int = 0
+    window: Window = field(default_factory=Window)
+    created_since: datetime | None = None
 
     def conditions(self, session: Session, corpus: Corpus) -> list[ColumnElement[bool]]:
         listed = and_(Case.corpus_key == corpus.key, Case.status == self.status)
@@ -38,6 +47,14 @@ class CaseFilter:
         if self.region.strip():
             places = lexicon.spellings(self.region, as_region=True)
             conditions.append(_has_line(Case.region_text, places))
+        for tag in filter(str.strip, self.tags):
+            conditions.append(_has_line(Case.tag_text, [fold(" ".join(tag.split()))]))
+        if self.stage is not None:
+            conditions.append(func.coalesce(Case.given_stage, Case.automatic_stage) == self.stage)
+        if self.muted is not None:
+            conditions.append(Case.muted == self.muted)
+        if self.created_since is not None:
+            conditions.append(Case.created_at >= self.created_since)
         if self.window != Window():
             conditions.append(exists().where(members_of(Case.key, self.window)))
         if words := sorted(set(fold(self.words).split())):

@@ -13,7 +13,10 @@ from sqlalchemy.orm import Session
 from casetrace.cases.schemas import CaseRead, GrowingCase
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.errors import Invalid
+from casetrace.core.times import Window, parse_time
+from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import members_of
+from casetrace.dashboard.heat import Attention, CaseKeys, read_attention
 from casetrace.documents.service import newest_date
 
 _LONGEST_WINDOW = timedelta(days=2000)  # so a day given in seconds is refused, not misread
@@ -52,8 +55,12 @@ class Growth:
     end: datetime | None
 
     @classmethod
-    def up_to_newest(cls, session: Session, corpus_key: int, window: timedelta) -> Self:
-        return cls(window, newest_date(session, corpus_key))
+    def up_to(
+        cls, session: Session, corpus: Corpus, window: timedelta, as_of: str | None = None
+    ) -> Self:
+        """Up to the time that a user gave, or else to the newest report."""
+        end = parse_time("as_of", as_of, corpus.timezone)
+        return cls(window, end or newest_date(session, corpus.key))
 
     def of_case(self) -> ColumnElement[int]:
         """For a query of `Case`. Only cases with a recent document cost anything."""
@@ -70,16 +77,28 @@ class Growth:
     def read_cases(self, session: Session, keys: Sequence[int]) -> list[GrowingCase]:
         """In the order of `keys`."""
         query = select(Case, self.of_case()).where(Case.key.in_(keys))
-        found = {each.key: _present(each, growth) for each, growth in session.execute(query)}
+        attention = self.attention(session, keys)
+        found = {
+            each.key: _present(each, growth, attention.get(each.key, Attention()))
+            for each, growth in session.execute(query)
+        }
         return [found[key] for key in keys]
+
+    def attention(self, session: Session, cases: CaseKeys) -> dict[int, Attention]:
+        if self.end is None:
+            return {}
+        last = Window(
+            self._one_back(self.end) + timedelta.resolution, self.end + timedelta.resolution
+        )
+        return read_attention(session, cases, last)
 
     def _one_back(self, moment: datetime) -> datetime:
         return moment - min(self.window, moment - datetime.min.replace(tzinfo=UTC))
 
 
-def _present(stored: Case, growth: int) -> GrowingCase:
+def _present(stored: Case, growth: int, attention: Attention) -> GrowingCase:
     fields = {name: getattr(stored, name) for name in CaseRead.model_fields}
-    return GrowingCase(**fields, growth=growth)
+    return GrowingCase(**fields, growth=growth, window_count=attention.reports, heat=attention.heat)
 
 
 async def _growth_window(
@@ -87,8 +106,8 @@ async def _growth_window(
         str,
         Query(
             max_length=100,
-            description="What `growth` is counted over, such as `90m`, `24h`, `7d` or `PT24H`. "
-            "A bare number is hours.",
+            description="What `growth`, `window_count` and `heat` are counted over, such as `90m`, "
+            "`24h`, `7d` or `PT24H`. A bare number is hours.",
         ),
     ] = "24h",
 ) -> timedelta:
@@ -96,3 +115,9 @@ async def _growth_window(
 
 
 GrowthWindow = Annotated[timedelta, Depends(_growth_window)]
+
+
+AsOf = Annotated[
+    str | None,
+    Query(description="The time that windows count back from. By default, the newest report's."),
+]

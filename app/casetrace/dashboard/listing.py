@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import BigInteger, ColumnElement, SQLColumnExpression, cast, extract, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Select,
+    SQLColumnExpression,
+    case,
+    cast,
+    extract,
+    func,
+    select,
+)
 from sqlalchemy.orm import Session
 
 from casetrace.cases.tables import Case, Membership
@@ -11,7 +21,8 @@ from casetrace.core.pagination import Page, PageRequest
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter, members_of
 from casetrace.dashboard.growth import Growth
-from casetrace.dashboard.ordering import Ordering, as_of_first_page
+from casetrace.dashboard.heat import Attention
+from casetrace.dashboard.ordering import Ordering, as_of_first_page, page_by_value
 from casetrace.dashboard.schemas import CaseSort, ListedCase
 
 _STORED_ORDERS = {
@@ -28,30 +39,44 @@ def list_cases(
     wanted: CaseFilter,
     sort: CaseSort,
     window: timedelta,
+    as_of: str | None = None,
     sparkline_parts: int | None = None,
 ) -> Page[ListedCase]:
     # If each page counted back from its own newest report, one arrival could reorder every case.
     end = as_of_first_page(page)
-    growth = Growth(window, end) if end else Growth.up_to_newest(session, corpus.key, window)
-    conditions = wanted.conditions(session, corpus)
-    if sort == "growth":
-        # Materialised, or the counting would be repeated wherever the query names it.
-        counted = select(Case.key, growth.of_case().label("growth")).where(*conditions).cte()
-        counted = counted.prefix_with("MATERIALIZED")
-        name = f"growth{window.total_seconds():.0f}"
-        ordering, query = (
-            Ordering(name, counted.c.growth, int, counted.c.key),
-            select(counted.c.key),
-        )
+    growth = Growth(window, end) if end else Growth.up_to(session, corpus, window, as_of)
+    listed = select(Case.key).where(*wanted.conditions(session, corpus))
+    if sort == "heat":
+        attention = growth.attention(session, listed)
+        heats = {key: attention.get(key, Attention()).heat for key in session.scalars(listed)}
+        keys, cursor = page_by_value(f"heat{window.total_seconds():.0f}", heats, page, growth.end)
     else:
-        ordering, query = _STORED_ORDERS[sort], select(Case.key).where(*conditions)
-    rows, cursor = ordering.page(session, query, page, growth.end)
-    keys = [row.key for row in rows]
-    items = [ListedCase(**dict(case)) for case in growth.read_cases(session, keys)]
+        ordering, query = _ordered(listed, sort, growth, is_past=as_of is not None)
+        rows, cursor = ordering.page(session, query, page, growth.end)
+        keys = [row.key for row in rows]
+    items = [ListedCase(**dict(each)) for each in growth.read_cases(session, keys)]
     if sparkline_parts:
         for item, counts in zip(items, _sparklines(session, keys, sparkline_parts), strict=True):
             item.sparkline = counts
     return Page(items=items, next_cursor=cursor)
+
+
+def _ordered(
+    listed: Select[int], sort: CaseSort, growth: Growth, *, is_past: bool
+) -> tuple[Ordering, Select[int]]:
+    if sort == "growth":
+        # Materialised, or the counting would be repeated wherever the query names it.
+        counted = listed.add_columns(growth.of_case().label("growth")).cte()
+        counted = counted.prefix_with("MATERIALIZED")
+        name = f"growth{growth.window.total_seconds():.0f}"
+        return Ordering(name, counted.c.growth, int, counted.c.key), select(counted.c.key)
+    if sort == "new":
+        # One that had not begun by then is no news of that day.
+        start = (
+            case((Case.started_at <= growth.end, Case.started_at)) if is_past else Case.started_at
+        )
+        return Ordering("new", start, datetime, Case.key, nullable=True), listed
+    return _STORED_ORDERS[sort], listed
 
 
 def _sparklines(session: Session, case_keys: Sequence[int], parts: int) -> list[list[int]]:

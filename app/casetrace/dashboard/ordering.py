@@ -1,6 +1,7 @@
 """Pages in the order of a value that can repeat or be null."""
 
 import struct
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -89,6 +90,22 @@ class Ordering:
         self, place: SQLColumnExpression[Any], last: SQLColumnExpression[Any]
     ) -> SQLColumnExpression[bool]:
         return place < last if self.descending else place > last
+
+
+def page_by_value(
+    name: str, values: Mapping[int, float], request: PageRequest, as_of: datetime | None
+) -> tuple[list[int], str | None]:
+    """As `Ordering.page`, for values that the database cannot work out. The greatest first."""
+    places = sorted(((value, key) for key, value in values.items()), reverse=True)
+    if position := request.position_in(name, 3):
+        number, key, _ = position
+        if number is None or key is None:
+            raise invalid_cursor()
+        places = [place for place in places if place < (_from_number(number, float), key)]
+    keys = [key for _, key in places[: request.limit]]
+    if len(places) <= request.limit:
+        return keys, None
+    return keys, make_cursor(name, *map(to_number, (*places[request.limit - 1], as_of)))
 
 
 def as_of_first_page(request: PageRequest) -> datetime | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import Request, Response, status
+from fastapi import APIRouter, Request, Response, status
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from sqlalchemy.orm import Session
@@ -38,6 +38,17 @@ class RedirectingRoute(APIRoute):
                 return _redirect(request, merged.case)
 
         return answer_or_redirect
+
+
+def case_router() -> APIRouter:
+    """For the routes that read one case."""
+    redirect = {"model": MergedCase, "description": "It was merged; `Location` is its heir."}
+    return APIRouter(
+        prefix="/cases/{case_id}",
+        tags=["cases"],
+        route_class=RedirectingRoute,
+        responses={307: redirect},
+    )
 
 
 def _redirect(request: Request, case: MergedCase) -> Response:

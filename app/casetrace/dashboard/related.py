@@ -19,7 +19,7 @@ def related_cases(reading: Reading, case: Case, window: timedelta) -> list[Relat
     """The most similar first. A case that shares no word is not related."""
     session = reading.session
     similarities = dict(reading.index.related(case.key, _MOST_RELATED))
-    growth = Growth.up_to_newest(session, case.corpus_key, window)
+    growth = Growth.up_to(session, case.corpus, window)
     others = growth.read_cases(session, list(similarities))
     names = select(Case.key, Case.element_text).where(Case.key.in_(similarities))
     names_of: dict[int, str] = dict(session.execute(names).all())

@@ -9,11 +9,11 @@ from fastapi.responses import StreamingResponse
 from casetrace.cases.routes import AppIndexes
 from casetrace.cases.tables import CaseStatus
 from casetrace.core.pagination import Page
-from casetrace.core.times import parse_window
+from casetrace.core.times import parse_time, parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import documents, explanations, exporting, listing, mapping
-from casetrace.dashboard.filters import CaseFilter, Kind
-from casetrace.dashboard.growth import GrowthWindow
+from casetrace.dashboard.filters import CaseFilter, Kind, Region
+from casetrace.dashboard.growth import AsOf, GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
 from casetrace.documents.schemas import DocumentRead
@@ -21,6 +21,7 @@ from casetrace.documents.tables import AssignmentState
 from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
 from casetrace.web.downloads import DOWNLOAD, Format, download
 from casetrace.web.guards import CORPUS, reads
+from casetrace_models import Stage
 
 router = APIRouter()
 
@@ -45,9 +46,14 @@ def list_cases(
     element: Annotated[
         list[str] | None, Query(max_length=20, description="An element, in any of its forms.")
     ] = None,
-    region: Annotated[
-        str, Query(max_length=200, description="A place. Also finds the cases of those inside it.")
-    ] = "",
+    region: Region = "",
+    tag: Annotated[
+        list[str] | None, Query(max_length=20, description="Repeat it to ask for all of several.")
+    ] = None,
+    stage: Stage | None = None,
+    muted: Annotated[bool | None, Query(description="Only muted cases, or only others.")] = None,
+    created_since: Annotated[str | None, Query(description="By `created_at`.")] = None,
+    as_of: AsOf = None,
     min_size: Annotated[int, Query(ge=0, le=10**12)] = 0,
     since: Since = None,
     until: Until = None,
@@ -56,7 +62,7 @@ def list_cases(
         int | None, Query(ge=1, le=100, description="Add a `sparkline` of this many counts.")
     ] = None,
 ) -> Page[ListedCase]:
-    """The largest, fastest growing or latest first.
+    """The largest, fastest growing, latest, hottest or newest first.
 
     A case passes `since` and `until` if one of its documents does.
     """
@@ -68,6 +74,10 @@ def list_cases(
             scope=search_in,
             elements=element or [],
             region=region,
+            tags=tag or [],
+            stage=stage,
+            muted=muted,
+            created_since=parse_time("created_since", created_since, corpus.timezone),
             min_size=min_size,
             window=parse_window(since, until, corpus.timezone),
         )
@@ -78,6 +88,7 @@ def list_cases(
             wanted=wanted,
             sort=sort,
             window=window,
+            as_of=as_of,
             sparkline_parts=sparkline,
         )
 

@@ -10,7 +10,7 @@ from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import AssignmentState
 from casetrace_models import Conflict
 
-CaseSort = Literal["size", "growth", "latest"]
+CaseSort = Literal["size", "growth", "latest", "heat", "new"]
 SearchScope = Literal["auto", "summary", "documents"]
 DocumentKind = Literal["report", "comment"]
 DocumentSort = Literal["time", "confidence"]
@@ -62,7 +62,7 @@ class IntervalRead(Output):
     count: int
     distinct_count: int = Field(description="Copies, near copies and reposts count once.")
     leading_report: DocumentBrief | None = Field(
-        description="The most copied, and of those the most confident. Null in an empty interval."
+        description="The one that best tells its news. Null in an empty interval."
     )
 
 
@@ -72,12 +72,19 @@ class Timeline(Page[IntervalRead]):
     undated: int = Field(description="The case's reports with no date, which no interval counts.")
 
 
-class SourceRead(Output):
-    source: str | None = Field(description="Null for the documents that name none.")
+class _Contribution(Output):
     count: int
     distinct_count: int
     first_published_at: datetime | None
     last_published_at: datetime | None
+
+
+class SourceRead(_Contribution):
+    source: str | None = Field(description="Null for the documents that name none.")
+
+
+class AuthorRead(_Contribution):
+    author: str | None = Field(description="Null for the documents that name none.")
 
 
 class NearReport(DocumentBrief):

@@ -1,7 +1,8 @@
 """A case's documents by hour or by day."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
@@ -10,6 +11,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from casetrace.cases.stories import read_chronicle
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import PageRequest, make_cursor
 from casetrace.core.times import Window
@@ -51,19 +53,20 @@ class _Bucket:
     start: datetime
     end: datetime
     copies: Counter[str] = field(default_factory=Counter)
-    originals: dict[str, AnyRow] = field(default_factory=dict)  # by copy key
+    members: list[AnyRow] = field(default_factory=list)
 
     def add(self, member: AnyRow) -> None:
         self.copies[member.copy_key] += 1
-        original = self.originals.setdefault(member.copy_key, member)
-        if original.silent and not member.silent:
-            self.originals[member.copy_key] = member
+        self.members.append(member)
 
-    def leading_key(self) -> int | None:
-        def standing(member: AnyRow) -> tuple[bool, int, float]:
-            return not member.silent, self.copies[member.copy_key], member.confidence or 0
+    def leading_key(self, merits: Mapping[int, float]) -> int | None:
+        """An hour may have none of the reports that the chronicle kept of its day."""
 
-        leader = max(self.originals.values(), key=standing, default=None)
+        def standing(member: AnyRow) -> tuple[float, bool, int, float]:
+            merit, copies = merits.get(member.document_key, -math.inf), self.copies[member.copy_key]
+            return merit, not member.silent, copies, member.confidence or 0
+
+        leader = max(self.members, key=standing, default=None)
         return None if leader is None else int(leader.document_key)
 
 
@@ -94,7 +97,8 @@ def read_timeline(
         buckets = list(islice(every, page.limit + 1))
     more = buckets.pop() if len(buckets) > page.limit else None
 
-    leaders = [bucket.leading_key() for bucket in buckets]
+    merits = {entry.key: entry.merit for entry in read_chronicle(session, case).entries}
+    leaders = [bucket.leading_key(merits) for bucket in buckets]
     briefs = briefs_by_key(session, [key for key in leaders if key is not None])
     undated = select(func.count()).where(members_of(case.key), Membership.published_at.is_(None))
     return Timeline(

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response, status
 
 from casetrace.cases.routes import AppIndexes
+from casetrace.cases.stories import outdate_stories
 from casetrace.core.settings import Settings
 from casetrace.corpora import service as corpora
 from casetrace.corpora.schemas import CorpusRead
@@ -72,7 +73,11 @@ def update_corpus(
 ) -> CorpusRead:
     _check_rule(settings, database, grant, body.auto_run)
     with database.write() as session:
-        return CorpusRead.model_validate(corpora.update_corpus(session, name, body))
+        timezone = corpora.get_corpus(session, name, lock=True).timezone
+        corpus = corpora.update_corpus(session, name, body)
+        if corpus.timezone != timezone:
+            outdate_stories(session, corpus.key)
+        return CorpusRead.model_validate(corpus)
 
 
 @router.delete(

@@ -14,7 +14,7 @@ from casetrace.cases.activation.rereading import reread_some
 from casetrace.cases.changes import feed
 from casetrace.cases.placement.arrivals import place_some_due, retry_unreadable
 from casetrace.cases.placement.indexes import Indexes
-from casetrace.cases.profiles import CASES_AT_ONCE, describe_outdated
+from casetrace.cases.profiles import CASES_AT_ONCE, IS_UNTOLD, describe_outdated, tell_some_anew
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.errors import NotFound
 from casetrace.core.settings import Settings
@@ -84,12 +84,14 @@ class Upkeep:
         deleted = self._for_each(expiring, partial(delete_some_expired, database))
         has_outdated = select(Case.key).filter_by(outdated=True, corpus_key=Corpus.key).exists()
         described = self._for_each(has_outdated, self._describe)
+        has_untold = select(Case.key).where(IS_UNTOLD, Case.corpus_key == Corpus.key).exists()
+        told = self._for_each(has_untold, self._tell)
         automatic = Corpus.auto_run.is_not(None)
         self._for_each(automatic, partial(start_if_due, settings, database, self._queue))
         emptied = self._for_each(true(), partial(empty_deleted_corpus, database), deleted=True)
         keep_reserve(database)
         feed.prune(settings, database)
-        return placed or reread or deleted or described or emptied
+        return placed or reread or deleted or described or told or emptied
 
     def _retry_unreadable(self) -> None:
         corpus_keys = select(Document.corpus_key).join(UnreadableDocument)
@@ -109,6 +111,10 @@ class Upkeep:
 
     def _describe(self, corpus: Corpus) -> bool:
         describe_outdated(self._database, corpus.name, CASES_AT_ONCE)
+        return True
+
+    def _tell(self, corpus: Corpus) -> bool:
+        tell_some_anew(self._database, corpus.name)
         return True
 
     def _for_each(

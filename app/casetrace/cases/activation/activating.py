@@ -93,7 +93,7 @@ class Activation:
             self._assign_unseen(change_set, regrouping.unseen, versions)
             change_set.settle()
             for members in change_set.groups(change_set.held.values()).values():
-                self._describer.describe(session, members)
+                self._describer.describe(session, run.corpus, members)
 
     def apply(self, session: Session, run: Run) -> None:
         """The caller has locked the run, which has succeeded."""
@@ -179,7 +179,8 @@ class Activation:
         session, index = change_set.session, CaseIndex(describer.weights)
         anchors = [members[0] for members in groups.values()]
         for number, members in enumerate(groups.values()):
-            index.put_case(number, Profile.from_bytes(describer.describe(session, members).profile))
+            description = describer.describe(session, change_set.corpus, members)
+            index.put_case(number, Profile.from_bytes(description.profile))
         outside = list(session.scalars(outsiders(change_set.corpus)))
         index.put_outsiders(describer.reader.signatures_by_key(session, outside))
         for keys in in_chunks(document_keys):

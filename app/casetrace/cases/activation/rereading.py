@@ -53,7 +53,7 @@ def _describe_cases(database: Database, corpus: Corpus) -> None:
         if corpus.activations:
             describer = Describer.learn(session, reader, groups)
         for members in groups.values():
-            describer.describe(session, members)
+            describer.describe(session, corpus, members)
     with database.write() as session:
         now = get_corpus(session, corpus.name, lock=True)
         if (_settings(now), now.activations) != (_settings(corpus), corpus.activations):

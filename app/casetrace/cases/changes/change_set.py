@@ -45,7 +45,7 @@ class ChangeSet:
         self.held: dict[int, Member] = {}  # by document key
         self.before: dict[int, Member] = {}
         self.opened: set[int] = set()  # cases
-        self.renamed: set[int] = set()  # cases whose given name may have changed
+        self.renamed: set[int] = set()  # cases whose given name or annotations may have changed
         self.edited: set[int] = set()  # documents
         self.deleted: dict[int, str] = {}  # the ids of reports that are gone, by their keys
         self.deleted_comments: list[CaseChange] = []

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
+from casetrace.cases.annotations import apply_annotations
 from casetrace.cases.changes import feed
 from casetrace.cases.changes.announcing import announce
 from casetrace.cases.changes.change_set import CaseChange, ChangeSet
@@ -79,9 +80,9 @@ def _write_members(change_set: ChangeSet) -> None:
             change_set.session.connection().execute(statement, rows)
 
 
-def _touched_cases(change_set: ChangeSet) -> tuple[dict[int, list[int]], set[int]]:
+def _touched_cases(change_set: ChangeSet) -> tuple[dict[int, list[Member]], set[int]]:
     """The documents that joined each case, and the cases to describe from scratch."""
-    joined: dict[int, list[int]] = defaultdict(list)
+    joined: dict[int, list[Member]] = defaultdict(list)
     reshaped: set[int | None] = set()
     for key, now in change_set.held.items():
         was = change_set.before[key]
@@ -91,7 +92,7 @@ def _touched_cases(change_set: ChangeSet) -> tuple[dict[int, list[int]], set[int
         if change_set.cause == "run" or has_left or has_changed:
             reshaped |= {was.case_key, now.case_key}
         elif now.case_key is not None and is_new_here:
-            joined[now.case_key].append(key)
+            joined[now.case_key].append(now)
         elif now.case_key is not None and was.copy_key != now.copy_key:
             joined.setdefault(now.case_key, [])  # only to be counted again
     return joined, {key for key in reshaped if key is not None}
@@ -135,9 +136,10 @@ def _recount(change_set: ChangeSet, cases: dict[int, Case]) -> None:
 
 
 def _rename(change_set: ChangeSet, cases: dict[int, Case], keys: set[int]) -> Iterator[Event]:
-    """Heirs last, as they can take their names from the others."""
+    """Heirs last, as they can take their names and annotations from the others."""
     for key in sorted(keys, key=lambda key: (-len(change_set.lineage(key)), key)):
         case = cases[key]
+        apply_annotations(change_set.session, case)
         if (name := given_name(change_set.session, case)) != case.given_name:
             case.given_name = name
             make_searchable(case)

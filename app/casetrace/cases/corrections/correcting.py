@@ -1,4 +1,4 @@
-"""Users' renames, merges, new cases and moves."""
+"""Users' renames, annotations, merges, new cases and moves."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -9,11 +9,12 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases import service
+from casetrace.cases.annotations import absorbed_by, distinct_tags
 from casetrace.cases.changes.change_set import ChangeSet, Merge
 from casetrace.cases.changes.commit import commit
 from casetrace.cases.features import FeatureStore, load_reader
 from casetrace.cases.members import Member
-from casetrace.cases.schemas import CaseCreate, CaseRead, CorrectionRead, Move
+from casetrace.cases.schemas import CaseCreate, CaseRead, CaseUpdate, CorrectionRead, Move
 from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
 from casetrace.core.errors import Invalid
 from casetrace.corpora.service import get_corpus
@@ -25,14 +26,31 @@ from casetrace.documents.tables import Document
 _IDS_SHOWN = 5
 
 
-def rename(database: Database, case_id: str, name: str | None, key_name: str | None) -> CaseRead:
+def update(database: Database, case_id: str, request: CaseUpdate, key_name: str | None) -> CaseRead:
     with database.write() as session:
         case = service.require_unmerged(session, service.lock_case(session, case_id))
         change_set = ChangeSet(session, case.corpus, "correction")
-        _record(change_set, "rename", key_name, case_key=case.key, name=name)
+        if "name" in request.model_fields_set:
+            _record(change_set, "rename", key_name, case_key=case.key, name=request.name)
+        if changed := _changed_annotations(case, request):
+            overridden = [each.id for each in absorbed_by(session, case)]
+            columns = {"annotation": changed, "merged_case_ids": overridden}
+            _record(change_set, "annotation", key_name, (), case_key=case.key, **columns)
         change_set.renamed.add(case.key)
         commit(change_set)
         return CaseRead.model_validate(case)
+
+
+def _changed_annotations(case: Case, request: CaseUpdate) -> dict[str, Any]:
+    """A client that sends a whole case back does not mean to fix its automatic stage."""
+    wanted = {
+        "stage": (request.stage, case.stage if request.stage else case.given_stage),
+        "tags": (distinct_tags(request.tags or ()), case.tags),
+        "note": (request.note or None, case.note),
+        "muted": (request.muted, case.muted),
+    }
+    given = request.model_fields_set
+    return {field: new for field, (new, old) in wanted.items() if field in given and new != old}
 
 
 def merge(

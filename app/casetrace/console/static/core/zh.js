@@ -264,6 +264,7 @@ export default {
   "Make the case": "新建案件",
   "Renamed": "已重命名",
   "Renamed to “{name}”": "重命名为“{name}”",
+  "Changed its tags, note, stage or muting": "修改了标签、备注、阶段或静音设置",
   "Restored the automatic name": "恢复了自动命名",
   "Merged in {n} case|Merged in {n} cases": "并入了 {n} 个案件",
   "Merged {n} case into this one|Merged {n} cases into this one": "已将 {n} 个案件并入本案",

@@ -1,0 +1,1 @@
+"""What a case is called, how far it has got, what happened, and what people say."""
