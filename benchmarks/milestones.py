@@ -30,7 +30,6 @@ class Case(NamedTuple):
     label: str | None  # that most of its reports have
     documents: list[Document]
     words: list[str]
-    true_size: int  # of its reports that have that label
 
     @property
     def reports(self) -> list[Report]:
@@ -49,13 +48,13 @@ def fitted_cases(
     data: LabelledSet, labels: Sequence[int], clusters: Sequence[ClusterSummary]
 ) -> list[Case]:
     members = defaultdict(list)
-    for position, cluster in enumerate(labels):
-        members[cluster].append(position)
+    for position, number in enumerate(labels):
+        members[number].append(position)
     cases = []
     for cluster in clusters:
         positions = members[cluster.cluster]
-        [(label, size)] = Counter(data.labels[at] for at in positions).most_common(1)
-        cases.append(Case(label, [data.documents[at] for at in positions], _words(cluster), size))
+        [(label, _)] = Counter(data.labels[at] for at in positions).most_common(1)
+        cases.append(Case(label, [data.documents[at] for at in positions], _words(cluster)))
     return cases
 
 

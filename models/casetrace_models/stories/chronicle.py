@@ -18,14 +18,16 @@ from casetrace_models.text.cleaning import fold
 
 UNDATED = 10**7
 """The number of the day that holds reports with no date. Others' are their ordinals, and less."""
+_BETWEEN_DAYS = b",\n"
 
 
 @dataclass(frozen=True)
 class Keeping:
     sample_size: int = 600  # reports read when a case is described anew
-    entries_a_day: int = 12
-    entries: int = 240  # in all. Beyond it the fullest days give some up, and at last the quietest
-    days_with_entries: int = 600
+    entries_a_day: int = 12  # at most
+    entries: int = 240  # in all, beyond which the fullest days give some up
+    fewest_a_day: int = 3  # that those keep, unless there are more days than `entries`
+    days_with_entries: int = 600  # beyond which the quietest keep only their counts
     loose_vote: float = 0.5  # of a report that tells its step loosely, or is not plain news
     agreement: float = 2.0  # merit gained by a headline that all the day's others repeat
     copies: float = 0.3  # gained each time that its copies double
@@ -85,6 +87,10 @@ class Chronicle:
 
     zone: tzinfo
     days: Mapping[int, Day] = field(default_factory=dict)  # by `day_number`, in order
+    # Each day as it was stored. Writing all of them again would take most of an arrival's time.
+    _loaded: Mapping[int, tuple[Day, bytes]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -122,26 +128,25 @@ class Chronicle:
         for number, arrivals in _by_day(reports, self.zone).items():
             day = days.get(number, Day())
             days[number] = _with(day, number, arrivals, documents, words)
-        return type(self)(self.zone, _thinned(dict(sorted(days.items()))))
+        return type(self)(self.zone, _thinned(dict(sorted(days.items()))), self._loaded)
 
     def to_bytes(self) -> bytes:
-        rows = [
-            (number, *day[:3], [(e[0], e[1] and e[1].isoformat(), *e[2:]) for e in day.entries])
-            for number, day in self.days.items()
-        ]
-        stored = json.dumps(rows, ensure_ascii=False, check_circular=False, separators=(",", ":"))
-        return stored.encode(errors="surrogatepass")
+        """JSON, with a day to each line."""
+        lines = []
+        for number, day in self.days.items():
+            was, line = self._loaded.get(number, (None, b""))
+            lines.append(line if was is day else _line(number, day))
+        return b"[%b]" % _BETWEEN_DAYS.join(lines)
 
     @classmethod
     def from_bytes(cls, stored: bytes, zone: tzinfo) -> Self:
         """`zone` must be the one that it was made in."""
-        return cls(
-            zone,
-            {
-                number: Day(reports, read, votes, tuple(map(_stored_entry, entries)))
-                for number, reports, read, votes, entries in json.loads(stored)
-            },
-        )
+        days = {
+            number: Day(reports, read, votes, tuple(map(_stored_entry, entries)))
+            for number, reports, read, votes, entries in json.loads(stored)
+        }
+        lines = zip(days.values(), stored[1:-1].split(_BETWEEN_DAYS), strict=False)
+        return cls(zone, days, dict(zip(days, lines, strict=True)))
 
 
 def in_zone(at: datetime, zone: tzinfo) -> datetime:
@@ -161,6 +166,12 @@ def day_number(at: datetime | None, zone: tzinfo) -> int:
 def by_time(entries: Sequence[Entry]) -> Sequence[Entry]:
     """Of one day. Those of the same time stay in their order."""
     return sorted(entries, key=lambda each: each.at or 0) if len(entries) > 1 else entries
+
+
+def _line(number: int, day: Day) -> bytes:
+    entries = [(each.key, each.at and each.at.isoformat(), *each[2:]) for each in day.entries]
+    row = (number, day.reports, day.read, day.votes, entries)
+    return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
 
 
 def _stored_entry(row: list[Any]) -> Entry:
@@ -188,7 +199,7 @@ def _by_text(day: Iterable[Report]) -> dict[str, list[Report]]:
 
 
 def _most_copied(texts: Iterable[list[Report]]) -> list[int]:
-    """A key for each text of a day. The first and the last lead, as they open and close its news."""
+    """A key for each text of a day. The first and the last come early, to span its news."""
     first, *others = texts
     last = [others.pop()] if others else []
     # By a hash among equals, so that any start of the list is spread over the whole day.
@@ -272,7 +283,7 @@ def _judged(entries: list[Entry], votes: Mapping[Stage, Sequence[float]], read: 
     for each, agreed in zip(entries, agreement([e.headline for e in entries]), strict=True):
         gain = KEEPING.agreement * agreed + KEEPING.copies * math.log2(each.copies)
         gain += KEEPING.dated * (each.dated > 0)
-        if each.step in votes:
+        if each.step and each.step in votes:
             step = KEEPING.step * (1 + 3 * votes[each.step][0] / read)
             gain += step * (KEEPING.loose_vote if each.loose else 1)
         if each.toll is not None:
@@ -287,13 +298,11 @@ def _best(entries: Sequence[Entry], count: int) -> tuple[Entry, ...]:
         return tuple(entries)
     steps = {each.step: each.key for each in reversed(entries) if each.step and _vote(each)}
     kept = {entries[0].key, *steps.values()}
-    news = by_time([each for each in entries if each.is_news])
-    tolls = [each for each in news if each.toll is not None]
-    wanted = [
-        *([max(tolls, key=lambda each: each.toll or 0), tolls[-1]] if tolls else []),
-        *news[:1],
-        *(news[-1:] if news and news[-1].at != news[0].at else []),
-    ]
+    # Then the day's first report, its highest toll and its last one.
+    wanted = [by_time(entries)[0]]
+    if tolls := [each for each in entries if each.is_news and each.toll is not None]:
+        wanted.append(max(tolls, key=lambda each: each.toll or 0))
+        wanted.append(max(tolls, key=lambda each: each.at or 0))
     for each in (*wanted, *entries):
         if len(kept) < count:
             kept.add(each.key)
@@ -305,8 +314,8 @@ def _thinned(days: dict[int, Day]) -> dict[int, Day]:
     count = KEEPING.entries_a_day
     if sum(sizes) <= KEEPING.entries:
         return days
-    # Three a day at least: a day's leader alone may prove to be misdated.
-    while count > 3 and sum(min(size, count) for size in sizes) > KEEPING.entries:
+    fewest = KEEPING.fewest_a_day if len(sizes) <= KEEPING.entries else 1
+    while count > fewest and sum(min(size, count) for size in sizes) > KEEPING.entries:
         count -= 1
     newest = max((number for number in days if number != UNDATED), default=UNDATED)
     for number, day in days.items():

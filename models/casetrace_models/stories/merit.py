@@ -28,7 +28,7 @@ class Worth:
     untidy: float = 0.8  # cut off, very long, or with tags or a site's name in it
     exclaiming: float = 0.85
     quoting: float = 0.85  # it gives somebody's view
-    fewest_characters: int = 8  # of a whole headline in Chinese; English takes twice as many
+    fewest_characters: int = 6  # of a whole headline in Chinese; English takes twice as many
     most_characters: int = 42  # of a tidy one, likewise
     news: float = 0.5  # the least quality of what may be quoted as news
 
@@ -54,7 +54,7 @@ def quality(line: str, lead: str, claim: Claim, words: Sequence[str]) -> float:
     for applies, factor in (
         (claim.dated < 0, WORTH.another_day),
         ("?" in line, WORTH.question),
-        (length < WORTH.fewest_characters and not claim.step, WORTH.fragment),
+        (not claim.step and _is_a_fragment(line, length, chinese), WORTH.fragment),
         (length > WORTH.most_characters or _UNTIDY.search(line), WORTH.untidy),
         ("!" in line, WORTH.exclaiming),
         (cues("speaker", chinese).search(line), WORTH.quoting),
@@ -81,6 +81,11 @@ def likeness(one: set[str], other: set[str]) -> float:
     return len(one & other) / math.sqrt(len(one) * len(other) or 1)
 
 
+def novelty(line: str, earlier: str) -> int:
+    """How many of its `units` some lower-case text lacks. An English word counts as two."""
+    return sum(1 + unit.isascii() for unit in units(line) if unit not in earlier)
+
+
 def agreement(lines: Sequence[str]) -> list[float]:
     """Each headline's mean `likeness` to the others, in one pass."""
     if len(lines) < 2:
@@ -95,6 +100,10 @@ def agreement(lines: Sequence[str]) -> list[float]:
         else 0.0
         for each in sets
     ]
+
+
+def _is_a_fragment(line: str, length: float, chinese: bool) -> bool:
+    return length < WORTH.fewest_characters or cues("bare_name", chinese).match(line) is not None
 
 
 def _topicality(line: str, lead: str, words: Sequence[str]) -> float:

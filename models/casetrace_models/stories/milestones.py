@@ -1,10 +1,10 @@
 """Finds when a case began, its developments, and which are steps of an inquiry or a trial."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple, Self
 
 from casetrace_models.stories.chronicle import (
@@ -16,7 +16,7 @@ from casetrace_models.stories.chronicle import (
     day_number,
     in_zone,
 )
-from casetrace_models.stories.merit import likeness, units
+from casetrace_models.stories.merit import WORTH, likeness, novelty, units
 from casetrace_models.stories.proceedings import (
     IN_COURT,
     IN_ORDER,
@@ -35,14 +35,21 @@ __all__ = ["Course", "Milestone", "Stage"]
 class Pacing:
     stray_days: int = 5 * 365  # a few reports so far from all others are misdated
     few: int = 2  # reports, which is too few to be believed without more
-    quiet_days: int = 30  # after a few first reports, such a silence puts them in doubt
+    quiet_days: int = 6  # after a few first reports, such a silence puts them in doubt
+    short_silence: int = 30  # after more, a large case believes them only if their text is dated
+    long_silence: int = 180  # and after this many days only a sequel bears them out
+    false_starts: int = 10  # the most runs of first reports that are passed over
+    outbreak: int = 10  # reports in three days with no step: the incident itself has just happened
+    soon_days: int = 14  # after a milestone, in which any fresh report may be the latest
     wait_days: int = 3 * 365  # the longest that a first report plausibly waits for its next step
     misdated_share: float = 0.4  # of a day's entries run ahead of the case: none is believed
     milestones: int = 10  # developments are added up to this many
     echo_days: int = 1  # after a step, in which other reports are still about it
     development_share: float = 0.01  # of a case's reports, on the day of a development
-    repeat: float = 0.6  # the `likeness` of two headlines that tell the same thing
-    agreeing: float = 0.3  # and of two that bear each other out
+    novelty: int = 4  # that a headline needs beside earlier ones to be a development
+    late_novelty: int = 8  # and one that is not dated by its text, long after the last milestone
+    agreeing: float = 0.3  # the `likeness` of two headlines that bear each other out
+    plain: float = 0.9  # the quality of a report that may be a large case's latest all alone
     nearly_best: float = 0.8  # of the best merit; the earliest such report is a milestone's
 
 
@@ -93,13 +100,13 @@ class Course:
         undated = chronicle.days.get(UNDATED, Day()).entries
         milestones = tuple(
             Milestone(stage, entry.at, entry.headline, entry.key, chronicle.days[day].reports)
-            for day, stage, entry in told
+            for day, stage, entry in sorted(told, key=lambda each: each.entry.at or 0)
             if entry.at
         )
         return cls(
             started_at,
             milestones,
-            _stage(milestones),
+            _stage(told),
             _latest(days, told, stale) or next(iter(undated), None),
             (*(each for day in days.values() for each in by_time(day.entries)), *undated),
             stale,
@@ -163,56 +170,64 @@ def _without_misdated(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, 
 def _from_the_start(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Day]:
     """Less the first days, for as long as they are not how the reporting began."""
     numbers = list(days)
-    left = sum(day.reports for day in days.values())
-    for run, following in pairwise(_runs(numbers, PACING.quiet_days)):
-        size = sum(days[number].reports for number in run)
-        left -= size
-        if _is_a_start(run, following, size, left, days, steps):
+    for run, following in islice(pairwise(_runs(numbers, PACING.quiet_days)), PACING.false_starts):
+        if _is_a_start(run, following, days, steps):
             break
         numbers = numbers[len(run) :]
     # Nor does a case begin with a lone horoscope, or with a report of something else.
     for at, number in enumerate(numbers[: PACING.few + 1]):
-        if days[number].entries[0].is_news or days[number].reports > PACING.few:
+        best = days[number].entries[0]
+        if (best.quality > WORTH.looking_back and best.dated >= 0) or days[
+            number
+        ].reports > PACING.few:
             numbers = numbers[at:]
             break
     return {number: days[number] for number in numbers}
 
 
 def _is_a_start(
-    run: Sequence[int],
-    following: Sequence[int],
-    size: int,
-    left: int,
-    days: Mapping[int, Day],
-    steps: Sequence[Step],
+    run: Sequence[int], following: Sequence[int], days: Mapping[int, Day], steps: Sequence[Step]
 ) -> bool:
-    """Of a run of days with `size` reports, after which a silence comes and then `left` more."""
+    """Of the first run of days, which a silence parts from the `following` one."""
+    silence = following[0] - run[-1]
+    size = sum(days[number].reports for number in run)
+    left = sum(day.reports for number, day in days.items() if number > run[-1])
     if size >= left:
-        return size > 1 or following[0] - run[-1] <= PACING.wait_days
+        return size > 1 or silence <= PACING.wait_days
+    own = {step.stage for step in steps if run[0] <= step.day <= run[-1]}
     entries = [each for number in run for each in days[number].entries]
-    own = [step for step in steps if run[0] <= step.day <= run[-1]]
     news = [
         each
         for each in entries
-        if each.is_news
-        and not each.follows
-        and (RANK[each.step] < IN_ORDER or any(step.stage == each.step for step in own))
+        if each.is_news and (each.step in own or not (each.follows or RANK[each.step] >= IN_ORDER))
     ]
-    if len(news) > PACING.few and 2 * len(news) >= len(entries):
-        return True
-    if not news or following[0] - run[-1] > PACING.wait_days:
+    is_dated = any(each.dated > 0 for each in news)
+    if silence > PACING.wait_days:
+        return len(news) > PACING.few and is_dated
+    if not news:
         return False
-    if own:
+    if own or (len(news) > PACING.few and 2 * len(news) >= len(entries)):
         return True
-    # A report or two are believed if the case next comes up for a step that follows from them.
     resumed = [each for number in following[:3] for each in days[number].entries]
-    sequels = sum(
-        max(RANK[each.step], RANK[each.awaits], RANK[each.follows]) >= RANK["findings"]
-        for each in resumed
-    )
-    if left <= VOTING.small_case:
-        return left <= PACING.few or 2 * sequels >= len(resumed)
-    return 2 * sequels >= len(resumed) and any(each.dated > 0 for each in news)
+    is_likely = left <= VOTING.small_case or silence <= PACING.short_silence
+    # A report or two are believed if the case next comes up for a step that follows from them.
+    if 3 * sum(_is_a_sequel(each, at_once=is_likely) for each in resumed) >= len(resumed):
+        return is_likely or is_dated
+    if silence > PACING.long_silence:
+        return left <= PACING.few
+    outbreak = sum(days[number].reports for number in following[:3]) >= PACING.outbreak
+    is_a_copy = not novelty(news[0].headline, _joined(resumed))
+    return (is_likely or is_dated) and not outbreak and not is_a_copy
+
+
+def _is_a_sequel(entry: Entry, *, at_once: bool) -> bool:
+    """An arrest is often the first news of a case, and counts only if it may follow `at_once`."""
+    rank = max(RANK[entry.step], RANK[entry.awaits], RANK[entry.follows])
+    return entry.step == "findings" or rank >= (IN_ORDER if at_once else IN_COURT)
+
+
+def _joined(entries: Iterable[Entry]) -> str:
+    return "\n".join(each.headline for each in entries).lower()
 
 
 def _stale(days: Mapping[int, Day], steps: Sequence[Step]) -> frozenset[int]:
@@ -243,7 +258,8 @@ def _milestones(
     told = [_Told(step.day, step.stage, _first_good(step.reports)) for step in steps]
     told = [*_incident(days, told), *told]
     told += _developments(days, told, stale)
-    return sorted(told, key=lambda each: (each.entry.at or 0, each.stage != "incident"))
+    # Not by the hour: a report of the hearing may well be posted after one of its verdict.
+    return sorted(told, key=lambda each: (each.day, RANK.get(each.stage, 0)))
 
 
 def _first_good(entries: Sequence[Entry]) -> Entry:
@@ -264,7 +280,7 @@ def _incident(days: Mapping[int, Day], steps: Sequence[_Told]) -> list[_Told]:
         return []
     first = min(each.entry.at for each in same_day if each.entry.at)
     plain = [e for e in day.entries if not e.step and e.is_news and e.at and e.at <= first]
-    if not plain or all(each.at == first for each in plain) and _mostly_steps(day):
+    if not plain or (all(each.at == first for each in plain) and _mostly_steps(day)):
         return []
     return [_Told(number, "incident", _first_good(plain))]
 
@@ -289,7 +305,7 @@ def _developments(
     if room <= 0 or not busy:
         return []
     found: list[_Told] = []
-    said = [units(each.entry.headline) for each in told]
+    said, stages = _joined(each.entry for each in told), {each.stage for each in told}
 
     def rise(number: int) -> float:
         eve = days.get(number - 1)
@@ -297,9 +313,11 @@ def _developments(
 
     for number in sorted(busy, key=rise, reverse=True)[: 2 * PACING.milestones]:
         entry = _news_of(days[number], stale, lone=False)
-        if entry and all(likeness(units(entry.headline), each) < PACING.repeat for each in said):
+        if not entry or (RANK[entry.step] >= IN_COURT and entry.step in stages):
+            continue
+        if novelty(entry.headline, said) >= PACING.novelty:
             found.append(_Told(number, "development", entry))
-            said.append(units(entry.headline))
+            said += entry.headline.lower()
             if len(found) == room:
                 break
     return found
@@ -327,10 +345,10 @@ def _before(days: Mapping[int, Day], until: datetime, last: int) -> dict[int, Da
     return kept
 
 
-def _stage(milestones: Sequence[Milestone]) -> Stage | None:
+def _stage(told: Sequence[_Told]) -> Stage | None:
     """A notice takes no case back, nor does an inquiry or an arrest one that has come to court."""
     stage: Stage | None = None
-    for each in milestones:
+    for each in told:
         rank, reached = RANK.get(each.stage, 0), RANK.get(stage, 0)
         goes_back = rank < reached and (each.stage == "notice" or rank < IN_COURT <= reached)
         if each.stage != "development" and not goes_back:
@@ -338,22 +356,32 @@ def _stage(milestones: Sequence[Milestone]) -> Stage | None:
     return stage
 
 
-def _latest(days: Mapping[int, Day], told: Sequence[_Told], stale: frozenset[int]) -> Entry | None:
+def _latest(days: dict[int, Day], told: Sequence[_Told], stale: frozenset[int]) -> Entry | None:
+    """The last milestone's report, unless a later one has something new to say."""
     if not told:
         return next((day.entries[0] for day in reversed(days.values())), None)
     last = told[-1]
     small = sum(day.reports for day in days.values()) <= VOTING.small_case
-    said = units(last.entry.headline)
+    in_court = RANK.get(last.stage, 0) >= IN_COURT
+    earlier = [each for n, day in days.items() if n <= last.day for each in day.entries]
+    said, toll = _joined(earlier), max((each.toll or 0 for each in earlier), default=0)
     for number, day in reversed(days.items()):
         if number <= last.day:
             break
-        soon = number - last.day <= PACING.quiet_days
-        entry = _news_of(day, stale, lone=small or soon)
-        if not entry or (entry.step == last.stage):
+        soon = number - last.day <= PACING.soon_days
+        entry = _news_of(day, stale, lone=small or (soon and not in_court))
+        if not entry or (entry.step == last.stage and in_court):
             continue
-        if entry.toll or likeness(units(entry.headline), said) < PACING.repeat:
+        if not small and day.reports == 1 and entry.quality < PACING.plain:
+            continue
+        needed = PACING.novelty if soon or small or entry.dated > 0 else PACING.late_novelty
+        has_risen = (entry.toll or 0) > toll
+        is_recalled = not soon and entry.dated <= 0 and 0 < (entry.toll or 0) <= toll and not small
+        if has_risen or (novelty(entry.headline, said) >= needed and not is_recalled):
             return entry
-    # The first report of an incident is soon overtaken, by a toll above all.
-    if last.stage == "incident":
-        return _news_of(days[last.day], stale, lone=True) or last.entry
-    return last.entry
+    if last.stage in RANK:
+        return last.entry
+    # The first report of a day is soon overtaken, by a toll above all.
+    news = [each for each in days[last.day].entries if each.is_news and each.key not in stale]
+    highest = max(news, key=lambda each: each.toll or 0, default=last.entry)
+    return highest if (highest.toll or 0) > (last.entry.toll or 0) else last.entry

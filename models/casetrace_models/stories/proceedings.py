@@ -14,6 +14,7 @@ from casetrace_models.stories.steps import ON_APPEAL, RANK, Stage
 IN_ORDER = RANK["detention"]
 """From this rank on, steps come in their order. Notices and inquiries may come at any time."""
 IN_COURT = RANK["indictment"]
+_HEARINGS = ("trial", "appeal_trial")
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,13 @@ class Voting:
     small_support: float = 0.5  # that a step needs in such a case
     support: float = 1.5  # and in a larger one: more than one report that gives no date
     court_share: float = 0.12  # of its days' reports tell a step in court, or it was not their news
-    share: float = 0.04  # the same of any other step
+    share: float = 0.06  # the same of any other step
+    findings_share: float = 0.2  # and of findings, which first days' reports often call for
+    breaking: float = 5.0  # times as many reports on the next day: too early for any findings
     second_days: int = 10  # between a step and a second of its kind, at least
     second_support: float = 4.0  # that the second needs, unless it says that it is one
     second_share: float = 0.4  # of its days' reports
+    wait_days: int = 500  # a report that awaits a step for longer than this is misdated
     sure_support: float = 3.0  # from which reports that run ahead of a step are taken for misdated
 
 
@@ -44,33 +48,41 @@ class Step(NamedTuple):
     share: float  # of the reports of its days
     reports: Sequence[Entry]  # that tell it on its day, the best first
 
+    @property
+    def again(self) -> bool:
+        """Whether most of them call it a retrial, or another defendant's."""
+        return 2 * sum(each.again and each.is_news for each in self.reports) > len(self.reports)
+
 
 def steps_taken(days: Mapping[int, Day]) -> list[Step]:
     """Oldest first. `days` are in order."""
     small = sum(day.reports for day in days.values()) <= VOTING.small_case
     needed = VOTING.small_support if small else VOTING.support
-    bursts = _bursts(days)
-    claimed = sorted(
-        (
-            step
-            for step in bursts
-            if step.support >= needed
-            and step.share >= (VOTING.court_share if step.rank > IN_COURT else VOTING.share)
-            and not _is_the_appeal(step, bursts)
-            and not _is_retold(step, days)
-        ),
-        key=lambda step: step[:2],
-    )
-    taken = _longest_chain([step for step in claimed if step.rank >= IN_ORDER])
+    bursts = sorted(_bursts(days), key=lambda step: step[:2])
+    claimed = [
+        step
+        for step in bursts
+        if step.support >= min(needed, 1)
+        and _is_its_days_news(step, days)
+        and not _is_the_appeal(step, bursts)
+        and not _is_retold(step, days)
+    ]
+    borne_out = [step for step in claimed if step.support >= needed]
+    taken = _longest_chain([step for step in borne_out if step.rank >= IN_ORDER])
     for step in sorted(claimed, key=lambda step: -step.support):
-        if step not in taken and _also_happened(step, taken, small):
+        if step.support < needed:
+            is_taken = _fills_a_gap(step, taken)
+        else:
+            is_taken = step not in taken and _also_happened(step, taken, small)
+        if is_taken:
             taken.append(step)
     return sorted(taken, key=lambda step: step[:2])
 
 
 def runs_ahead(entry: Entry, day: int, firsts: Mapping[Stage | None, int]) -> bool:
     """Whether it knows of a step before that was taken. `firsts` are the `sure_days`."""
-    return day < max(firsts.get(entry.step, 0), firsts.get(entry.follows, 0))
+    awaited = 0 if entry.step else firsts.get(entry.awaits, 0) - VOTING.wait_days
+    return day < max(firsts.get(entry.step, 0), firsts.get(entry.follows, 0), awaited)
 
 
 def sure_days(steps: Sequence[Step]) -> dict[Stage | None, int]:
@@ -135,7 +147,7 @@ def _is_retold(step: Step, days: Mapping[int, Day]) -> bool:
         return False
     if not any(each.is_news for each in step.reports):
         return True
-    if step.dated or step.rank < IN_ORDER or step.reports[0].again:
+    if step.dated or step.rank < IN_ORDER or step.again:
         return False
     before = step.day - VOTING.second_days
     knew = sum(
@@ -161,6 +173,28 @@ def _longest_chain(steps: Sequence[Step]) -> list[Step]:
     return max(best.values(), key=lambda each: each[0])[1]
 
 
+def _is_its_days_news(step: Step, days: Mapping[int, Day]) -> bool:
+    if step.stage != "findings":
+        return step.share >= (VOTING.court_share if step.rank > IN_COURT else VOTING.share)
+    # A report of findings opens with the incident's date, which crawlers take for its own.
+    morrow = days.get(step.day + 1, Day())
+    is_breaking = morrow.reports >= VOTING.breaking * days[step.day].reports
+    return step.share >= VOTING.findings_share and (not is_breaking or "findings" in morrow.votes)
+
+
+def _fills_a_gap(step: Step, taken: Sequence[Step]) -> bool:
+    """A lone report is believed of a step that the others imply, or of a hearing's verdict."""
+    ordered = [other for other in taken if other.rank >= IN_ORDER]
+    if step.rank < IN_ORDER or (step.reports[0].loose and not step.dated):
+        return False
+    if any((other.day - step.day) * (other.rank - step.rank) <= 0 for other in ordered):
+        return False
+    return any(
+        other.rank > step.rank or (other.rank == step.rank - 1 and other.stage in _HEARINGS)
+        for other in ordered
+    )
+
+
 def _also_happened(step: Step, taken: Sequence[Step], small: bool) -> bool:
     """Of a step outside the chain: an inquiry's, a retrial, or another defendant's."""
     same = [other for other in taken if other.stage == step.stage]
@@ -168,18 +202,15 @@ def _also_happened(step: Step, taken: Sequence[Step], small: bool) -> bool:
         return False
     reached = max((other.rank for other in taken if other.day < step.day), default=0)
     if not same and step.rank < IN_ORDER:
-        return small or reached < IN_COURT or step.stage == "findings"
-    if not same and step.rank < IN_COURT and reached < IN_COURT:
-        # "Detained" and "arrested" are often one event, and then only the likelier is told.
-        return step.support >= VOTING.second_support and not any(
-            other.rank < IN_COURT and other.rank >= IN_ORDER
-            for other in taken
-            if other.day > step.day
-        )
-    is_early = any(other.day > step.day and IN_ORDER <= other.rank <= step.rank for other in taken)
+        is_plain = small and not step.reports[0].loose
+        return is_plain or reached < IN_COURT or step.stage == "findings"
     strong = step.support >= VOTING.second_support and step.share >= VOTING.second_share
-    if is_early:
-        return strong and step.dated >= 2
-    if step.reports[0].again and step.reports[0].is_news:
+    overtaken = [
+        other for other in taken if other.day > step.day and IN_ORDER <= other.rank <= step.rank
+    ]
+    if overtaken:
+        # It is misdated, unless those say that they are the second.
+        return all(other.again for other in overtaken) or (strong and step.dated >= 2)
+    if step.again and (step.dated or not any(other.again for other in same)):
         return True
     return strong and step.dated >= 1 and (step.rank >= IN_COURT or reached < IN_COURT)

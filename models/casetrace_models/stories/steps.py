@@ -59,6 +59,8 @@ _DATES = {
         re.compile(rf"\b(?P<day>\d\d?) {_MONTH}(?: (?P<year>\d{{4}}))?"),
     ],
 }
+# An agency's "5月11日电", or "今天(5月11日)", is the day of writing itself.
+_DATELINE = re.compile(r"\d\d?月\d\d?日[电電讯訊]|今[天日][(（]\d\d?月\d\d?日")
 _HAS_DATE = re.compile(r"\d(?:[日号號]|\b)")
 
 
@@ -118,7 +120,9 @@ def claim_of(line: str, day: date | None = None) -> Claim:
     chinese = is_chinese(line)
     found = list(_cues_in(line, chinese, day))
     follows = _furthest(_presupposed(line, chinese, found))
-    awaits = _furthest(cue.step for cue in found if cue.mood == "coming")
+    awaits = _furthest(cue.step for cue in found if cue.mood == "coming") or _furthest(
+        step for step in ON_APPEAL if cues(f"coming_{step}", chinese).search(line)
+    )
     # A step that the same headline has left behind is its background.
     told = [cue for cue in found if cue.mood == "told" and RANK[cue.step] > RANK[follows]]
     told = [cue for cue in told if not (cue.loose and cue.step == awaits)]
@@ -127,7 +131,7 @@ def claim_of(line: str, day: date | None = None) -> Claim:
         return Claim(awaits=awaits, follows=follows)
     loose = all(cue.loose for cue in told if cue.step == step)
     again = cues("again", chinese).search(line) is not None
-    dated = any(-READING.fresh_days <= days <= 0 for days in _days_to(line, chinese, day))
+    dated = any(map(_is_fresh, _days_to(line, chinese, day)))
     return Claim(step, loose, again, awaits, follows, int(dated))
 
 
@@ -160,12 +164,14 @@ def _mood(
     if cue[0].endswith("宣判") and cue[0].startswith(("择", "未")):
         return "told"  # what a court says when it has heard a case
     # An English cue can span the words that take it back: "trial of the owner will open".
-    inside = "" if chinese else cue[0].rpartition(" ")[0] + " "
-    if cues("doubt_before", chinese).search(before + inside) or clause.endswith("?"):
+    hedges = [before] if chinese else [before, cue[0]]
+    if clause.endswith("?") or any(map(cues("doubt_before", chinese).search, hedges)):
         return "doubted"
-    if cues("coming_before", chinese).search(before + inside):
-        return "coming"
-    if cues("coming_after", chinese).match(after):
+    if (
+        any(map(cues("coming_before", chinese).search, hedges))
+        or cues("coming_through", chinese).search(clause, 0, cue.end())
+        or cues("coming_after", chinese).match(after)
+    ):
         return "coming"
     if cues("doubt_after", chinese).match(after):
         return "doubted"
@@ -176,16 +182,16 @@ def _mood(
     ):
         return "past"
     for days in _days_to(before if chinese else after, chinese, day):
-        if not -READING.fresh_days <= days <= 0:
+        if not _is_fresh(days):
             return "coming" if days > 0 else "past"
     return "told"
 
 
 def _presupposed(line: str, chinese: bool, found: list[_Cue]) -> Iterator[Stage]:
     yield from (cue.step for cue in found if cue.mood == "past")
-    if cues("on_appeal", chinese).search(line):
-        yield "verdict"
-    elif cues("appealed", chinese).search(line) and "当庭" not in line:
+    # One who appeals in court, 当庭, does so on the day of the verdict.
+    appealed = cues("appealed", chinese).search(line) and "当庭" not in line
+    if appealed or cues("on_appeal", chinese).search(line):
         yield "verdict"
 
 
@@ -194,28 +200,50 @@ def _checked(claim: Claim, lead: str, day: date) -> Claim:
     if not _HAS_DATE.search(lead):
         return claim
     chinese, dated = is_chinese(lead), 0
-    for position, sentence in enumerate(_SENTENCE.findall(lead)):
-        if not (offsets := list(_days_to(sentence.lower(), chinese, day))):
-            continue
-        fresh = any(-READING.fresh_days <= days <= 0 for days in offsets)
-        if not claim.step:
-            far = position < 2 and all(abs(days) > READING.old_days for days in offsets)
-            return claim._replace(dated=1 if fresh else -far)
-        steps = {cue.step for cue in _cues_in(fold(sentence), chinese, None)}
-        if fresh and (appeal := ON_APPEAL.get(claim.step)) in steps and claim.step not in steps:
-            return claim._replace(step=appeal, dated=1, follows="verdict")
-        if claim.step in steps:
-            if fresh:
-                return claim._replace(dated=1)
-            dated = -1
+    if dateline := _DATELINE.search(lead):
+        written = next(_days_to(dateline[0], True, day), 0)
+        if abs(written) > READING.fresh_days:
+            return claim._replace(dated=-1)
+        dated = 1
+    if not claim.step:
+        return claim._replace(dated=dated or _opens_on(lead, chinese, day))
+    for sentence in _SENTENCE.findall(lead):
+        if offsets := list(_days_to(sentence.lower(), chinese, day)):
+            fresh = any(map(_is_fresh, offsets))
+            steps = {cue.step for cue in _cues_in(fold(sentence), chinese, None)}
+            if claim.step in steps:
+                if fresh:
+                    return claim._replace(dated=1)
+                dated = dated or -1
+            elif fresh and (appeal := ON_APPEAL.get(claim.step)) in steps:
+                return claim._replace(step=appeal, follows="verdict", dated=1)
     return claim._replace(dated=dated)
+
+
+def _opens_on(lead: str, chinese: bool, day: date) -> int:
+    """1 if the lead's first date is the report's own day, and -1 if it is far from that.
+
+    A date with its year counts for nothing. Follow-ups recall the incident so, and crawlers then
+    take that date for the report's own.
+    """
+    for pattern in _DATES[chinese]:
+        match = pattern.search(lead.lower())
+        if match and not match["year"] and (not chinese or match["month"]):
+            for days in _days_to(match[0], chinese, day):
+                return 1 if _is_fresh(days) else -(abs(days) > READING.old_days)
+    return 0
+
+
+def _is_fresh(days: int) -> bool:
+    return -READING.fresh_days <= days <= 0
 
 
 def _days_to(text: str, chinese: bool, day: date | None) -> Iterator[int]:
     """From `day` to each date in the text. One with no year or month is taken to be the nearest."""
-    for pattern in _DATES[chinese] if day else ():
+    if day is None:
+        return
+    for pattern in _DATES[chinese]:
         for match in pattern.finditer(text):
-            assert day
             month = match["month"] if chinese else _MONTHS.index(match["name"]) // 4 + 1
             if not month:
                 yield (int(match["day"]) - day.day + 15) % 31 - 15

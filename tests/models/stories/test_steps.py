@@ -1,0 +1,163 @@
+"""What one report claims. Every headline is invented."""
+
+import time
+from datetime import date
+
+import pytest
+
+from casetrace_models import Document
+from casetrace_models.stories.steps import read_claim
+
+DAY = date(2024, 5, 11)
+
+
+def claim(title="", text=""):
+    return read_claim(Document(title=title, text=text), DAY)[1]
+
+
+@pytest.mark.parametrize(
+    ("title", "step"),
+    [
+        ("警方通报青石镇仓库火灾", "notice"),
+        ("青石镇成立仓库火灾事故调查组", "investigation"),
+        ("青石镇原镇长接受审查调查", "investigation"),
+        ("青石镇仓库火灾调查报告公布", "findings"),
+        ("警方通报：仓库老板已被刑拘", "detention"),
+        ("仓库纵火案嫌疑人被依法批准逮捕", "arrest"),
+        ("仓库纵火案嫌疑人被捕", "arrest"),
+        ("检方对仓库纵火案提起公诉", "indictment"),
+        ("仓库纵火案一审开庭，将择期宣判", "trial"),
+        ("仓库纵火案庭审结束未当庭宣判", "trial"),
+        ("仓库纵火案开庭，家属：盼判死刑", "trial"),
+        ("仓库纵火案5月11日开庭", "trial"),
+        ("仓库纵火案宣判：数罪并罚，决定执行死刑", "verdict"),
+        ("男子将仓库点燃获刑十年", "verdict"),
+        ("纵火者一审被判死刑，当庭提起上诉", "verdict"),
+        ("该案今日再次开庭", "trial"),
+        ("青石镇传销案宣判", "verdict"),
+        ("从犯曾某获刑三年", "verdict"),
+        ("造谣者被行政拘留", "detention"),
+        ("20年前命案主要嫌犯落网", "detention"),
+        ("3人遇难司机被刑拘", "detention"),
+        ("Warehouse owner found not guilty", "verdict"),
+        ("Owner who denies murder goes on trial", "trial"),
+        ("倉庫縱火案一審宣判", "verdict"),
+        ("仓库纵火案二审开庭，此前一审判处死刑", "appeal_trial"),
+        ("仓库纵火案二审宣判", "appeal_verdict"),
+        ("仓库纵火案：驳回上诉，维持原判", "appeal_verdict"),
+        ("经最高法核准，仓库纵火案罪犯被执行死刑", "execution"),
+        ("Police issue statement on warehouse fire", "notice"),
+        ("Investigation launched into warehouse fire", "investigation"),
+        ("Regulator opens inquiry into warehouse fire", "investigation"),
+        ("Report finds faulty wiring caused warehouse fire", "findings"),
+        ("Warehouse owner detained after fire", "detention"),
+        ("Man arrested over warehouse fire", "arrest"),
+        ("Warehouse owner charged with manslaughter", "indictment"),
+        ("Grand jury indicts warehouse owner", "indictment"),
+        ("Warehouse owner goes on trial", "trial"),
+        ("Trial of warehouse owner begins", "trial"),
+        ("Warehouse owner found guilty, faces sentencing next month", "verdict"),
+        ("Warehouse owner sentenced to 12 years in prison", "verdict"),
+        ("Warehouse owner gets 12 years for fire", "verdict"),
+        ("Warehouse owner's appeal heard", "appeal_trial"),
+        ("Court hears appeal of owner convicted over fire", "appeal_trial"),
+        ("Warehouse owner's appeal rejected", "appeal_verdict"),
+        ("Appeals court upholds warehouse owner's sentence", "appeal_verdict"),
+        ("Warehouse arsonist executed", "execution"),
+        ("Warehouse arsonist put to death", "execution"),
+    ],
+)
+def test_a_headline_tells_its_step(title, step):
+    assert claim(title).step == step
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "仓库纵火案将于下月开庭",
+        "仓库纵火案即将宣判",
+        "仓库纵火案将按程序开庭审理",
+        "仓库纵火案明日宣判",
+        "仓库纵火案5月20日宣判",
+        "仓库纵火案开庭在即",
+        "仓库纵火案延期开庭",
+        "仓库纵火案二审将宣判，一审被判死刑",
+        "纵火者会被判死刑吗",
+        "纵火者已落网？警方回应",
+        "遇难者家属盼维持死刑判决",
+        "遇难者家属希望判死刑",
+        "律师：纵火者最高可被判死刑",
+        "仓库火灾至今无人被捕",
+        "纵火者并未被执行死刑",
+        "网传纵火者被抓",
+        "纵火者被判死刑后，家属发声",
+        "仓库纵火案宣判一年，赔偿仍未到位",
+        "三年前被判刑的纵火者出狱",
+        "仓库纵火案进入死刑复核阶段",
+        "最高法核准纵火者死刑",
+        "被告人已提起上诉，一审被判十年",
+        "尽快查明事故原因，适时公布调查结果",
+        "Warehouse owner will stand trial in June",
+        "Warehouse owner to stand trial",
+        "Warehouse owner to be sentenced on Friday",
+        "Warehouse owner faces sentencing",
+        "Trial of warehouse owner begins next week",
+        "Warehouse owner could be jailed",
+        "Families demand that the owner be arrested",
+        "No one arrested over warehouse fire",
+        "There is no suspect in custody",
+        "Was the owner wrongly convicted?",
+        "Owner jailed ten years ago speaks out",
+        "Convicted arsonist writes a book",
+        "Police executed a search warrant at the warehouse",
+    ],
+)
+def test_previews_wishes_doubts_and_recollections_are_no_step(title):
+    assert claim(title).step is None
+
+
+def test_it_says_what_is_awaited_and_what_must_have_gone_before():
+    assert claim("仓库纵火案开庭，将择期宣判").awaits == "verdict"
+    assert claim("Warehouse owner faces sentencing").awaits == "verdict"
+    appeal = claim("仓库纵火案二审将开庭")
+    assert (appeal.awaits, appeal.follows) == ("appeal_trial", "verdict")
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "dated"),
+    [
+        ("仓库纵火案宣判", "5月11日，法院一审宣判。", 1),
+        ("仓库纵火案宣判", "2023年1月5日，仓库起火。昨天（5月10日），法院宣判。", 1),
+        ("仓库纵火案宣判", "1月5日，法院一审宣判。", -1),
+        ("仓库纵火案宣判", "2023年5月11日，法院一审宣判。", -1),
+        ("仓库纵火案宣判", "本报8月2日讯 法院作出判决。", -1),
+        ("仓库纵火案宣判", "2023年1月5日，仓库起火。", 0),
+        ("仓库纵火案宣判", "2月30日，法院宣判。", 0),
+        ("Owner sentenced", "The owner was sentenced on May 10.", 1),
+        ("Owner sentenced", "The owner was sentenced on 3 February 2021.", -1),
+    ],
+)
+def test_a_date_in_the_lead_bears_out_the_reports_own_or_not(title, text, dated):
+    assert claim(title, text).dated == dated
+
+
+def test_the_lead_tells_that_a_verdict_is_the_appeals():
+    assert claim("仓库纵火案宣判", "5月11日，省高院二审宣判。").step == "appeal_verdict"
+
+
+def test_an_untitled_text_is_quoted_as_far_as_its_step():
+    first = (
+        "The former owner of the riverside warehouse that burned down in Harbor City last winter "
+        "was sentenced on Tuesday."
+    )
+    line, told = read_claim(Document(text=f"<p>{first} He showed no emotion.</p>"), DAY)
+    assert (line, told.step) == (first, "verdict")
+
+
+def test_long_and_odd_texts_take_little_time():
+    started = time.process_time()
+    for piece in ("开庭", "1月", "trial ", "appeal of ", ".", "1", "<", "\ud800"):
+        for day in (date.min, date.max):
+            read_claim(Document(text=piece * 5000), day)
+            read_claim(Document(title="宣判", text="1月1日" + piece * 5000), day)
+    assert time.process_time() - started < 2
