@@ -59,13 +59,14 @@ def steps_taken(days: Mapping[int, Day]) -> list[Step]:
     small = sum(day.reports for day in days.values()) <= VOTING.small_case
     needed = VOTING.small_support if small else VOTING.support
     bursts = sorted(_bursts(days), key=lambda step: step[:2])
+    known = [(e.follows, number) for number, day in days.items() for e in day.entries if e.follows]
     claimed = [
         step
         for step in bursts
         if step.support >= min(needed, 1)
         and _is_its_days_news(step, days)
         and not _is_the_appeal(step, bursts)
-        and not _is_retold(step, days)
+        and not _is_retold(step, known)
     ]
     borne_out = [step for step in claimed if step.support >= needed]
     taken = _longest_chain([step for step in borne_out if step.rank >= IN_ORDER])
@@ -81,8 +82,11 @@ def steps_taken(days: Mapping[int, Day]) -> list[Step]:
 
 def runs_ahead(entry: Entry, day: int, firsts: Mapping[Stage | None, int]) -> bool:
     """Whether it knows of a step before that was taken. `firsts` are the `sure_days`."""
-    awaited = 0 if entry.step else firsts.get(entry.awaits, 0) - VOTING.wait_days
-    return day < max(firsts.get(entry.step, 0), firsts.get(entry.follows, 0), awaited)
+    if entry.follows and day < firsts.get(entry.follows, 0):
+        return True
+    if entry.step:
+        return day < firsts.get(entry.step, 0)
+    return entry.awaits is not None and day < firsts.get(entry.awaits, 0) - VOTING.wait_days
 
 
 def sure_days(steps: Sequence[Step]) -> dict[Stage | None, int]:
@@ -141,8 +145,11 @@ def _is_the_appeal(step: Step, others: Sequence[Step]) -> bool:
     )
 
 
-def _is_retold(step: Step, days: Mapping[int, Day]) -> bool:
-    """Whether it has no report that is plain news, or more reports knew of it well before."""
+def _is_retold(step: Step, known: Sequence[tuple[Stage, int]]) -> bool:
+    """Whether it has no report that is plain news, or more reports knew of it well before.
+
+    `known` has the step that each report takes for past, with that report's day.
+    """
     if step.support >= VOTING.sure_support:
         return False
     if not any(each.is_news for each in step.reports):
@@ -150,13 +157,7 @@ def _is_retold(step: Step, days: Mapping[int, Day]) -> bool:
     if step.dated or step.rank < IN_ORDER or step.again:
         return False
     before = step.day - VOTING.second_days
-    knew = sum(
-        each.follows == step.stage
-        for number, day in days.items()
-        if number < before
-        for each in day.entries
-    )
-    return knew > step.support
+    return sum(stage == step.stage and day < before for stage, day in known) > step.support
 
 
 def _longest_chain(steps: Sequence[Step]) -> list[Step]:
