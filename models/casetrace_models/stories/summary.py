@@ -1,61 +1,21 @@
 """Tells what happened in a few sentences, each quoted from a report."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import timedelta
+from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from casetrace_models.core.documents import Document
-from casetrace_models.stories.chronicle import Entry
-from casetrace_models.stories.merit import telling_words
+from casetrace_models.stories.gist import Gist, is_early, summary_sources, time_of
+from casetrace_models.stories.merit import units
 from casetrace_models.stories.milestones import Course
-from casetrace_models.stories.sentences import Flaw, Sentence, any_words, sentences_of
-from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary_cues import begins_with_cue, count_cues, has_cue
-from casetrace_models.stories.tolls import Told, Toll, latest_figure, read_toll
+from casetrace_models.stories.quotable import Piece, Sentence, Source, any_words
+from casetrace_models.stories.sentences import width
+from casetrace_models.stories.steps import Stage
+from casetrace_models.stories.summary_rules import QUOTING, count_cues, has_cue
 from casetrace_models.text.cleaning import fold
 
-
-@dataclass(frozen=True)
-class Quoting:
-    sources: int = 12  # reports that are read
-    opening_days: int = 2  # of a case, whose reports tell how it began
-    fewest: int = 3  # sentences; poor ones are quoted only to reach this
-    most: int = 5
-    room: int = 300  # Chinese characters, past which no more is added than is needed
-    brief: int = 70  # characters of a sentence that cost nothing
-    repeat: float = 0.6  # of a sentence's character pairs or words are in those already chosen
-    poor: float = 2.0  # the flaws of a sentence that an editor would not print
-    # What a sentence gains.
-    topic: float = 2.0  # by holding the case's first few words
-    date: float = 1.0  # by saying when
-    own_date: float = 1.0  # and again, if that is the day of the news that it is to tell
-    deed: float = 1.5  # as the opening, by saying what befell someone
-    step: float = 2.0  # by telling its report's step
-    echo: float = 2.5  # by saying all that its headline says
-    detail: float = 0.5  # by each figure of a toll, and by naming the punishment
-    # And what it loses.
-    headline: float = 0.7  # it is one, and so no whole sentence
-    depth: float = 0.08  # for each sentence before it, as a report puts its news first
-    length: float = 0.015  # for each character more than `brief`
-    aftermath: float = 1.0  # as the opening, for each word of what followed
-    overlap: float = 2.0  # if all of it has been said
-    flaws: Mapping[Flaw, float] = field(
-        default_factory=lambda: {
-            Flaw.NOT_PROSE: 10.0,
-            Flaw.BROKEN: 5.0,
-            Flaw.OPINION: 2.0,
-            Flaw.LEANING: 2.0,
-            Flaw.SHORTENED: 0.7,
-            Flaw.RELATIVE_DATE: 0.8,
-            Flaw.CLUTTER: 1.0,
-        }
-    )
-
-
-QUOTING = Quoting()
-_RULINGS: tuple[Stage, ...] = ("verdict", "appeal_verdict")
+__all__ = ["Quote", "quote_summary", "summary_sources"]
 
 
 class Quote(NamedTuple):
@@ -63,283 +23,226 @@ class Quote(NamedTuple):
     key: int  # that document's
 
 
-def summary_sources(course: Course) -> list[int]:
-    """The keys of the few reports that a summary needs."""
-    entries = sorted(course.entries, key=lambda each: (not each.is_news, -each.merit))
-    if len(entries) <= QUOTING.sources:
-        return [each.key for each in entries]
-    fresh = [each for each in entries if each.is_news and each.key not in course.stale] or entries
-    told = _tolls_in_headlines(course)
-    figure = latest_figure(told)
-    with_toll = {each.key for each in told if each.toll.main == figure}
-    steps = [each for each in reversed(course.milestones) if each.stage in RANK]
-    ruling = _last_ruling(course)
-    newest = sorted(fresh, key=lambda each: each.at.timestamp() if each.at else 0, reverse=True)
-    wanted = [
-        *([course.latest.key] if course.latest else []),
-        *[each.key for each in fresh if each.key in with_toll][:2],
-        *[each.key for each in course.milestones[:1]],
-        *[each.key for each in _first_reports(course, fresh)][:3],
-        *[each.key for each in fresh if ruling and each.step == ruling][:2],
-        *[each.key for each in steps[:2]],
-        newest[0].key,  # its text may have a toll that no headline has
-        *[each.key for each in fresh if steps and each.step == steps[0].stage][:2],
-        *[each.key for each in (*reversed(course.milestones), *fresh, *entries)],
-    ]
-    return list(dict.fromkeys(wanted))[: QUOTING.sources]
-
-
-def _first_reports(course: Course, entries: Sequence[Entry]) -> list[Entry]:
-    if not course.started_at:
-        return [each for each in entries if not each.step]
-    span = timedelta(days=QUOTING.opening_days)
-    return [each for each in entries if each.at and each.at - course.started_at < span]
-
-
-def _tolls_in_headlines(course: Course) -> list[Told]:
-    lines = [(e, fold(e.headline)) for e in course.entries if e.toll is not None and e.is_news]
-    return [
-        Told(toll, line, each.key, _time(each)) for each, line in lines if (toll := read_toll(line))
-    ]
-
-
-def _time(entry: Entry) -> float:
-    return entry.at.timestamp() if entry.at else float("-inf")
-
-
-def _last_ruling(course: Course) -> Stage | None:
-    steps: Iterable[Stage | None] = (each.stage for each in reversed(course.milestones))
-    if not course.milestones:  # with no dates, the furthest is the last
-        steps = sorted({e.step for e in course.entries if e.is_news}, key=lambda step: -RANK[step])
-    return next((step for step in steps if step in _RULINGS), None)
-
-
 def quote_summary(
     course: Course, documents: Mapping[int, Document], words: Sequence[str]
 ) -> list[Quote]:
-    """`documents` has those of the `summary_sources` that still exist."""
-    entries = {each.key: each for each in course.entries if each.key in documents}
-    chosen = _Summary(course, entries, documents, words).sentences()
-    quotes = [Quote(each.text, each.key) for each in chosen]
-    last_resort = (Quote(text, key) for key in documents if (text := any_words(documents[key])))
-    return quotes or [each for each in [next(last_resort, None)] if each]
+    """What happened; the latest toll or ruling; and the latest development.
+
+    `documents` has those of the `summary_sources` that still exist. `words` are the case's
+    keywords and then its names, folded.
+    """
+    entries = [each for each in course.entries if each.key in documents]
+    sources = {each.key: Source(each, documents[each.key]) for each in entries}
+    if chosen := _Summary(Gist(course, sources, words)).compose():
+        return [Quote(each.text, each.entry.key) for each in chosen]
+    best_first = sorted(entries, key=lambda each: -each.merit)
+    quotes = (Quote(any_words(documents[each.key]), each.key) for each in best_first)
+    return list(islice((each for each in quotes if each.text), 1))
 
 
 class _Summary:
-    def __init__(
-        self,
-        course: Course,
-        entries: Mapping[int, Entry],
-        documents: Mapping[int, Document],
-        words: Sequence[str],
-    ) -> None:
-        self._course, self._entries = course, entries
-        self._words = {
-            word: 1 / (2 + at) for at, word in enumerate(dict.fromkeys(telling_words(words)))
-        }
-        self._topic_total = sum(list(self._words.values())[:4]) or 1
-        self._ruling = _last_ruling(course)
-        self._all = [each for key in entries for each in sentences_of(documents[key], key)]
-        self._topic = {each: self._topic_of(each) for each in self._all}
-        self._all = [each for each in self._all if not self._is_an_aside(each)]
-        self._toll = self._latest_toll()
-        self._chosen: list[Sentence] = []
-        self._said: set[str] = set()
+    """Fills the places of one summary in turn, each with the best sentence that adds something."""
 
-    def sentences(self) -> list[Sentence]:
-        opening = self._take(self._openings(), self._as_opening)
-        if self._toll and not any(
-            each.toll and each.toll.main == self._toll.main for each in opening
+    def __init__(self, gist: Gist) -> None:
+        self._gist, self._course, self._sources = gist, gist.course, gist.sources
+        self._chosen: dict[Sentence, float] = {}  # with the times that put them in order
+
+    def compose(self) -> list[Sentence]:
+        gist = self._gist
+        self._take(self._openings(), self._as_opening, -inf, poor=True)
+        if not any(map(gist.has_the_toll, self._chosen)):
+            self._take(gist.latest_tolls, self._as_toll, -inf, poor=True, repeat=inf)
+        if gist.ruling:
+            self._tell_ruling(gist.ruling)
+        self._tell_latest()
+        for step in gist.worth_telling:
+            if self._has_room():
+                self._tell_step(step)
+        # A hearing says least of the steps that have been left behind.
+        for step in sorted(
+            reversed(gist.steps), key=lambda step: step in ("trial", "appeal_trial")
         ):
-            tolls = [each for each in self._all if each.toll and each.toll.main == self._toll.main]
-            opening += self._take(tolls, self._as_toll, is_needed=True)
-        if self._ruling and not any(map(self._is_the_ruling, self._chosen)):
-            self._take(filter(self._is_the_ruling, self._all), self._as_ruling, is_needed=True)
-        if latest := self._course.latest:
-            self._tell(latest.key, is_needed=True)
-        for milestone in reversed(self._course.milestones):
-            if milestone.stage in RANK and milestone.stage != "notice" and self._has_room():
-                self._tell(milestone.key)
-        while len(self._chosen) < QUOTING.fewest:
-            if not self._take(self._all, self._as_filler, may_be_poor=True):
-                break
-        later = [each for each in self._chosen if each not in opening]
-        return opening + sorted(
-            later,
-            key=lambda each: (
-                _time(self._entries[each.key]),
-                RANK[each.claim.step],
-                each.key,
-                each.position,
-            ),
-        )
+            if len(self._chosen) < QUOTING.fewest:
+                self._tell_step(step)
+        self._fill()
+        return sorted(self._chosen, key=self._chosen.__getitem__)
 
-    def _has_room(self) -> bool:
-        used = sum(each.width for each in self._chosen)
-        return len(self._chosen) < QUOTING.most and used + QUOTING.brief <= QUOTING.room
+    def _openings(self) -> Iterator[Sentence]:
+        gist, sources = self._gist, list(self._sources.values())
+        pieces = [each for source in sources for each in source.pieces("deeds")]
+        pieces.sort(key=self._promise, reverse=True)
+        found = list(islice(gist.of_the_case(pieces), QUOTING.shortlist))
+        for each in dict.fromkeys([*found, *gist.latest_tolls]):
+            yield each
+            if gist.is_overtaken(each):  # its first clauses may be as true as ever
+                parts = (part for part in each.shortened() if not gist.is_overtaken(part))
+                yield from (part for part in islice(parts, 1) if has_cue("deeds", part.folded))
+        # Many things happen for which there is no listed word.
+        early = [each for each in sources if is_early(each.entry, self._course)] or sources
+        early.sort(key=lambda each: -each.entry.merit)
+        for source in early[: 1 + QUOTING.shortlist - len(found)]:
+            yield from (each for each in source.lead(1) if not gist.is_about_another(each, source))
 
-    def _tell(self, key: int, *, is_needed: bool = False) -> None:
-        """The news of one report, in its own words or in those of another that tells its step."""
-        if not (entry := self._entries.get(key)):
+    def _tell_ruling(self, step: Stage) -> None:
+        gist, time = self._gist, self._gist.time_of(step)
+        for place, each in enumerate(self._chosen):
+            if gist.is_ruling(each, step):
+                self._chosen[each] = time if place else -inf  # the opening stays first
+                return
+        rulings = gist.rulings(step)
+        if step != gist.ruling:
+            self._take(rulings, _as_ruling, time)
+        elif not self._take(rulings, _as_ruling, time, repeat=inf):
+            parts = (part for each in rulings for part in each.shortened())
+            rulings += [part for part in parts if gist.is_ruling(part, step)]
+            self._take(rulings, _as_ruling, time, poor=True, repeat=inf)
+
+    def _tell_step(self, step: Stage) -> None:
+        gist = self._gist
+        if step == "verdict" and gist.ruling != step:
+            # It is told only if the appeal upheld it without saying what it was.
+            said = " ".join(e.folded for e in self._chosen if e.claim.step != "execution")
+            if has_cue("upheld", said) and not has_cue("punishment", said):
+                self._tell_ruling(step)
+        elif not any(e.claim.step == step or gist.is_ruling(e, step) for e in self._chosen):
+            self._tell_news(gist.reports_of(step), gist.time_of(step))
+
+    def _tell_latest(self) -> None:
+        latest = self._course.latest
+        if not latest or not latest.at or latest.key not in self._sources:
             return
-        if entry.step and any(
-            each.claim.step == entry.step
-            for each in self._chosen
-            if self._entries[each.key].at == entry.at or entry.step in _RULINGS
-        ):
+        if latest.step and latest.step in self._gist.steps[-1:]:
+            self._tell_step(latest.step)
+        elif latest.quality >= QUOTING.plain_news or latest.dated > 0:
+            self._tell_news([self._sources[latest.key]], time_of(latest))
+
+    def _tell_news(self, sources: Sequence[Source], time: float) -> None:
+        """That of the first of these reports. The others tell the same step."""
+        if not sources:
             return
-        keys = {
-            k
-            for k, e in self._entries.items()
-            if k == key or (entry.step and e.step == entry.step and e.at == entry.at)
-        }
-        own = [each for each in self._all if each.key in keys]
-        if any(each.key == key and each.echo > 0.5 for each in self._chosen):
-            return
-        self._take(
-            [e for e in own if e.echo > 0.35 or (entry.step and e.claim.step == entry.step)],
-            self._as_news,
-        )
+        entry = sources[0].entry
+        headline = units(fold(entry.headline))
+
+        def echo(sentence: Sentence) -> float:
+            return len(sentence.units & headline) / (len(headline) or 1)
+
+        def worth(sentence: Sentence) -> float:
+            if entry.step and sentence.claim.step == entry.step:
+                return QUOTING.step + QUOTING.echo
+            return QUOTING.echo if echo(sentence) >= QUOTING.tells_headline else -inf
+
+        if entry.step or all(echo(each) < QUOTING.repeat for each in self._chosen):
+            leads = (each for source in sources for each in source.lead(QUOTING.lead))
+            self._take(leads, worth, time)
+
+    def _fill(self) -> None:
+        """Up to the fewest, with the news of other reports and then with whatever else is said."""
+        gist = self._gist
+        for count, poor in ((1, False), (QUOTING.shortlist, False), (QUOTING.shortlist, True)):
+            if len(self._chosen) >= QUOTING.fewest:
+                return
+            others = [
+                each
+                for source in self._sources.values()
+                for each in source.lead(count)
+                if not gist.is_about_another(each, source)
+                and (gist.is_small or poor or gist.topic(each.folded))
+            ]
+            repeat = QUOTING.repeat if poor else QUOTING.half_repeat
+            while len(self._chosen) < QUOTING.fewest:
+                if not self._take(others, self._as_filler, None, poor=poor, repeat=repeat):
+                    break
 
     def _take(
         self,
         candidates: Iterable[Sentence],
         worth: Callable[[Sentence], float],
+        time: float | None,
         *,
-        is_needed: bool = False,
-        may_be_poor: bool = False,
-    ) -> list[Sentence]:
-        """Choose the best of them, if any will do. Flaws are looked for only while one can win."""
-        ranked = sorted(
-            ((worth(each) + self._plain(each), each) for each in candidates),
-            key=lambda pair: -pair[0],
-        )
-        best, most = None, float("-inf")
-        limit = (
-            QUOTING.flaws[Flaw.BROKEN]
-            if is_needed or may_be_poor or not self._chosen
-            else QUOTING.poor
-        )
-        for gain, each in ranked:
-            if gain <= most:
+        poor: bool = False,
+        repeat: float = QUOTING.repeat,
+    ) -> bool:
+        """Choose the best, if any will do. It may be `poor` at need, and say less than `repeat` again."""
+        gains = {each: self._gain(each) + worth(each) for each in candidates}
+        said = set().union(*(each.units for each in self._chosen))
+        best, most = None, -inf
+        for each in sorted(gains, key=gains.__getitem__, reverse=True):
+            if gains[each] <= most:  # none of the rest can win, so their flaws are not looked for
                 break
-            flaws = sum(QUOTING.flaws[flaw] for flaw in each.flaws)
-            if flaws >= limit or gain - flaws <= most or each in self._chosen:
+            overlap = len(each.units & said) / (len(each.units) or 1) if said else 0
+            score = gains[each] - QUOTING.overlap * overlap
+            if each in self._chosen or score <= most or overlap >= repeat:
                 continue
-            overlap = self._overlap(each)
-            if (overlap >= QUOTING.repeat and not is_needed) or self._is_outdated(each):
-                continue
-            if (score := gain - flaws - QUOTING.overlap * overlap) > most:
-                best, most = each, score
-        if not best:
-            return []
-        self._chosen.append(best)
-        self._said |= best.units
-        return [best]
+            is_stale = self._gist.is_old(each) and each.has_relative_date
+            flaws = each.flaws + QUOTING.relative_date * is_stale
+            is_fit = flaws < (QUOTING.unfit if poor else QUOTING.poor)
+            if is_fit and score - flaws > most and self._gist.is_current(each):
+                best, most = each, score - flaws
+        if best:
+            self._chosen[best] = self._place_of(best) if time is None else time
+        return best is not None
 
-    def _overlap(self, sentence: Sentence) -> float:
-        if not self._chosen or not sentence.units:
-            return 0
-        held = max(
-            len(each.units & sentence.units) / (len(each.units) or 1) for each in self._chosen
-        )
-        return max(len(sentence.units & self._said) / len(sentence.units), held - 0.2)
+    def _place_of(self, filler: Sentence) -> float:
+        """By its report's time, but before the latest development."""
+        last = max(self._chosen.values(), default=-inf)
+        return min(time_of(filler.entry), last - 1 if last > -inf else inf)
 
-    def _topic_of(self, sentence: Sentence) -> float:
-        found = sum(weight for word, weight in self._words.items() if word in sentence.folded)
-        return min(found / self._topic_total, 1)
+    def _has_room(self) -> bool:
+        used = sum(width(each.text) for each in self._chosen)
+        return len(self._chosen) < QUOTING.most and used + QUOTING.brief <= QUOTING.room
 
-    def _is_an_aside(self, sentence: Sentence) -> bool:
-        return sentence.is_aside and self._topic[sentence] < 0.5
-
-    def _latest_toll(self) -> Toll | None:
-        told = [
-            Told(each.toll, each.folded, each.key, _time(self._entries[each.key]))
-            for each in self._all
-            if each.toll and self._entries[each.key].is_news
-        ]
-        figure = latest_figure([*_tolls_in_headlines(self._course), *told])
-        last = [each for each in told if each.toll.main == figure]
-        return max(last, key=lambda each: each.time).toll if last else None
-
-    def _is_outdated(self, sentence: Sentence) -> bool:
-        if sentence.toll and self._toll and not sentence.toll.agrees_with(self._toll):
-            return True
-        claim = sentence.claim
-        stage = RANK.get(self._course.stage, 0)
-        if claim.awaits and RANK[claim.awaits] <= stage and not claim.step:
-            return True
-        latest = self._course.latest
-        if (
-            latest
-            and has_cue("announcement", sentence.folded)
-            and _time(self._entries[sentence.key]) < _time(latest)
-        ):
-            return True
-        return False
-
-    def _openings(self) -> Iterator[Sentence]:
-        for each in self._all:
-            yield each
-            if (
-                self._topic[each]
-                and has_cue("deeds", each.folded)
-                and (
-                    (each.toll and self._toll and not each.toll.agrees_with(self._toll))
-                    or has_cue("announcement", each.folded)
-                )
-            ):
-                for part in each.shortened():
-                    self._topic[part] = self._topic_of(part)
-                    if has_cue("deeds", part.folded):
-                        yield part
-
-    def _is_the_ruling(self, sentence: Sentence) -> bool:
-        if not sentence.has_penalty:
-            return False
-        step = sentence.claim.step
-        return step == self._ruling or (
-            self._entries[sentence.key].step == self._ruling
-            and step in (None, "verdict")
-            and "一审" not in sentence.folded
-            and sentence.position <= 2
-        )
-
-    def _plain(self, sentence: Sentence) -> float:
-        """What it is worth in any place."""
+    def _gain(self, sentence: Sentence) -> float:
+        """In any place."""
         return (
-            QUOTING.topic * self._topic[sentence]
-            + QUOTING.date * sentence.has_date
-            - QUOTING.headline * (sentence.position == 0)
-            - QUOTING.depth * max(sentence.position - 1, 0)
-            - QUOTING.length * max(sentence.width - QUOTING.brief, 0)
-            - 2 * (1 - self._entries[sentence.key].quality)
+            QUOTING.topic * self._gist.topic(sentence.folded)
+            + QUOTING.quality * sentence.entry.quality
+            + QUOTING.date * bool(sentence.first_date or has_cue("when", sentence.folded))
+            - _cost(sentence.text, sentence.position)
+        )
+
+    def _promise(self, piece: Piece) -> float:
+        """A quick guess at its worth as the opening."""
+        return (
+            2 * QUOTING.topic * self._gist.topic(piece.rough)
+            + _narration(piece.rough)
+            + QUOTING.date * ("月" in piece.rough)
+            - _cost(piece.rough, piece.position)
         )
 
     def _as_opening(self, sentence: Sentence) -> float:
-        start = self._course.started_at
-        entry = self._entries[sentence.key]
-        return (
-            QUOTING.deed * has_cue("deeds", sentence.folded)
-            - QUOTING.aftermath * min(count_cues("aftermath", sentence.folded), 3)
-            - QUOTING.step * (sentence.has_penalty)
-            + QUOTING.topic * self._topic[sentence]
-            + 0.5
-            * bool(start and entry.at and entry.at - start < timedelta(days=QUOTING.opening_days))
-        )
+        worth = QUOTING.topic * self._gist.topic(sentence.folded) + _narration(sentence.folded)
+        if (start := self._course.started_at) and (day := sentence.day):
+            is_first = (day - start.date()).days <= QUOTING.opening_days
+            worth += QUOTING.first_day if is_first else -QUOTING.first_day - QUOTING.date
+        return worth + QUOTING.whole_story * self._gist.has_the_toll(sentence)
 
     def _as_toll(self, sentence: Sentence) -> float:
+        """The opening has said where and when, so a sentence that only counts is as good."""
         figures = sum(each is not None for each in sentence.toll or ())
-        return QUOTING.detail * figures - QUOTING.topic * self._topic[sentence] / 2
-
-    def _as_ruling(self, sentence: Sentence) -> float:
-        return QUOTING.step * (sentence.claim.step == self._ruling)
-
-    def _as_news(self, sentence: Sentence) -> float:
-        step = self._entries[sentence.key].step
-        return QUOTING.echo * min(sentence.echo, 0.6) + QUOTING.step * bool(
-            step and sentence.claim.step == step
-        )
+        figures += 2 * has_cue("states_toll", sentence.folded)
+        return QUOTING.detail * figures - QUOTING.topic * self._gist.topic(sentence.folded) / 2
 
     def _as_filler(self, sentence: Sentence) -> float:
-        return QUOTING.echo * min(sentence.echo, 0.6)
+        """What followed the incident is wanted, and not another telling of it or of its toll."""
+        folded = sentence.folded
+        retold = min(count_cues("deeds", folded), 2) + has_cue("toll", folded)
+        is_told = sentence.entry.step and any(
+            e.entry.step == sentence.entry.step for e in self._chosen
+        )
+        return QUOTING.aftermath * has_cue("aftermath", folded) - QUOTING.deed * (
+            retold + bool(is_told)
+        )
+
+
+def _cost(text: str, position: int) -> float:
+    place = QUOTING.depth * position if position else QUOTING.headline
+    return place + QUOTING.length * max(width(text) - QUOTING.brief, 0)
+
+
+def _narration(folded: str) -> float:
+    deeds, later = count_cues("deeds", folded), count_cues("aftermath", folded)
+    return QUOTING.deed * min(deeds, 2) - QUOTING.aftermath * min(later, 3)
+
+
+def _as_ruling(sentence: Sentence) -> float:
+    return QUOTING.punishment * has_cue("punishment", sentence.folded)

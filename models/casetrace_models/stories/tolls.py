@@ -1,89 +1,42 @@
-"""Reads how many died, were hurt or are missing, and finds which of several tolls is the latest."""
+"""Reads how many died, are missing or were hurt, and finds which of many tolls is the latest."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
-from casetrace_models.stories.summary_cues import has_cue
+from casetrace_models.stories.steps import is_chinese
+from casetrace_models.stories.summary_rules import QUOTING, has_cue, summary_cues
+from casetrace_models.text.word_lists import table
 
 _DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _UNITS = {"十": 10, "百": 100, "千": 1000}
-_ENGLISH = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-_ENGLISH += " fifteen sixteen seventeen eighteen nineteen twenty"
-_SPELLED = {word: number for number, word in enumerate(_ENGLISH.split(), 1)}
-
-_FIGURE = r"(?<![\d.,:])(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,6})(?![\d]|[.,]\d)"
-_ZH = r"(?<![\d.第数几一二两三四五六七八九十百千])(\d{1,6}|[一二两三四五六七八九十百千]{1,5}) ?[余多]?"
-_EN = rf"({_FIGURE}|\b(?:{'|'.join(_SPELLED)})\b)(?![-%]| (?:years?|days?|hours?|per|more|million))"
-_TO = r"[^,。;\d]{0,8}?(?:至|到|为|达|有|:) ?"
+_CLAUSE_END = re.compile(r",(?!\d{3})|;")
 
 
-def _pattern(zh: str, zh_short: str, en: str, en_verb: str, en_toll: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"{_ZH}(?:[人名位][^\d,。;、:人名 ]{{0,5}}?[人员]?(?:已|全部|均|确认|不幸|当场)* ?(?:{zh})(?!者)"
-        rf"|{zh_short})"
-        rf"|(?:{zh})(?:总?人数|人员|者){_TO}{_ZH} ?[人名]?(?![\d年月日时岁%])"
-        rf"|(?:{zh})(?:[增升]至|达)?{_ZH}人(?!{zh}|受伤|失|死|遇|[重轻]伤)"
-        rf"|{_EN}(?: (?!and|in\b|as\b|after)[a-z]+){{0,4}}? (?:{en})\b"
-        rf"|\b(?:{en_verb}) (?:at least |more than |over |about |nearly |some )?{_EN}"
-        rf"|\b(?:{en_toll})\b[^.\d]{{0,50}}?(?:from \d+ )?\b(?:to|at|reache[sd]|hits|tops|passes|now|is)"
-        rf" (?:at least |more than |over |nearly )?{_EN}"
-    )
+class Figure(NamedTuple):
+    """The gravest count of a toll. A later toll's is seldom less."""
 
-
-_KINDS = [
-    (re.compile(mark), pattern)
-    for mark, pattern in [
-        (
-            "死|遇难|身亡|丧生|罹难|dead|die|kill|toll|death|fatal",
-            _pattern(
-                "死亡|遇难|身亡|丧生|罹难",
-                "人?死(?![刑缓者])",
-                "dead|killed|died|dies?|deaths|fatalities",
-                "kill(?:s|ed|ing)?",
-                "toll|number of (?:dead|deaths)",
-            ),
-        ),
-        (
-            "伤|injur|hurt|wound",
-            _pattern(
-                "受伤|[重轻]伤|受[重轻]微?伤",
-                "人?伤(?![亡者害])",
-                "injured|hurt|wounded",
-                "injur(?:es|ed|ing)|wound(?:s|ed|ing)",
-                "number of injured",
-            ),
-        ),
-        (
-            "失联|失踪|被困|missing|trapped",
-            _pattern("失联|失踪|被困", "失[联踪]", "missing|trapped", "traps", "number of missing"),
-        ),
-    ]
-]
-MENTIONS_A_TOLL = re.compile("|".join(mark.pattern for mark, _ in _KINDS))
-_LEAST_BACKING = 2  # reports, for a figure to be believed where many reports give figures
-_MANY_TOLLS = 8
+    gravity: int  # its place in a `Toll`
+    number: int
 
 
 class Toll(NamedTuple):
-    dead: int | None
     injured: int | None
     missing: int | None
+    dead: int | None
 
     @property
-    def main(self) -> tuple[int, int]:
-        """The gravest figure that it gives, after how grave its kind is."""
-        if self.dead is not None:
-            return 2, self.dead
-        return (1, self.missing) if self.missing is not None else (0, self.injured or 0)
+    def figure(self) -> Figure:
+        gravity = 2 if self.dead else 1 if self.missing else 0
+        return Figure(gravity, self[gravity] or 0)
 
-    def agrees_with(self, latest: "Toll") -> bool:
-        """Those who were missing before there were deaths may be the dead of the latest."""
-        pairs = zip(self, latest, strict=True)
-        clash = any(None not in pair and pair[0] != pair[1] for pair in pairs)
-        return not clash and (self.main == latest.main or self.missing in (None, latest.missing))
+    def is_overtaken_by(self, latest: "Toll") -> bool:
+        """Those who were missing may be among the dead now."""
+        if any(None not in pair and pair[0] != pair[1] for pair in zip(self, latest, strict=True)):
+            return True
+        return self.figure != latest.figure and self.missing not in (None, latest.missing)
 
 
 class Told(NamedTuple):
@@ -92,26 +45,67 @@ class Told(NamedTuple):
     toll: Toll
     folded: str
     key: int
-    time: float  # any number that grows with time; equal where the order is not known
+    time: float  # equal where the order is not known
 
 
-@lru_cache(maxsize=1 << 16)  # every headline of a case is read for each of its summaries
 def read_toll(folded: str) -> Toll | None:
-    if not MENTIONS_A_TOLL.search(folded) or has_cue("partial", folded.partition(",其中")[0]):
+    chinese = is_chinese(folded)
+    if not summary_cues("toll", chinese).search(folded):
         return None
-    figures: list[int | None] = []
-    for mark, pattern in _KINDS:
-        found = list(pattern.finditer(folded)) if mark.search(folded) else []
-        numbers = [_number(match[match.lastindex or 0]) for match in found]
-        figures.append(numbers[0] if numbers else None)
-    return Toll(*figures) if any(figures) else None
+    line = folded.replace(" ", "") if chinese else folded
+    if (partial := summary_cues("partial", chinese)).search(line):
+        clauses = _CLAUSE_END.split(line.partition("其中")[0])
+        line = ",".join(clause for clause in clauses if not partial.search(clause))
+    # In "13 were reported dead, which was corrected to 12 dead", the second figure counts.
+    change = summary_cues("corrects", chinese).search(line)
+    change = change or summary_cues("rises", chinese).search(line)
+    start = line.rfind(",", 0, change.start()) + 1 if change else 0
+    counts = []
+    for kind in Toll._fields:
+        mark, pattern = _count_patterns(kind, chinese)
+        found = mark.search(line) and (pattern.search(line, start) or pattern.search(line))
+        counts.append(_number(found[found.lastindex or 0]) if found else None)
+    return Toll(*counts) if any(counts) else None
+
+
+@cache
+def _count_patterns(kind: str, chinese: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A quick sign of such a count; and the count, whose last group to match is the number."""
+    words = table("summary")[kind]
+    if chinese:
+        harm, digits = words["zh"], "".join([*_DIGITS, *_UNITS])
+        number = rf"(?<![\d.第数几{digits}])(\d{{1,6}}|[{digits}]{{1,5}})[余多]?"
+        return re.compile(f"{harm}|{words['zh_short']}"), re.compile(
+            rf"{number}(?:[人名位][^\d,。;、:人名]{{0,5}}?[人员]?[已全部均确认不幸当场]{{0,6}}(?:{harm})"
+            rf"|人?(?:{words['zh_short']}))"
+            rf"|(?:{harm})(?:总?人数|人员|者)[^,。;\d]{{0,6}}?(?:[由从][^,。;\d]{{0,4}}\d+[人名]?)?"
+            rf"[^,。;\d]{{0,4}}?[至到为达有:]{number}(?![\d年月日时岁%{digits}])"
+            rf"|(?:{harm})(?:[增升]至|达)?{number}人(?![受失死遇重轻])"
+        )
+    number = (
+        rf"(?<![\d.,:])\b(\d{{1,3}}(?:,\d{{3}}){{1,2}}|\d{{1,6}}|{'|'.join(_spelled())})\b"
+        r"(?![-%]|[.,:]\d| (?:years?|days?|hours?|per|more|million)\b)"
+    )
+    about = "(?:(?:at least|more than|over|about|nearly|some) )?"
+    return re.compile(f"{words['en']}|{words['en_verb']}|{words['en_total']}"), re.compile(
+        rf"\b(?:{words['en_total']})\b(?:[^.\d]{{0,60}}from \d+)?[^.\d]{{0,60}}?"
+        rf"\b(?:to|at|reache[sd]|hits?|tops|passes|past|now|is|was) {about}{number}"
+        rf"|\b(?:{words['en_verb']}) {about}{number}(?! (?:injured|hurt|wounded|missing))"
+        rf"|{number}(?: (?!(?:and|in|as|after|of)\b)[a-z]+){{0,4}}? (?:{words['en']})\b"
+        rf"(?! {about}\d+ people)"
+    )
+
+
+@cache
+def _spelled() -> dict[str, int]:
+    return {word: at for at, word in enumerate(table("summary")["numbers_en"].split(), 1)}
 
 
 def _number(written: str) -> int:
     if written[0].isdigit():
         return int(written.replace(",", ""))
-    if written in _SPELLED:
-        return _SPELLED[written]
+    if written.isascii():
+        return _spelled()[written]
     total = digit = 0
     for character in written:
         if character in _UNITS:
@@ -121,31 +115,50 @@ def _number(written: str) -> int:
     return total + digit
 
 
-def latest_figure(told: Sequence[Told]) -> tuple[int, int] | None:
-    """The `main` figure of the latest toll.
+def latest_toll(told: Sequence[Told]) -> Toll | None:
+    """The highest, unless it was corrected.
 
-    The last report is no guide: it may be misdated, or repeat an old figure. So the highest figure
-    stands, until a lower one is called a correction or later reports agree on it.
+    The last report is no guide: it may be misdated, or repeat an old figure. A lower figure counts
+    if it is called a correction, or if it is new and the higher one has not been given since.
     """
-    if not told:
+    if not (believed := _believed(told)):
         return None
-    backing = Counter(main for main, _ in {(each.toll.main, each.key) for each in told})
-    is_busy = backing.total() >= _MANY_TOLLS
-    believed = [
+    last_told = {each.toll.figure: each.time for each in believed}
+    latest, seen = believed[0].toll.figure, set()
+    for each in believed:
+        figure = each.toll.figure
+        is_new, is_later = figure not in seen, each.time > last_told[latest]
+        seen.add(figure)
+        if figure >= latest:
+            replaces = is_new or (is_later and has_cue("rises", each.folded))
+        elif figure.gravity < latest.gravity:
+            replaces = False
+        elif has_cue("corrects", each.folded):
+            replaces = is_new or is_later
+        else:
+            is_near = figure.number * QUOTING.toll_step >= latest.number
+            replaces = is_new and is_later and is_near and has_cue("states_toll", each.folded)
+        latest = figure if replaces else latest
+    # The hurt are as many as the last report that counts them says.
+    tolls = [each.toll for each in reversed(believed) if each.toll.figure == latest]
+    return tolls[0]._replace(injured=next((toll.injured for toll in tolls if toll.injured), None))
+
+
+def _believed(told: Sequence[Told]) -> list[Told]:
+    """In order of time. Among many, a figure that only one report gives is often another case's."""
+    ordered = sorted(
+        told,
+        key=lambda e: (e.time, has_cue("corrects", e.folded), e.toll.figure, e.toll.injured or 0),
+    )
+    backing = Counter(figure for figure, _ in {(each.toll.figure, each.key) for each in told})
+    backed = max((figure for figure, count in backing.items() if count > 1), default=None)
+    if not backed or backing.total() < QUOTING.many_tolls:
+        return ordered
+    return [
         each
-        for each in sorted(told, key=lambda each: (each.time, each.toll.main))
-        if not is_busy
-        or backing[each.toll.main] >= _LEAST_BACKING
+        for each in ordered
+        if backing[each.toll.figure] > 1
+        or backed < each.toll.figure <= (backed.gravity, backed.number * QUOTING.toll_step)
         or has_cue("rises", each.folded)
         or has_cue("corrects", each.folded)
-    ] or list(told)
-    first_told: dict[tuple[int, int], float] = {}
-    latest = believed[0].toll.main
-    for each in believed:
-        figure, is_new = each.toll.main, each.toll.main not in first_told
-        first_told.setdefault(figure, each.time)
-        if is_new and (
-            figure > latest or (figure[0] == latest[0] and has_cue("corrects", each.folded))
-        ):
-            latest = figure
-    return latest
+    ]

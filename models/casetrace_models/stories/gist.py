@@ -1,0 +1,213 @@
+"""What a case's summary must tell and must not contradict, and which reports tell it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from functools import cache
+from itertools import islice
+from math import inf
+
+from casetrace_models.stories.chronicle import Entry
+from casetrace_models.stories.merit import telling_words
+from casetrace_models.stories.milestones import Course
+from casetrace_models.stories.quotable import Piece, Sentence, Source
+from casetrace_models.stories.steps import RANK, Stage
+from casetrace_models.stories.summary_rules import QUOTING, count_cues, has_cue
+from casetrace_models.stories.tolls import Told, latest_toll, read_toll
+from casetrace_models.text.cleaning import fold
+from casetrace_models.text.word_lists import word_list
+
+_RULINGS: tuple[Stage, ...] = ("verdict", "appeal_verdict")
+_DAY = timedelta(1).total_seconds()
+
+
+def summary_sources(course: Course) -> list[int]:
+    """The keys of the few reports that a summary needs."""
+    entries = sorted(course.entries, key=lambda each: (not each.is_news, -each.merit))
+    if len(entries) <= QUOTING.sources:
+        return [each.key for each in entries]
+    fresh = [each for each in entries if each.is_news and each.key not in course.stale] or entries
+    steps, told = _steps(course), _tolls_in_headlines(course)
+    ruling, worth_telling, toll = _last_ruling(steps), _worth_telling(steps), latest_toll(told)
+    first = [each for each in fresh if is_early(each, course)]
+    rulings = [each for each in fresh if ruling and each.step == ruling]
+    wanted = [
+        *([course.latest.key] if course.latest else []),
+        *[each.key for each in told if toll and each.toll.figure == toll.figure][:2],
+        *[each.key for each in rulings[:1]],
+        *islice((each.key for each in rulings[1:] if each.dated > 0 or each.toll is not None), 1),
+        *[each.key for each in course.milestones if each.stage in worth_telling][-3:],
+        *[each.key for each in first[:2]],
+        max(fresh, key=time_of).key,  # its text may have a toll that no headline has
+        *islice((each.key for each in fresh if _tells_the_deed(each.headline.lower())), 2),
+        *[each.key for each in (*course.milestones[:1], *reversed(course.milestones))],
+        *[each.key for each in (*first[:4], *fresh, *entries)],
+    ]
+    return list(dict.fromkeys(wanted))[: QUOTING.sources]
+
+
+def time_of(entry: Entry) -> float:
+    return entry.at.timestamp() if entry.at else -inf
+
+
+def is_early(entry: Entry, course: Course) -> bool:
+    if not (entry.at and course.started_at):
+        return not entry.step
+    return (entry.at - course.started_at).days < QUOTING.opening_days
+
+
+def _tells_the_deed(headline: str) -> bool:
+    return count_cues("deeds", headline) > has_cue("aftermath", headline)
+
+
+def _tolls_in_headlines(course: Course) -> list[Told]:
+    """Of each figure the best report, the first and the last. The others would add nothing."""
+    groups = defaultdict(list)
+    for each in course.entries:
+        if each.toll is not None and each.is_news and (each.toll or not each.step):
+            groups[each.toll].append(each)
+    told = []
+    for group in groups.values():
+        for each in dict.fromkeys([max(group, key=lambda each: each.merit), group[0], group[-1]]):
+            if toll := read_toll(line := fold(each.headline)):
+                told.append(Told(toll, line, each.key, time_of(each)))
+    return told
+
+
+def _steps(course: Course) -> list[Stage]:
+    """In order. With no dates, the furthest must be the last."""
+    if course.milestones:
+        return [each.stage for each in course.milestones if each.stage in RANK]
+    told = {each.step for each in course.entries if each.step and each.is_news and not each.loose}
+    return sorted(told, key=RANK.__getitem__)
+
+
+def _last_ruling(steps: Sequence[Stage]) -> Stage | None:
+    return next((step for step in reversed(steps) if step in _RULINGS), None)
+
+
+def _worth_telling(steps: Sequence[Stage]) -> list[Stage]:
+    """The last step first. A trial is no news once there is a verdict, nor is an arrest."""
+    last = [step for step in steps if step != "notice"][-1:]
+    lasting = [step for step in reversed(steps) if step in ("findings", *_RULINGS)]
+    return list(dict.fromkeys([*last, *lasting]))
+
+
+@cache
+def _any_incident() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("cues.incidents"))))
+
+
+class Gist:
+    """A case's latest toll and ruling, by its course and the reports that were read."""
+
+    def __init__(self, course: Course, sources: Mapping[int, Source], words: Sequence[str]) -> None:
+        self.course, self.sources = course, sources
+        self.is_small = len(course.entries) <= QUOTING.sources
+        self.steps = _steps(course)
+        self.ruling, self.worth_telling = _last_ruling(self.steps), _worth_telling(self.steps)
+        self._reached = max((RANK[step] for step in self.steps), default=0)
+        self._last_report = next((each.at for each in reversed(course.entries) if each.at), None)
+        ranked = [(w, 1 / rank) for rank, w in enumerate(dict.fromkeys(telling_words(words)), 2)]
+        total = sum(weight for _, weight in ranked[: QUOTING.main_words])
+        self._words = [(word, weight / total) for word, weight in ranked]
+        # Another fire is a fire too, so such words do not show whose sentence it is.
+        self._names = [each for each in self._words if not _any_incident().search(each[0])]
+
+        counting = list(self._with_cue("toll", sources.values()))
+        told = [
+            Told(each.toll, each.folded, each.entry.key, time_of(each.entry))
+            for each in counting
+            if each.toll and each.entry.is_news
+        ]
+        self._toll = latest_toll([*_tolls_in_headlines(course), *told])
+        self.latest_tolls = list(filter(self.has_the_toll, counting))
+
+    def topic(self, folded: str) -> float:
+        """From 0 to 1: how much it has of the case's main words."""
+        return min(sum([weight for word, weight in self._words if word in folded]), 1)
+
+    def time_of(self, step: Stage) -> float:
+        """In a case with no dates, only its order."""
+        times = [each.at.timestamp() for each in self.course.milestones if each.stage == step]
+        return times[-1] if times else RANK[step]
+
+    def reports_of(self, step: Stage) -> list[Source]:
+        """Its milestone's, and another of that day."""
+        time = self.time_of(step)
+        keys = [each.key for each in self.course.milestones if each.stage == step][-1:]
+        keys += [
+            key
+            for key, each in self.sources.items()
+            if each.entry.step == step
+            and (not each.entry.at or abs(time_of(each.entry) - time) < _DAY)
+        ]
+        return [self.sources[key] for key in dict.fromkeys(keys) if key in self.sources][:2]
+
+    def rulings(self, step: Stage) -> list[Sentence]:
+        time, sources = self.time_of(step), self.sources.values()
+        since = (e for e in sources if e.entry.step == step or time_of(e.entry) >= time)
+        return [each for each in self._with_cue("penalty", since) if self.is_ruling(each, step)]
+
+    def is_ruling(self, sentence: Sentence, step: Stage) -> bool:
+        if step not in _RULINGS or not has_cue("penalty", sentence.folded):
+            return False
+        if sentence.claim.step == step:
+            return True
+        # A lead need not say again what its headline did: that this is the appeal.
+        is_lead = sentence.entry.step == step and sentence.position <= QUOTING.lead
+        return is_lead and (step == "verdict" or not has_cue("earlier_ruling", sentence.folded))
+
+    def has_the_toll(self, sentence: Sentence) -> bool:
+        toll, latest = sentence.toll, self._toll
+        if not toll or not latest:
+            return False
+        return toll.figure == latest.figure and not toll.is_overtaken_by(latest)
+
+    def is_overtaken(self, sentence: Sentence) -> bool:
+        """It has an old toll, or tells of something as still to come that has come since."""
+        if sentence.toll and self._toll and sentence.toll.is_overtaken_by(self._toll):
+            return True
+        is_announced = self.is_old(sentence) and has_cue("announcement", sentence.folded)
+        return is_announced and RANK[sentence.claim.awaits] <= self._reached
+
+    def is_old(self, sentence: Sentence) -> bool:
+        latest = self.course.latest
+        return latest is not None and time_of(latest) - time_of(sentence.entry) >= _DAY
+
+    def is_current(self, sentence: Sentence) -> bool:
+        """Neither overtaken nor, in a misdated report, ahead of what the case has come to."""
+        claim, day = sentence.claim, sentence.day
+        if self.is_overtaken(sentence):
+            return False
+        if claim.awaits and not claim.step and RANK[claim.awaits] <= self._reached:
+            return False
+        if self._last_report and day and (day - self._last_report.date()).days > 1:
+            return has_cue("announcement", sentence.folded)
+        # In a small case a step may well be told in a text alone.
+        is_known = self.course.milestones and not self.is_small
+        return not (is_known and RANK[claim.step] > max(self._reached, RANK["arrest"]))
+
+    def of_the_case(self, pieces: Iterable[Piece]) -> Iterator[Sentence]:
+        for source, position, _ in pieces:
+            sentence = source.sentence(position)
+            if sentence and not self.is_about_another(sentence, source):
+                yield sentence
+
+    def is_about_another(self, sentence: Sentence, source: Source) -> bool:
+        """As in a digest, a comparison with an older case, or a page's list of other stories."""
+        if not self._names or not sentence.position:
+            return False
+        named = sum([weight for name, weight in self._names if name in sentence.folded])
+        is_a_line = sentence.damage >= QUOTING.unended or sentence.folded.endswith(("!", "?"))
+        if is_a_line and not named and sentence.position > 1:
+            return True
+        return named < QUOTING.on_topic and (
+            has_cue("elsewhere", sentence.folded) or source.has_turned_aside(sentence.position)
+        )
+
+    def _with_cue(self, cue: str, sources: Iterable[Source]) -> Iterator[Sentence]:
+        """The first few of each report."""
+        for source in sources:
+            yield from islice(self.of_the_case(source.pieces(cue)), QUOTING.lead + 1)

@@ -1,0 +1,191 @@
+"""A report's sentences as a summary sees them: what each tells, and what is wrong with it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from casetrace_models.core.documents import Document
+from casetrace_models.stories.chronicle import Chronicle, Entry
+from casetrace_models.stories.merit import units
+from casetrace_models.stories.sentences import cut, first_clauses, is_ended, trim, trim_title, width
+from casetrace_models.stories.steps import Claim, claim_of, is_chinese
+from casetrace_models.stories.summary_rules import (
+    QUOTING,
+    begins_with_cue,
+    count_cues,
+    has_cue,
+    summary_cues,
+)
+from casetrace_models.stories.tolls import Toll, read_toll
+from casetrace_models.text.boilerplate import without_boilerplate
+from casetrace_models.text.cleaning import HAN, fold, strip_markup
+
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_DATES = {
+    True: re.compile(
+        r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?"
+    ),
+    False: re.compile(
+        rf"\b(?P<month>{_MONTHS})[a-z]{{0,6}}\.? (?P<day>\d\d?)\b(?:, (?P<year>\d{{4}}))?"
+    ),
+}
+_TRADITIONAL = re.compile("[這個為與後們時說發會國對於來從傷兩審將報員處難災聯蹤車東縣獲維駁訴殺]")
+_CLUTTER = re.compile(r"[|丨_#{}\[\]★■●◆\U0001f000-\U0001faff\u2600-\u27bf]")
+_NOT_TEXT = re.compile("[@<>\ufffd\x00-\x08\ud800-\udfff]")
+_SPACED = re.compile(rf" (?<=[{HAN}] )[{HAN}]")
+_BRACKETS = ("()", "《》", "「」", "『』")
+
+
+@dataclass(eq=False)
+class Sentence:
+    """What is known of it is worked out when it is first asked for."""
+
+    text: str  # as it stands in its report
+    entry: Entry  # that report's
+    position: int  # 0 for a title, and from 1 in a text
+    damage: float = 0  # the flaws that its cutting left
+
+    def __post_init__(self) -> None:
+        self.folded = fold(self.text)
+
+    @cached_property
+    def units(self) -> set[str]:
+        return units(self.folded)
+
+    @cached_property
+    def toll(self) -> Toll | None:
+        return read_toll(self.folded)
+
+    @cached_property
+    def claim(self) -> Claim:
+        return claim_of(self.folded)
+
+    @cached_property
+    def first_date(self) -> re.Match[str] | None:
+        return _DATES[is_chinese(self.text)].search(self.folded)
+
+    @property
+    def day(self) -> date | None:
+        """Of its first date. One with no year is the last before its report, or soon after it."""
+        found, written = self.first_date, self.entry.at
+        if not found or not written:
+            return None
+        name, day = found["month"], int(found["day"] or 1)
+        month = _MONTHS.split("|").index(name) + 1 if name.isalpha() else int(name)
+        with suppress(ValueError, OverflowError):  # no such day
+            if found["year"]:
+                return date(int(found["year"]), month, day)
+            limit = written.date() + timedelta(QUOTING.days_ahead)
+            return date(limit.year - ((month, day) > (limit.month, limit.day)), month, day)
+        return None
+
+    @property
+    def has_relative_date(self) -> bool:
+        return not self.first_date and has_cue("relative_date", self.folded)
+
+    @cached_property
+    def flaws(self) -> float:
+        text, folded = self.text, self.folded
+        if (
+            has_cue("furniture", folded)
+            or ".." in folded
+            or not _is_balanced(folded)
+            or _NOT_TEXT.search(text)
+            or strip_markup(text) != text
+            or without_boilerplate(folded) != folded
+        ):
+            return QUOTING.unfit
+        opinions = count_cues("opinion", folded) + ("?" in folded) + ("!" in folded)
+        has_lost_a_break = folded.endswith("。") and _SPACED.search(folded) is not None
+        return (
+            self.damage
+            + QUOTING.opinion * min(opinions, 2)
+            + QUOTING.leaning * begins_with_cue("leaning", folded)
+            + QUOTING.relative_date * self.has_relative_date
+            + QUOTING.clutter * (len(_CLUTTER.findall(folded)) + has_lost_a_break)
+        )
+
+    def shortened(self) -> Iterator["Sentence"]:
+        for part in first_clauses(self.text):
+            yield replace(self, text=part, damage=QUOTING.shortened)
+
+
+class Piece(NamedTuple):
+    """A sentence as it was cut. Most are passed over before they are trimmed and folded."""
+
+    source: "Source"
+    position: int
+    rough: str  # near enough to its folded form for words to be found in it
+
+
+class Source:
+    """One of the reports that a summary is quoted from."""
+
+    def __init__(self, entry: Entry, document: Document) -> None:
+        self.entry = entry
+        title, text = (each[: Chronicle.READ_LENGTH] for each in (document.title, document.text))
+        self._written = [trim_title(title), *cut(text)]
+        self._is_cut_off = len(text) == Chronicle.READ_LENGTH and text.endswith(self._written[-1])
+        self._sentences: dict[int, Sentence | None] = {}
+        self._chinese = is_chinese(title + text)
+        roughly = fold if _TRADITIONAL.search(title + text) else str.lower
+        self._rough = list(map(roughly, self._written))
+
+    def pieces(self, cue: str) -> list[Piece]:
+        """Those with a word of this list."""
+        search = summary_cues(cue, self._chinese).search
+        return [Piece(self, at, line) for at, line in enumerate(self._rough) if search(line)]
+
+    def lead(self, count: int) -> Iterator[Sentence]:
+        """Its title, and its text as far as so many whole sentences."""
+        for position in range(min(len(self._written), 2 * QUOTING.shortlist)):
+            if count and (sentence := self.sentence(position)):
+                yield sentence
+                count -= position > 0 and sentence.damage < QUOTING.unended
+
+    def has_turned_aside(self, position: int) -> bool:
+        """Whether this sentence, or one before it, opens as the news of something else does."""
+        opens = summary_cues("aside", self._chinese).match
+        return any(opens(line.lstrip()) for line in self._rough[2 : position + 1])
+
+    def sentence(self, position: int) -> Sentence | None:
+        if position not in self._sentences:
+            self._sentences[position] = self._trimmed(position)
+        return self._sentences[position]
+
+    def _trimmed(self, position: int) -> Sentence | None:
+        title, damage = self._written[0], 0.0
+        text = trim(self._written[position]) if position else title
+        if position and not is_ended(text):
+            if title and text.startswith(title):  # many pages begin with it again
+                return None
+            if self._is_cut_off and 1 < position == len(self._written) - 1:
+                return None
+            is_a_line = bool(title) and len(self._written) > 2
+            damage = QUOTING.unended if is_a_line else QUOTING.headline
+        if width(text) > QUOTING.longest:
+            text, damage = next(iter(first_clauses(text)), ""), QUOTING.unended
+        if width(text) < QUOTING.shortest:
+            return None
+        return Sentence(text, self.entry, position, damage)
+
+
+def any_words(document: Document) -> str:
+    """Of a report that has no sentence fit to quote."""
+    for whole in (document.title, document.text):
+        text = whole[: Chronicle.READ_LENGTH]
+        for piece in (*map(trim, cut(text)), trim(text), text.strip()):
+            if any(map(str.isalnum, piece)):
+                return piece[: QUOTING.longest].strip()
+    return ""
+
+
+def _is_balanced(folded: str) -> bool:
+    opened, closed, plain = folded.count("“"), folded.count("”"), folded.count('"')
+    # Many sites close a curly quotation with a straight mark.
+    quotes_pair = (opened + closed + plain) % 2 == 0 and abs(opened - closed) <= plain
+    return quotes_pair and all(folded.count(pair[0]) == folded.count(pair[1]) for pair in _BRACKETS)

@@ -1,0 +1,90 @@
+"""The numbers and the word lists by which a summary chooses its sentences."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from casetrace_models.stories.steps import is_chinese
+from casetrace_models.text.word_lists import word_list
+
+
+@dataclass(frozen=True)
+class Quoting:
+    """Lengths are in Chinese characters, or in the room that they take."""
+
+    sources: int = 12  # reports that are read
+    opening_days: int = 2  # of a case, whose reports tell how it began
+    fewest: int = 3  # sentences; poor ones are quoted only to reach this
+    most: int = 5
+    room: int = 300  # of a summary, past which only what is needed is added
+    shortest: int = 8  # of a sentence
+    brief: int = 70  # that costs it nothing
+    longest: int = 120
+    latin_letters: float = 2.3  # that take the room of a Chinese character
+    lead: int = 2  # sentences of a text in which its news is looked for
+    shortlist: int = 6  # sentences that are judged closely for one place in the summary
+    main_words: int = 4  # of a case's, which make a sentence wholly about it
+    on_topic: float = 0.2  # of their weight shows that a sentence is not about another incident
+    tells_headline: float = 0.35  # of a headline's character pairs are in a sentence that tells it
+    repeat: float = 0.6  # of a sentence's are in those already chosen, if it says nothing new
+    half_repeat: float = 0.4  # or too little to be quoted while there is a choice
+    plain_news: float = 0.8  # the least quality of a latest report that is no milestone
+    days_ahead: int = 60  # a date with no year may be so far ahead; beyond, it is last year's
+    # Tolls.
+    many_tolls: int = 8  # reports give one. Each figure then needs a second report to be believed,
+    toll_step: float = 1.5  # unless it is said to have changed, or is at most so many times another
+    # What a sentence gains.
+    topic: float = 2.0  # by holding the case's main words; twice over as the opening
+    quality: float = 2.0  # by its report's
+    date: float = 1.0  # by saying when
+    deed: float = 1.2  # as the opening, by each of two words for what befell someone
+    first_day: float = 1.0  # and by a date no later than the case's start; a later one loses it
+    whole_story: float = 1.5  # and by giving the latest toll, which then needs no sentence
+    step: float = 2.0  # by telling its report's step
+    echo: float = 1.5  # by telling its headline
+    detail: float = 0.5  # by each figure of a toll, and twice by giving it as news
+    punishment: float = 1.0  # as a ruling, by naming the punishment
+    # What it loses.
+    headline: float = 0.7  # by being one, and so no whole sentence
+    depth: float = 0.06  # for each sentence before it, as a report puts its news first
+    length: float = 0.02  # for each character more than `brief`
+    aftermath: float = 1.0  # as the opening, for each word for what followed
+    overlap: float = 2.5  # if all of it has been said
+    # Its flaws.
+    poor: float = 2.0  # so many, and an editor would not print it
+    unfit: float = 10.0  # so many, and it is never quoted: an advert, half a quotation
+    opinion: float = 2.5  # each word of opinion or bait, and a question or an exclamation
+    leaning: float = 2.0  # it cannot be understood without the sentence before
+    unended: float = 1.5  # a line with no full stop, which may be a caption or a link
+    shortened: float = 0.8  # only its first clauses are quoted
+    relative_date: float = 1.0  # such as 今天; twice over if there has been news since
+    clutter: float = 1.0  # each sign of a tag, an emoji or a lost line break
+
+
+QUOTING = Quoting()
+_OPENING_CLASS = re.compile(r"\[(\w+)\](?![?*+{])(.*)")
+
+
+def has_cue(name: str, folded: str) -> bool:
+    return summary_cues(name, is_chinese(folded)).search(folded) is not None
+
+
+def begins_with_cue(name: str, folded: str) -> bool:
+    return summary_cues(name, is_chinese(folded)).match(folded) is not None
+
+
+def count_cues(name: str, folded: str) -> int:
+    """Of different words."""
+    return len(set(summary_cues(name, is_chinese(folded)).findall(folded)))
+
+
+@cache
+def summary_cues(name: str, chinese: bool) -> re.Pattern[str]:
+    """The pattern of a list in summary.toml."""
+    words = []
+    for word in sorted(word_list(f"summary.{name}" if chinese else f"summary.{name}_en")):
+        # `re` skips through a text many times quicker if every word starts with one character.
+        opening = _OPENING_CLASS.fullmatch(word)
+        words += [first + opening[2] for first in opening[1]] if opening else [word]
+    either = "|".join(sorted(words, key=len, reverse=True))
+    return re.compile(either if chinese else rf"\b(?:{either})(?![\w'])")
