@@ -284,6 +284,12 @@ def test_a_report_has_a_section_for_each_thing_that_is_known(page_format):
     assert page == ["Case Report: 榆泊养老诈骗案", "Key facts", "Coverage: 1 report"]
 
 
+def test_a_report_cites_its_latest_headline_and_hides_a_stage_that_says_nothing():
+    page = text_of(report(case(stage="incident"), documents=[document("a", title=LATEST)]), "md")
+    assert f"最新报道：{LATEST}[1]" in page
+    assert "当前阶段" not in page
+
+
 def test_every_phrase_and_stage_is_in_both_languages():
     wording = tomllib.loads(
         (files("casetrace.briefings.pages") / "wording.toml").read_text("utf-8")

@@ -150,8 +150,8 @@ class _Layout:
     def _facts(self, case: BriefedCase) -> Iterator[str]:
         say = self.say
         yield say.join("places", map(tidy, case.region))
-        if case.stage and case.stage != "development":
-            yield say("case.stage", stage=say(f"stage.{case.stage}"))
+        if stage := story.stage_name(case, say):
+            yield say("case.stage", stage=stage)
         if self.briefing.date is None:
             yield say("case.reports", count=case.size)
         else:

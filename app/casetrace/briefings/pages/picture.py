@@ -15,6 +15,8 @@ WIDTH, HEIGHT = 1560, 460  # pixels, about ten to a millimetre
 _TOP, _BOTTOM, _RIGHT = 44, HEIGHT - 52, WIDTH - 20
 _FONT_SIZE = 26
 _THINNEST_BAR, _WIDEST_BAR = 5, 90
+_MONTH = 31  # days; a longer chart has fewer labels
+_NOTABLE = 0.2  # of the peak: the least that a longer chart labels
 _GAP = 24  # between labels
 # In shades of grey, so that it prints as it looks.
 _PAPER, _GRID, _EARLIER, _MARKED, _INK = 255, 225, 185, 75, 40
@@ -38,9 +40,9 @@ class _Canvas:
         self.pen = ImageDraw.Draw(self.image)
         self.font = ImageFont.load_default(_FONT_SIZE)
         self.first, self.last = chart.days[0].date, chart.days[-1].date
-        most = max(day.count for day in chart.days)
-        self.step = next(step for step in _round_numbers() if 4 * step >= most)
-        self.ceiling = self.step * math.ceil(most / self.step)
+        self.most = max(day.count for day in chart.days)
+        self.step = next(step for step in _round_numbers() if 4 * step >= self.most)
+        self.ceiling = self.step * math.ceil(self.most / self.step)
         self.left = self.font.getlength(str(self.ceiling)) + _GAP
         self.day_count = (self.last - self.first).days + 1
         self.day_width = (_RIGHT - self.left - 2 * _GAP) / self.day_count
@@ -64,7 +66,8 @@ class _Canvas:
             shade = _MARKED if day.date >= self.chart.marked_from else _EARLIER
             self.pen.rectangle([x - half, top, x + half, _BOTTOM - 1], shade)
             reach = self.font.getlength(str(day.count)) / 2 + 4
-            if all(x + reach < left or x - reach > right for left, right in drawn):
+            is_notable = self.day_count <= _MONTH or day.count >= _NOTABLE * self.most
+            if is_notable and all(x + reach < left or x - reach > right for left, right in drawn):
                 self._write(str(day.count), x, top - 8, "ms")
                 drawn.append((x - reach, x + reach))
             drawn.append((x - half, x + half))
@@ -73,7 +76,7 @@ class _Canvas:
         """Counted back from the last day, which matters most."""
         label_width = self.font.getlength(self._label(self.last))
         every = math.ceil((label_width + _GAP) / self.day_width)
-        if self.day_count > 31:
+        if self.day_count > _MONTH:
             every = max(every, (self.day_count - 1) // 6)
         for offset in range(0, self.day_count, every):
             day = self.last - dt.timedelta(offset)
@@ -83,7 +86,7 @@ class _Canvas:
             self._write(self._label(day), inside, _BOTTOM + 16, "mt")
 
     def _label(self, day: dt.date) -> str:
-        needs_year = self.first.year != self.last.year and self.day_count > 31
+        needs_year = self.first.year != self.last.year and self.day_count > _MONTH
         return day.isoformat() if needs_year else day.isoformat()[5:]
 
     def _x(self, day: dt.date) -> float:

@@ -69,16 +69,19 @@ class _Layout:
         first, last = case.started_at or case.first_published_at, case.last_published_at
         facts = {
             "report.region": say.join("places", map(tidy, case.region)),
-            "report.stage": case.stage and say(f"stage.{case.stage}"),
+            "report.stage": story.stage_name(case, say),
             "report.period": first and last and say.period(*map(say.local_date, (first, last))),
             "report.volume": say.join("clauses", volume),
             "report.keywords": say.join("items", map(tidy, case.keywords[:_MOST_KEYWORDS])),
             "report.tags": say.join("items", map(tidy, case.tags)),
-            "case.latest": latest,
         }
         for key, value in facts.items():
             if value:
                 yield Paragraph([*story.labelled(key, say), value], "bullet")
+        if latest:
+            titled = (each.id for each in self.report.documents if latest in tidy(each.title))
+            citation = self.cite(next(titled, None))
+            yield Paragraph([*story.labelled("case.latest", say), latest, *citation], "bullet")
 
     def _summary(self, summary: Sequence[QuoteRead]) -> Iterator[Block]:
         if summary:
@@ -94,9 +97,9 @@ class _Layout:
     def _milestones(self) -> Iterator[Block]:
         say = self.say
         columns = [
-            Column(say("column.date"), 22),
+            Column(say("column.date"), 21),
             Column(say("column.stage"), 18),
-            Column(say("column.headline"), 47),
+            Column(say("column.headline"), 48),
             Column(say("column.reports"), 13, numeric=True),
         ]
         rows: list[list[Line]] = [

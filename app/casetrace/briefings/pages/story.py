@@ -45,6 +45,11 @@ def case_name(case: BriefedCase | CaseRead, say: Wording) -> str:
     return tidy(case.short_name) or shorten(case.name, 60) or say("case.unnamed")
 
 
+def stage_name(case: BriefedCase | CaseRead, say: Wording) -> str:
+    """Empty for a stage that says nothing of how far a case has got."""
+    return "" if case.stage in (None, "incident", "development") else say(f"stage.{case.stage}")
+
+
 def labelled(key: str, say: Wording) -> list[Span]:
     return [Label(say(key)), say("separator.label")]
 
