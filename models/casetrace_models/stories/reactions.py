@@ -21,7 +21,7 @@ from casetrace_models.features.weights import WEIGHTING, rarity
 from casetrace_models.grouping.communities import find_communities
 from casetrace_models.grouping.neighbors import nearest_neighbors
 from casetrace_models.stories.excerpts import excerpt
-from casetrace_models.stories.reaction_cues import is_coarse
+from casetrace_models.stories.reaction_cues import is_coarse, themes_of
 from casetrace_models.stories.summary import Quote
 from casetrace_models.stories.voices import Saying, read_sayings
 from casetrace_models.text.vocabulary import Vocabulary
@@ -35,6 +35,7 @@ class Reacting:
     theme_words: int = 8  # up to this many words, a theme weighs as much as they do; then less
     contrast: float = 2.5  # times as common in a group as outside it, for a word to tell it
     shared_by_all: float = 0.25  # of the voices outside a group; such a word is the case's own
+    theme_keyword: float = 1.5  # how much a word of the group's theme is preferred to another
     telling_words: int = 12  # of a group, by which a post is seen to fit it
     main_word: float = 0.8  # of a group's voices; if it is a larger group's keyword, they are one
     fewest_keywords: int = 3  # words that only one voice used make up this number
@@ -160,15 +161,19 @@ def _fitting(
     sayings: Sequence[Saying], rows: list[int], everywhere: Counter[str], n_all: int
 ) -> Group:
     """Those of a community that have its theme, a word that tells it, or several voices."""
+    if len(rows) > 1:
+        rows = [at for at in rows if not sayings[at].is_advert]
     members = [sayings[at] for at in rows]
+    theme = _main_theme(members)
     inside, n_inside = _users(members), _count_voices(members)
     leads: dict[str, float] = {}
     for word, count in inside.items():
         own, other = count / n_inside, (everywhere[word] - count) / max(n_all - n_inside, 1)
         if own > REACTING.contrast * other and other < REACTING.shared_by_all:
-            leads[word] = own - other
+            is_themed = theme is not None and theme in themes_of(word)
+            leads[word] = (own - other) * (REACTING.theme_keyword if is_themed else 1)
     ranked = sorted(leads, key=lambda word: (-leads[word], -len(word), word))
-    telling, theme = set(ranked[: REACTING.telling_words]), _main_theme(members)
+    telling = set(ranked[: REACTING.telling_words])
     if len(rows) > 1:
         telling = {word for word in telling if inside[word] > 1}
     rows = [

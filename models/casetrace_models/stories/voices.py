@@ -59,6 +59,10 @@ class Saying:
     voices: set[str | int]  # their authors; an unknown one is its post's position
     is_pasted: bool = False
 
+    @property
+    def is_advert(self) -> bool:
+        return self.is_pasted and count_advert_words(self.text.body) > 0
+
 
 def read_sayings(
     posts: Sequence[Document],

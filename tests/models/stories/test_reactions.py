@@ -111,6 +111,10 @@ def test_a_pasted_text_counts_once(text, form):
     assert (found.count, found.share) == (10, pytest.approx(10 / 11))
 
 
+def test_an_advert_is_not_counted_with_those_who_share_a_word_with_it():
+    assert_groups_are([listed(UNLISTED[0])], ["免排队正品门票，限时抢购"] * 40)
+
+
 def test_an_author_counts_once_in_a_group():
     authors = ["one"] * len(PUNISH) * 2 + [None] * len(MOURN)
     [found] = group_reactions([*PUNISH, *PUNISH, *MOURN], authors)
