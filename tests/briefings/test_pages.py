@@ -109,6 +109,7 @@ def report(subject=None, **fields):
     content = {
         "case": {"comment_count": 75, "distinct_size": 90, **span, **stored, **subject},
         "timezone": "Asia/Shanghai",
+        "latest_document_id": subject["latest_document_id"],
         **{name: subject[name] for name in ("summary", "milestones", "reactions")},
         "sources": [{"source": "榆泊日报", **counts}, {"source": None, **counts}],
         "authors": [{"author": None, **counts}],

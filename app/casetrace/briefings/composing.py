@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple, Self, get_args
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import ColumnElement, Row, func, literal, select
+from sqlalchemy import case as sql_case
 from sqlalchemy.orm import Session
 
 from casetrace.briefings.schemas import BriefedCase, Briefing, DayCount, Section
@@ -146,7 +147,7 @@ def _tell(
             growth=attention[key].reports - before.get(key, 0),
             heat=attention[key].heat,
             latest_headline=leading.headline if leading else None,
-            latest_document_id=teller.cite([leading.key])[leading.key] if leading else None,
+            latest_document_id=teller.cite(leading.key if leading else None),
             summary=teller.summary(case, course),
             milestones=teller.milestones(course),
             reactions=teller.comments(case, window.until, _COMMENTS_READ)
@@ -165,12 +166,24 @@ def _count(session: Session, cases: CaseKeys, window: Window) -> dict[int, int]:
 def _daily(session: Session, cases: CaseKeys, period: Period) -> list[DayCount]:
     if period.last_day is None:
         return []
-    return [
-        DayCount(
-            date=period.last_day - timedelta(back),
-            count=session.scalars(
-                select(func.count()).where(reports_of(cases, period.days_back(back, 1)))
-            ).one(),
+    days = max(period.days, _CHART_DAYS)
+
+    def days_before(fewest: int, most: int) -> ColumnElement[int]:
+        """A binary search, as SQLite knows no time zones."""
+        if fewest == most:
+            return literal(fewest)
+        middle = (fewest + most) // 2
+        is_later = Membership.published_at >= period.days_back(middle, 1).since
+        return sql_case(
+            (is_later, days_before(fewest, middle)), else_=days_before(middle + 1, most)
         )
-        for back in reversed(range(max(period.days, _CHART_DAYS)))
+
+    reports = select(days_before(0, days - 1).label("back"))
+    dated = reports.where(reports_of(cases, period.days_back(0, days))).subquery()
+    counts: dict[int, int] = dict(
+        session.execute(select(dated, func.count()).group_by(*dated.c)).all()
+    )
+    return [
+        DayCount(date=period.last_day - timedelta(back), count=counts.get(back, 0))
+        for back in reversed(range(days))
     ]

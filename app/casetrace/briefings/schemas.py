@@ -45,6 +45,7 @@ class DayCount(Output):
 class CaseReport(Output):
     case: GrowingCase
     timezone: str
+    latest_document_id: str | None = Field(description="Whose headline is `latest_headline`.")
     summary: Summary
     milestones: list[MilestoneRead]
     reactions: list[ReactionRead]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from casetrace.briefings.schemas import (
@@ -35,6 +35,7 @@ from casetrace_models import Course, Quote, group_reactions, quote_summary, summ
 MOST_POSTS = 2000
 _LONGEST_POST = 500  # characters; a longer text with no title is an article
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+_IDS = select(Document.key, Document.id).where(Document.key.in_(bindparam("keys")))
 _CONTRIBUTORS = PageRequest(limit=10)
 
 
@@ -49,7 +50,7 @@ class Teller:
         return Course.of(read_chronicle(self._session, case), until)
 
     def milestones(self, course: Course) -> list[MilestoneRead]:
-        ids = self.cite(each.key for each in course.milestones)
+        ids = self._cite(each.key for each in course.milestones)
         return [
             MilestoneRead(**each._asdict(), document_id=ids[each.key]) for each in course.milestones
         ]
@@ -75,12 +76,8 @@ class Teller:
         """The reactions among its comments alone, as they were by then."""
         return self._group(case, self._comment_keys(case, until), most)
 
-    def cite(self, keys: Iterable[int]) -> dict[int, str]:
-        """Their ids."""
-        cited = dict.fromkeys(keys)
-        self._quoted |= cited
-        found = select(Document.key, Document.id).where(Document.key.in_(cited))
-        return dict(self._session.execute(found).all()) if cited else {}
+    def cite(self, key: int | None) -> str | None:
+        return None if key is None else self._cite([key])[key]
 
     def quoted(self) -> list[DocumentBrief]:
         batches = (
@@ -88,6 +85,12 @@ class Teller:
         )
         briefs = {key: brief for batch in batches for key, brief in batch.items()}
         return [briefs[key] for key in self._quoted]
+
+    def _cite(self, keys: Iterable[int]) -> dict[int, str]:
+        """Their ids."""
+        cited = dict.fromkeys(keys)
+        self._quoted |= cited
+        return dict(self._session.connection().execute(_IDS, {"keys": list(cited)}).all())
 
     def _comment_keys(self, case: Case, until: datetime | None = None) -> list[int]:
         comments = select(Membership.document_key).where(members_of(case.key, kind="comment"))
@@ -130,6 +133,7 @@ def read_report(session: Session, case: Case, shown: GrowingCase) -> CaseReport:
     return CaseReport(
         case=shown,
         timezone=case.corpus.timezone,
+        latest_document_id=teller.cite(course.latest.key if course.latest else None),
         summary=teller.summary(case, course),
         milestones=teller.milestones(course),
         reactions=teller.reactions(case),

@@ -21,6 +21,7 @@ _OPENINGS = select(
     *(Document.key, Document.id, Document.published_at),
     *(func.substr(each, 1, Chronicle.READ_LENGTH) for each in (Document.title, Document.text)),
 ).where(Document.key.in_(bindparam("keys")))
+_CHRONICLE = select(CaseProfile.chronicle).where(CaseProfile.case_key == bindparam("key"))
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ def read_chronicle(session: Session, case: Case) -> Chronicle:
     """Made anew if the stored one waits for a worker, as it may quote deleted reports."""
     timezone = case.corpus.timezone
     if case.story_version == Chronicle.VERSION and not case.outdated:
-        stored = session.scalar(select(CaseProfile.chronicle).filter_by(case_key=case.key))
+        stored = session.connection().scalar(_CHRONICLE, {"key": case.key})
         zone = ZoneInfo(timezone)
         return Chronicle(zone) if stored is None else Chronicle.from_bytes(stored, zone)
     reports = Reports.of(read_members(session, Membership.case_key == case.key), timezone)

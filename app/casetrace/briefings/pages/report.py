@@ -79,8 +79,7 @@ class _Layout:
             if value:
                 yield Paragraph([*story.labelled(key, say), value], "bullet")
         if latest:
-            titled = (each.id for each in self.report.documents if latest in tidy(each.title))
-            citation = self.cite(next(titled, None))
+            citation = self.cite(self.report.latest_document_id)
             yield Paragraph([*story.labelled("case.latest", say), latest, *citation], "bullet")
 
     def _summary(self, summary: Sequence[QuoteRead]) -> Iterator[Block]:
