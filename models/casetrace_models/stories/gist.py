@@ -9,16 +9,17 @@ from itertools import islice
 from math import inf
 
 from casetrace_models.stories.chronicle import Entry
-from casetrace_models.stories.merit import telling_words
+from casetrace_models.stories.merit import WORTH, telling_words
 from casetrace_models.stories.milestones import Course
 from casetrace_models.stories.quotable import Piece, Sentence, Source
 from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary_rules import QUOTING, count_cues, has_cue
+from casetrace_models.stories.summary_rules import QUOTING, begins_with_cue, count_cues, has_cue
 from casetrace_models.stories.tolls import Told, latest_toll, read_toll
 from casetrace_models.text.cleaning import fold
 from casetrace_models.text.word_lists import word_list
 
 _RULINGS: tuple[Stage, ...] = ("verdict", "appeal_verdict")
+_YEAR = re.compile(r"((?:19|20)\d\d)(?:年|\b(?<=in \d{4}))")
 _DAY = timedelta(1).total_seconds()
 
 
@@ -61,11 +62,16 @@ def _tells_the_deed(headline: str) -> bool:
     return count_cues("deeds", headline) > has_cue("aftermath", headline)
 
 
+def _can_count(entry: Entry) -> bool:
+    """A poor headline may still top the latest toll, but not that of a digest or an op-ed."""
+    return entry.quality > WORTH.looking_back and entry.dated >= 0
+
+
 def _tolls_in_headlines(course: Course) -> list[Told]:
     """Of each figure the best report, the first and the last. The others would add nothing."""
     groups = defaultdict(list)
     for each in course.entries:
-        if each.toll is not None and each.is_news and (each.toll or not each.step):
+        if each.toll is not None and _can_count(each) and (each.toll or not each.step):
             groups[each.toll].append(each)
     told = []
     for group in groups.values():
@@ -119,7 +125,7 @@ class Gist:
         told = [
             Told(each.toll, each.folded, each.entry.key, time_of(each.entry))
             for each in counting
-            if each.toll and each.entry.is_news
+            if each.toll and _can_count(each.entry)
         ]
         self._toll = latest_toll([*_tolls_in_headlines(course), *told])
         self.latest_tolls = list(filter(self.has_the_toll, counting))
@@ -199,13 +205,25 @@ class Gist:
         """As in a digest, a comparison with an older case, or a page's list of other stories."""
         if not self._names or not sentence.position:
             return False
-        named = sum([weight for name, weight in self._names if name in sentence.folded])
+        named = self._named(sentence.folded)
+        if named >= QUOTING.on_topic or (named and sentence.position == 1):
+            return False
         is_a_line = sentence.damage >= QUOTING.unended or sentence.folded.endswith(("!", "?"))
         if is_a_line and not named and sentence.position > 1:
             return True
-        return named < QUOTING.on_topic and (
-            has_cue("elsewhere", sentence.folded) or source.has_turned_aside(sentence.position)
-        )
+        before = source.rough[sentence.position - 1] if sentence.position > 1 else ""
+        if self._turns_aside(before) and not named and not self._named(before):
+            return True
+        return self._turns_aside(sentence.folded)
+
+    def _named(self, folded: str) -> float:
+        return sum([weight for name, weight in self._names if name in folded])
+
+    def _turns_aside(self, folded: str) -> bool:
+        start, year = self.course.started_at, _YEAR.search(folded)
+        if start and year and int(year[1]) < start.year:
+            return True
+        return begins_with_cue("aside", folded.lstrip()) or has_cue("elsewhere", folded)
 
     def _with_cue(self, cue: str, sources: Iterable[Source]) -> Iterator[Sentence]:
         """The first few of each report."""

@@ -133,12 +133,12 @@ class Source:
         self._sentences: dict[int, Sentence | None] = {}
         self._chinese = is_chinese(title + text)
         roughly = fold if _TRADITIONAL.search(title + text) else str.lower
-        self._rough = list(map(roughly, self._written))
+        self.rough = list(map(roughly, self._written))  # by position, as in a `Piece`
 
     def pieces(self, cue: str) -> list[Piece]:
         """Those with a word of this list."""
         search = summary_cues(cue, self._chinese).search
-        return [Piece(self, at, line) for at, line in enumerate(self._rough) if search(line)]
+        return [Piece(self, at, line) for at, line in enumerate(self.rough) if search(line)]
 
     def lead(self, count: int) -> Iterator[Sentence]:
         """Its title, and its text as far as so many whole sentences."""
@@ -146,11 +146,6 @@ class Source:
             if count and (sentence := self.sentence(position)):
                 yield sentence
                 count -= position > 0 and sentence.damage < QUOTING.unended
-
-    def has_turned_aside(self, position: int) -> bool:
-        """Whether this sentence, or one before it, opens as the news of something else does."""
-        opens = summary_cues("aside", self._chinese).match
-        return any(opens(line.lstrip()) for line in self._rough[2 : position + 1])
 
     def sentence(self, position: int) -> Sentence | None:
         if position not in self._sentences:
@@ -161,7 +156,12 @@ class Source:
         title, damage = self._written[0], 0.0
         text = trim(self._written[position]) if position else title
         if position and not is_ended(text):
-            if title and text.startswith(title):  # many pages begin with it again
+            # Many pages begin with their title again, and the name of their site.
+            if (
+                title
+                and text.startswith(title)
+                and len(trim_title(text)) < len(title) + QUOTING.shortest
+            ):
                 return None
             if self._is_cut_off and 1 < position == len(self._written) - 1:
                 return None

@@ -30,8 +30,8 @@ _LEAD_INS = [
     # Tags, and whom a post repeats.
     r"(?:RT )?@[\w\-]{1,30}[:：]?\s|#[^#\s]{1,30}#|#\w{1,30} (?=[#A-Z])|\[[^\[\]]{1,12}\]",
     # Bylines and datelines.
-    r"[（(][^（()）]{0,30}(?:[记記]者|[编編][辑輯]|[通来來][讯訊源])[^（()）]{0,30}[）)]",
-    r"[^，,。：:]{0,20}?(?:日[电電]|[网網报報社日经經闻聞][讯訊])(?=[\s（(，,：:])",
+    r"[（(][^（()）]{1,40}[）)]",
+    r"[^，,。：:]{0,20}?(?:日[电電]|[网網报報社日经經闻聞][讯訊])(?=[\s（(，,：:据據记記\d])",
     r"[^，,。：:]{0,20}?(?:消息|[报報][道導])(?=[，,：:]| ?[（(])",
     r"[A-Z][A-Za-z .,]{2,30}\([A-Za-z ]{2,20}\) ?[-–—]",
     r"[A-Z]{3}[A-Z ]{0,20}(?:, [A-Za-z.]{2,15})? [-–—]",
@@ -80,18 +80,22 @@ def cut(text: str) -> Iterator[str]:
 
 def trim(sentence: str) -> str:
     """Without a dateline, a byline or tags at its ends."""
-    if sentence.endswith("。") and (breaks := list(_LOST_BREAK.finditer(sentence))):
-        heading, rest = sentence[: breaks[-1].start()], sentence[breaks[-1].end() :]
-        if "，" in rest and len(rest) > 3 * QUOTING.shortest and len(heading) > QUOTING.shortest:
-            sentence = rest
-    lead_in = _LEAD_IN.match(sentence)
-    sentence = sentence[lead_in.end() if lead_in else 0 :]
+    sentence = _without_lead_in(sentence)
     if sentence.endswith("。"):
+        for found in list(_LOST_BREAK.finditer(sentence))[-1:]:
+            rest = sentence[found.end() :]
+            if "，" in rest and min(len(rest) / 3, found.start()) > QUOTING.shortest:
+                return _without_lead_in(rest)
         return sentence
     if sentence.endswith("）") and "（" not in sentence:  # of （原标题：…）
         sentence = sentence[:-1]
     tail = _TAIL.search(sentence, max(len(sentence) - _TAIL_LENGTH, 0))
     return sentence[: tail.start()] if tail else sentence
+
+
+def _without_lead_in(sentence: str) -> str:
+    lead_in = _LEAD_IN.match(sentence)
+    return sentence[lead_in.end() if lead_in else 0 :]
 
 
 def trim_title(title: str) -> str:

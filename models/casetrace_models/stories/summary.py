@@ -11,11 +11,13 @@ from casetrace_models.stories.merit import units
 from casetrace_models.stories.milestones import Course
 from casetrace_models.stories.quotable import Piece, Sentence, Source, any_words
 from casetrace_models.stories.sentences import width
-from casetrace_models.stories.steps import Stage
+from casetrace_models.stories.steps import RANK, Stage
 from casetrace_models.stories.summary_rules import QUOTING, count_cues, has_cue
 from casetrace_models.text.cleaning import fold
 
 __all__ = ["Quote", "quote_summary", "summary_sources"]
+
+_HEARINGS: tuple[Stage, ...] = ("trial", "appeal_trial")
 
 
 class Quote(NamedTuple):
@@ -51,37 +53,40 @@ class _Summary:
         gist = self._gist
         self._take(self._openings(), self._as_opening, -inf, poor=True)
         if not any(map(gist.has_the_toll, self._chosen)):
-            self._take(gist.latest_tolls, self._as_toll, -inf, poor=True, repeat=inf)
+            self._take(gist.latest_tolls, self._as_toll, -inf, poor=gist.is_small, repeat=inf)
+        head = list(self._chosen)
         if gist.ruling:
             self._tell_ruling(gist.ruling)
         self._tell_latest()
         for step in gist.worth_telling:
             if self._has_room():
                 self._tell_step(step)
-        # A hearing says least of the steps that have been left behind.
-        for step in sorted(
-            reversed(gist.steps), key=lambda step: step in ("trial", "appeal_trial")
-        ):
+        # Of the steps that have been left behind, a hearing says least.
+        for step in sorted(gist.steps, key=lambda step: (step in _HEARINGS, -RANK[step])):
             if len(self._chosen) < QUOTING.fewest:
                 self._tell_step(step)
         self._fill()
-        return sorted(self._chosen, key=self._chosen.__getitem__)
+        return sorted(
+            self._chosen, key=lambda e: (self._chosen[e], 0 if e in head else 1 + e.position)
+        )
 
     def _openings(self) -> Iterator[Sentence]:
         gist, sources = self._gist, list(self._sources.values())
         pieces = [each for source in sources for each in source.pieces("deeds")]
         pieces.sort(key=self._promise, reverse=True)
         found = list(islice(gist.of_the_case(pieces), QUOTING.shortlist))
-        for each in dict.fromkeys([*found, *gist.latest_tolls]):
-            yield each
-            if gist.is_overtaken(each):  # its first clauses may be as true as ever
-                parts = (part for part in each.shortened() if not gist.is_overtaken(part))
-                yield from (part for part in islice(parts, 1) if has_cue("deeds", part.folded))
         # Many things happen for which there is no listed word.
         early = [each for each in sources if is_early(each.entry, self._course)] or sources
         early.sort(key=lambda each: -each.entry.merit)
         for source in early[: 1 + QUOTING.shortlist - len(found)]:
-            yield from (each for each in source.lead(1) if not gist.is_about_another(each, source))
+            found += (each for each in source.lead(1) if not gist.is_about_another(each, source))
+        for each in dict.fromkeys([*found, *gist.latest_tolls]):
+            if not gist.is_overtaken(each):
+                yield each
+                continue
+            # Its first clauses may be as true as ever, unless they only lead up to the rest.
+            parts = islice((part for part in each.shortened() if not gist.is_overtaken(part)), 1)
+            yield from (e for e in parts if gist.topic(e.folded) and _narration(e.folded) >= 0)
 
     def _tell_ruling(self, step: Stage) -> None:
         gist, time = self._gist, self._gist.time_of(step)
@@ -129,40 +134,66 @@ class _Summary:
         def worth(sentence: Sentence) -> float:
             if entry.step and sentence.claim.step == entry.step:
                 return QUOTING.step + QUOTING.echo
-            return QUOTING.echo if echo(sentence) >= QUOTING.tells_headline else -inf
+            if echo(sentence) < QUOTING.tells_headline:
+                return -inf
+            return QUOTING.echo + _as_ruling(sentence)
 
-        if entry.step or all(echo(each) < QUOTING.repeat for each in self._chosen):
-            leads = (each for source in sources for each in source.lead(QUOTING.lead))
-            self._take(leads, worth, time)
+        def has_told(sentence: Sentence) -> bool:
+            is_own = sentence.entry.key == entry.key
+            return echo(sentence) >= (QUOTING.half_repeat if is_own else QUOTING.repeat)
+
+        if entry.step or not any(map(has_told, self._chosen)):
+            leads = [each for source in sources for each in source.lead(QUOTING.lead)]
+            if (
+                not self._take(leads, worth, time)
+                and entry.step
+                and entry.step == self._gist.ruling
+            ):
+                self._take(leads, worth, time, poor=True)
 
     def _fill(self) -> None:
         """Up to the fewest, with the news of other reports and then with whatever else is said."""
         gist = self._gist
-        for count, poor in ((1, False), (QUOTING.shortlist, False), (QUOTING.shortlist, True)):
+        last = max(self._chosen.values(), default=-inf)
+        before = last - 1 if last > -inf else inf  # the latest development stays last
+        deep = 2 * QUOTING.shortlist if gist.is_small else QUOTING.shortlist
+        for count, poor in ((1, False), (deep, False), (deep, True)):
             if len(self._chosen) >= QUOTING.fewest:
                 return
             others = [
                 each
                 for source in self._sources.values()
                 for each in source.lead(count)
-                if not gist.is_about_another(each, source)
-                and (gist.is_small or poor or gist.topic(each.folded))
+                if not gist.is_about_another(each, source) and (poor or self._is_worth_adding(each))
             ]
             repeat = QUOTING.repeat if poor else QUOTING.half_repeat
             while len(self._chosen) < QUOTING.fewest:
-                if not self._take(others, self._as_filler, None, poor=poor, repeat=repeat):
+                if not self._take(
+                    others, self._as_filler, before, is_filler=True, poor=poor, repeat=repeat
+                ):
                     break
+
+    def _is_worth_adding(self, sentence: Sentence) -> bool:
+        """An earlier ruling is not, for it may have been changed."""
+        gist = self._gist
+        if gist.ruling and has_cue("penalty", sentence.folded):
+            return False
+        return gist.is_small or gist.topic(sentence.folded) > 0
 
     def _take(
         self,
         candidates: Iterable[Sentence],
         worth: Callable[[Sentence], float],
-        time: float | None,
+        time: float,
         *,
+        is_filler: bool = False,
         poor: bool = False,
         repeat: float = QUOTING.repeat,
     ) -> bool:
-        """Choose the best, if any will do. It may be `poor` at need, and say less than `repeat` again."""
+        """Choose the best, if any will do. It may be `poor`, and `repeat` so much.
+
+        `time` is its place. A filler's is that of its report, if that is earlier.
+        """
         gains = {each: self._gain(each) + worth(each) for each in candidates}
         said = set().union(*(each.units for each in self._chosen))
         best, most = None, -inf
@@ -179,13 +210,8 @@ class _Summary:
             if is_fit and score - flaws > most and self._gist.is_current(each):
                 best, most = each, score - flaws
         if best:
-            self._chosen[best] = self._place_of(best) if time is None else time
+            self._chosen[best] = min(time, time_of(best.entry)) if is_filler else time
         return best is not None
-
-    def _place_of(self, filler: Sentence) -> float:
-        """By its report's time, but before the latest development."""
-        last = max(self._chosen.values(), default=-inf)
-        return min(time_of(filler.entry), last - 1 if last > -inf else inf)
 
     def _has_room(self) -> bool:
         used = sum(width(each.text) for each in self._chosen)
@@ -210,11 +236,22 @@ class _Summary:
         )
 
     def _as_opening(self, sentence: Sentence) -> float:
-        worth = QUOTING.topic * self._gist.topic(sentence.folded) + _narration(sentence.folded)
-        if (start := self._course.started_at) and (day := sentence.day):
-            is_first = (day - start.date()).days <= QUOTING.opening_days
-            worth += QUOTING.first_day if is_first else -QUOTING.first_day - QUOTING.date
-        return worth + QUOTING.whole_story * self._gist.has_the_toll(sentence)
+        folded, start, day = sentence.folded, self._course.started_at, sentence.day
+        if start and day:
+            when = 1.0 if (day - start.date()).days <= QUOTING.opening_days else -2.0
+        else:
+            when = is_early(sentence.entry, self._course) / 2
+        is_whole = (
+            self._gist.has_the_toll(sentence)
+            and (when == 1 or not has_cue("aftermath", folded))
+            and sentence.flaws < QUOTING.poor
+        )
+        return (
+            QUOTING.topic * self._gist.topic(folded)
+            + _narration(folded)
+            + QUOTING.first_day * when
+            + QUOTING.whole_story * is_whole
+        )
 
     def _as_toll(self, sentence: Sentence) -> float:
         """The opening has said where and when, so a sentence that only counts is as good."""
@@ -223,15 +260,15 @@ class _Summary:
         return QUOTING.detail * figures - QUOTING.topic * self._gist.topic(sentence.folded) / 2
 
     def _as_filler(self, sentence: Sentence) -> float:
-        """What followed the incident is wanted, and not another telling of it or of its toll."""
-        folded = sentence.folded
-        retold = min(count_cues("deeds", folded), 2) + has_cue("toll", folded)
-        is_told = sentence.entry.step and any(
-            e.entry.step == sentence.entry.step for e in self._chosen
+        """What followed the incident is wanted, and not another telling of it or of a step."""
+        folded, step = sentence.folded, sentence.entry.step
+        retellings = (
+            has_cue("deeds", folded)
+            * (1 + (sentence.first_date is not None) + self._gist.topic(folded))
+            + has_cue("toll", folded)
+            + 2 * any(step and step in (e.entry.step, e.claim.step) for e in self._chosen)
         )
-        return QUOTING.aftermath * has_cue("aftermath", folded) - QUOTING.deed * (
-            retold + bool(is_told)
-        )
+        return QUOTING.aftermath * has_cue("aftermath", folded) - QUOTING.retelling * retellings
 
 
 def _cost(text: str, position: int) -> float:

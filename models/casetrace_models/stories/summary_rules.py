@@ -38,7 +38,7 @@ class Quoting:
     quality: float = 2.0  # by its report's
     date: float = 1.0  # by saying when
     deed: float = 1.2  # as the opening, by each of two words for what befell someone
-    first_day: float = 1.0  # and by a date no later than the case's start; a later one loses it
+    first_day: float = 1.0  # and by a date at the case's start, or half by a report of then
     whole_story: float = 1.5  # and by giving the latest toll, which then needs no sentence
     step: float = 2.0  # by telling its report's step
     echo: float = 1.5  # by telling its headline
@@ -49,6 +49,7 @@ class Quoting:
     depth: float = 0.06  # for each sentence before it, as a report puts its news first
     length: float = 0.02  # for each character more than `brief`
     aftermath: float = 1.0  # as the opening, for each word for what followed
+    retelling: float = 1.2  # as a mere addition, for each sign that it tells old news again
     overlap: float = 2.5  # if all of it has been said
     # Its flaws.
     poor: float = 2.0  # so many, and an editor would not print it
@@ -81,7 +82,7 @@ def count_cues(name: str, folded: str) -> int:
 @cache
 def summary_cues(name: str, chinese: bool) -> re.Pattern[str]:
     """The pattern of a list in summary.toml."""
-    words = []
+    words: list[str] = []
     for word in sorted(word_list(f"summary.{name}" if chinese else f"summary.{name}_en")):
         # `re` skips through a text many times quicker if every word starts with one character.
         opening = _OPENING_CLASS.fullmatch(word)

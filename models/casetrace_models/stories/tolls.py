@@ -124,6 +124,7 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
     if not (believed := _believed(told)):
         return None
     last_told = {each.toll.figure: each.time for each in believed}
+    tellings = Counter(each.toll.figure for each in believed)
     latest, seen = believed[0].toll.figure, set()
     for each in believed:
         figure = each.toll.figure
@@ -137,7 +138,9 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
             replaces = is_new or is_later
         else:
             is_near = figure.number * QUOTING.toll_step >= latest.number
-            replaces = is_new and is_later and is_near and has_cue("states_toll", each.folded)
+            is_agreed = len(believed) < QUOTING.many_tolls or tellings[figure] > tellings[latest]
+            is_stated = has_cue("states_toll", each.folded)
+            replaces = is_new and is_later and is_near and is_agreed and is_stated
         latest = figure if replaces else latest
     # The hurt are as many as the last report that counts them says.
     tolls = [each.toll for each in reversed(believed) if each.toll.figure == latest]
