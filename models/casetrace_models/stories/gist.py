@@ -159,11 +159,11 @@ class Gist:
     def is_ruling(self, sentence: Sentence, step: Stage) -> bool:
         if step not in _RULINGS or not has_cue("penalty", sentence.folded):
             return False
-        if sentence.claim.step == step:
-            return True
         # A lead need not say again what its headline did: that this is the appeal.
         is_lead = sentence.entry.step == step and sentence.position <= QUOTING.lead
-        return is_lead and (step == "verdict" or not has_cue("earlier_ruling", sentence.folded))
+        if is_lead and (step == "verdict" or not has_cue("earlier_ruling", sentence.folded)):
+            return True
+        return sentence.claim.step == step
 
     def has_the_toll(self, sentence: Sentence) -> bool:
         toll, latest = sentence.toll, self._toll
@@ -184,16 +184,29 @@ class Gist:
 
     def is_current(self, sentence: Sentence) -> bool:
         """Neither overtaken nor, in a misdated report, ahead of what the case has come to."""
-        claim, day = sentence.claim, sentence.day
+        claim = sentence.claim
         if self.is_overtaken(sentence):
             return False
         if claim.awaits and not claim.step and RANK[claim.awaits] <= self._reached:
             return False
-        if self._last_report and day and (day - self._last_report.date()).days > 1:
-            return has_cue("announcement", sentence.folded)
-        # In a small case a step may well be told in a text alone.
-        is_known = self.course.milestones and not self.is_small
-        return not (is_known and RANK[claim.step] > max(self._reached, RANK["arrest"]))
+        if not self.course.milestones:
+            return True
+        is_further = RANK[claim.step] > max(self._reached, RANK["arrest"])
+        if not self.is_small:
+            return not is_further and not self.is_ahead(sentence)
+        # Here a step may be told in a text alone, but then as the news of that report's day.
+        day, written = sentence.day, sentence.entry.at
+        is_of_another_day = day and written and abs((day - written.date()).days) > QUOTING.news_days
+        return not (is_further and is_of_another_day)
+
+    def is_ahead(self, sentence: Sentence) -> bool:
+        """It tells of a day after the last report as past, and a year earlier is too early."""
+        day, start, end = sentence.day, self.course.started_at, self._last_report
+        if not (day and start and end) or (day - end.date()).days <= 1:
+            return False
+        has_year = bool(sentence.first_date and sentence.first_date["year"])
+        is_last_year = not has_year and (day - start.date()).days >= 365 - QUOTING.opening_days
+        return not is_last_year and not has_cue("announcement", sentence.folded)
 
     def of_the_case(self, pieces: Iterable[Piece]) -> Iterator[Sentence]:
         for source, position, _ in pieces:

@@ -37,6 +37,7 @@ _TRADITIONAL = re.compile("[這個為與後們時說發會國對於來從傷兩�
 _CLUTTER = re.compile(r"[|丨_#{}\[\]★■●◆\U0001f000-\U0001faff\u2600-\u27bf]")
 _NOT_TEXT = re.compile("[@<>\ufffd\x00-\x08\ud800-\udfff]")
 _SPACED = re.compile(rf" (?<=[{HAN}] )[{HAN}]")
+_RUN_IN = re.compile(r"\s?(?:\d{4}年)?\d\d?月\d")  # a lead that has run into its headline
 _BRACKETS = ("()", "《》", "「」", "『』")
 
 
@@ -155,6 +156,8 @@ class Source:
     def _trimmed(self, position: int) -> Sentence | None:
         title, damage = self._written[0], 0.0
         text = trim(self._written[position]) if position else title
+        if position and title and text.startswith(title) and _RUN_IN.match(text, len(title)):
+            text = trim(text[len(title) :])
         if position and not is_ended(text):
             # Many pages begin with their title again, and the name of their site.
             if (
@@ -168,7 +171,7 @@ class Source:
             is_a_line = bool(title) and len(self._written) > 2
             damage = QUOTING.unended if is_a_line else QUOTING.headline
         if width(text) > QUOTING.longest:
-            text, damage = next(iter(first_clauses(text)), ""), QUOTING.unended
+            text, damage = next(first_clauses(text), ""), QUOTING.unended
         if width(text) < QUOTING.shortest:
             return None
         return Sentence(text, self.entry, position, damage)

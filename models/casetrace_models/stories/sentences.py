@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from casetrace_models.stories.steps import is_chinese
-from casetrace_models.stories.summary_rules import QUOTING
+from casetrace_models.stories.summary_rules import QUOTING, has_cue
 from casetrace_models.text.boilerplate import without_site_name
 from casetrace_models.text.cleaning import HAN
 
@@ -32,6 +32,7 @@ _LEAD_INS = [
     # Bylines and datelines.
     r"[（(][^（()）]{1,40}[）)]",
     r"[^，,。：:]{0,20}?(?:日[电電]|[网網报報社日经經闻聞][讯訊])(?=[\s（(，,：:据據记記\d])",
+    "新[华華]社[电電]",
     r"[^，,。：:]{0,20}?(?:消息|[报報][道導])(?=[，,：:]| ?[（(])",
     r"[A-Z][A-Za-z .,]{2,30}\([A-Za-z ]{2,20}\) ?[-–—]",
     r"[A-Z]{3}[A-Z ]{0,20}(?:, [A-Za-z.]{2,15})? [-–—]",
@@ -103,8 +104,9 @@ def trim_title(title: str) -> str:
     return trim(max(_TITLE_BREAK.split(without_site_name(title.strip())), key=len))
 
 
-def first_clauses(sentence: str) -> list[str]:
+def first_clauses(sentence: str) -> Iterator[str]:
     """Its first clause, its first two and so on, the longest first."""
     ends = [found.start() for found in _CLAUSE_END.finditer(sentence)]
     parts = (sentence[:end] for end in reversed(ends))
-    return [part for part in parts if QUOTING.shortest <= width(part) <= QUOTING.longest]
+    fitting = (part for part in parts if QUOTING.shortest <= width(part) <= QUOTING.longest)
+    return (part for part in fitting if not has_cue("unfinished", part.lower()))

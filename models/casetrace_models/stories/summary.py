@@ -78,7 +78,7 @@ class _Summary:
         # Many things happen for which there is no listed word.
         early = [each for each in sources if is_early(each.entry, self._course)] or sources
         early.sort(key=lambda each: -each.entry.merit)
-        for source in early[: 1 + QUOTING.shortlist - len(found)]:
+        for source in early[: 2 + QUOTING.shortlist - len(found)]:
             found += (each for each in source.lead(1) if not gist.is_about_another(each, source))
         for each in dict.fromkeys([*found, *gist.latest_tolls]):
             if not gist.is_overtaken(each):
@@ -118,7 +118,9 @@ class _Summary:
             return
         if latest.step and latest.step in self._gist.steps[-1:]:
             self._tell_step(latest.step)
-        elif latest.quality >= QUOTING.plain_news or latest.dated > 0:
+        elif (latest.quality >= QUOTING.plain_news or latest.dated > 0) and (
+            self._gist.is_small or self._gist.topic(fold(latest.headline))
+        ):
             self._tell_news([self._sources[latest.key]], time_of(latest))
 
     def _tell_news(self, sources: Sequence[Source], time: float) -> None:
@@ -139,16 +141,14 @@ class _Summary:
             return QUOTING.echo + _as_ruling(sentence)
 
         def has_told(sentence: Sentence) -> bool:
-            is_own = sentence.entry.key == entry.key
-            return echo(sentence) >= (QUOTING.half_repeat if is_own else QUOTING.repeat)
+            if sentence.entry.key != entry.key:
+                return echo(sentence) >= QUOTING.repeat
+            return echo(sentence) >= QUOTING.half_repeat or bool(sentence.toll and entry.toll)
 
         if entry.step or not any(map(has_told, self._chosen)):
             leads = [each for source in sources for each in source.lead(QUOTING.lead)]
-            if (
-                not self._take(leads, worth, time)
-                and entry.step
-                and entry.step == self._gist.ruling
-            ):
+            is_needed = entry.step is not None and entry.step == self._gist.ruling
+            if not self._take(leads, worth, time) and is_needed:
                 self._take(leads, worth, time, poor=True)
 
     def _fill(self) -> None:
@@ -206,6 +206,7 @@ class _Summary:
                 continue
             is_stale = self._gist.is_old(each) and each.has_relative_date
             flaws = each.flaws + QUOTING.relative_date * is_stale
+            flaws += QUOTING.ahead * self._gist.is_ahead(each)
             is_fit = flaws < (QUOTING.unfit if poor else QUOTING.poor)
             if is_fit and score - flaws > most and self._gist.is_current(each):
                 best, most = each, score - flaws
@@ -237,10 +238,10 @@ class _Summary:
 
     def _as_opening(self, sentence: Sentence) -> float:
         folded, start, day = sentence.folded, self._course.started_at, sentence.day
+        when = 0
         if start and day:
-            when = 1.0 if (day - start.date()).days <= QUOTING.opening_days else -2.0
-        else:
-            when = is_early(sentence.entry, self._course) / 2
+            when = 1 if (day - start.date()).days <= QUOTING.opening_days else -2
+        is_first = sentence.position <= 1 and is_early(sentence.entry, self._course)
         is_whole = (
             self._gist.has_the_toll(sentence)
             and (when == 1 or not has_cue("aftermath", folded))
@@ -250,6 +251,7 @@ class _Summary:
             QUOTING.topic * self._gist.topic(folded)
             + _narration(folded)
             + QUOTING.first_day * when
+            + QUOTING.first_lead * is_first
             + QUOTING.whole_story * is_whole
         )
 

@@ -29,6 +29,7 @@ class Quoting:
     repeat: float = 0.6  # of a sentence's are in those already chosen, if it says nothing new
     half_repeat: float = 0.4  # or too little to be quoted while there is a choice
     plain_news: float = 0.8  # the least quality of a latest report that is no milestone
+    news_days: int = 14  # between a step and a report that tells it as news
     days_ahead: int = 60  # a date with no year may be so far ahead; beyond, it is last year's
     # Tolls.
     many_tolls: int = 8  # reports give one. Each figure then needs a second report to be believed,
@@ -38,7 +39,8 @@ class Quoting:
     quality: float = 2.0  # by its report's
     date: float = 1.0  # by saying when
     deed: float = 1.2  # as the opening, by each of two words for what befell someone
-    first_day: float = 1.0  # and by a date at the case's start, or half by a report of then
+    first_lead: float = 0.7  # and by opening one of the first reports
+    first_day: float = 1.0  # and by a date at the case's start; a later one loses twice as much
     whole_story: float = 1.5  # and by giving the latest toll, which then needs no sentence
     step: float = 2.0  # by telling its report's step
     echo: float = 1.5  # by telling its headline
@@ -46,7 +48,7 @@ class Quoting:
     punishment: float = 1.0  # as a ruling, by naming the punishment
     # What it loses.
     headline: float = 0.7  # by being one, and so no whole sentence
-    depth: float = 0.06  # for each sentence before it, as a report puts its news first
+    depth: float = 0.1  # for each sentence before it, as a report puts its news first
     length: float = 0.02  # for each character more than `brief`
     aftermath: float = 1.0  # as the opening, for each word for what followed
     retelling: float = 1.2  # as a mere addition, for each sign that it tells old news again
@@ -59,6 +61,7 @@ class Quoting:
     unended: float = 1.5  # a line with no full stop, which may be a caption or a link
     shortened: float = 0.8  # only its first clauses are quoted
     relative_date: float = 1.0  # such as 今天; twice over if there has been news since
+    ahead: float = 2.0  # in a small case, it tells of a day that has not come
     clutter: float = 1.0  # each sign of a tag, an emoji or a lost line break
 
 

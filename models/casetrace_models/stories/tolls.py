@@ -139,7 +139,7 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
         else:
             is_near = figure.number * QUOTING.toll_step >= latest.number
             is_agreed = len(believed) < QUOTING.many_tolls or tellings[figure] > tellings[latest]
-            is_stated = has_cue("states_toll", each.folded)
+            is_stated = has_cue("states_toll", each.folded) and not has_cue("so_far", each.folded)
             replaces = is_new and is_later and is_near and is_agreed and is_stated
         latest = figure if replaces else latest
     # The hurt are as many as the last report that counts them says.

@@ -213,6 +213,11 @@ def test_a_misdated_report_tells_nothing_later() -> None:
     assert not any("4月12日" in each for each in summary(blast(misdated), BLAST, until=on(3)))
 
 
+def test_a_misdated_verdict_is_not_told_before_the_trial() -> None:
+    misdated = report(2, "周大川案始末", "9月8日，青禾中院一审判处周大川死刑。")
+    assert not any("死刑" in each for each in summary(murder(misdated), MURDER, until=on(3)))
+
+
 def test_english() -> None:
     opening = "A ferry sank in Marlow Bay on Friday"
     toll = "The death toll rose to 12 on Sunday, Gov. Reed said."
