@@ -175,8 +175,10 @@ class Gist:
         """It has an old toll, or tells of something as still to come that has come since."""
         if sentence.toll and self._toll and sentence.toll.is_overtaken_by(self._toll):
             return True
-        is_announced = self.is_old(sentence) and has_cue("announcement", sentence.folded)
-        return is_announced and RANK[sentence.claim.awaits] <= self._reached
+        if not self.is_old(sentence) or not has_cue("announcement", sentence.folded):
+            return False
+        claim = sentence.claim
+        return RANK[claim.awaits] <= self._reached and claim.step not in self.steps[-1:]
 
     def is_old(self, sentence: Sentence) -> bool:
         latest = self.course.latest

@@ -125,7 +125,8 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
         return None
     last_told = {each.toll.figure: each.time for each in believed}
     tellings = Counter(each.toll.figure for each in believed)
-    latest, seen = believed[0].toll.figure, set()
+    latest = believed[0].toll.figure
+    seen: set[Figure] = set()
     for each in believed:
         figure = each.toll.figure
         is_new, is_later = figure not in seen, each.time > last_told[latest]
@@ -141,6 +142,8 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
             is_agreed = len(believed) < QUOTING.many_tolls or tellings[figure] > tellings[latest]
             is_stated = has_cue("states_toll", each.folded) and not has_cue("so_far", each.folded)
             replaces = is_new and is_later and is_near and is_agreed and is_stated
+        if replaces and figure > latest:  # it may now rise to a figure that was given too soon
+            seen = {lower for lower in seen if lower <= figure}
         latest = figure if replaces else latest
     # The hurt are as many as the last report that counts them says.
     tolls = [each.toll for each in reversed(believed) if each.toll.figure == latest]

@@ -165,6 +165,12 @@ def test_a_corrected_toll_replaces_a_higher_one(text: str) -> None:
     assert "13人" not in told
 
 
+def test_a_corrected_toll_can_rise_again() -> None:
+    changes = ["为13人", "更正为9人", "增至11人", "达13人"]
+    later = (report(day, f"临江爆炸死亡人数{each}") for day, each in enumerate(changes, 2))
+    assert "13人" in summary(blast(*later), BLAST)[1]
+
+
 def test_a_late_copy_of_an_old_toll_is_not_the_latest() -> None:
     later = report(2, "临江化工厂爆炸已致13人死亡"), report(5, "临江宏远化工厂爆炸，3人遇难")
     told = "".join(summary(blast(*later), BLAST))
