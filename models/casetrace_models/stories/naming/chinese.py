@@ -68,7 +68,7 @@ class _Namer:
     def _of_scene(self) -> Names:
         told = [each for each in self._told if each.event.kind in _AT_A_SCENE]
         for each, merit in events().leading(told, self._wording, TUNING.least_event):
-            names = []
+            names: list[tuple[str, float]] = []
             if each:
                 types = (PLACE,) if each.event.kind == "disasters" else (PLACE, ORGANIZATION)
                 for anchor, own in self._anchors.best(*types):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from casetrace_models.features.marks import plain_name
-from casetrace_models.stories.naming.chinese_words import piece
+from casetrace_models.stories.naming.chinese_words import QUOTES, events, listed, piece
 from casetrace_models.stories.naming.choices import TUNING, contenders
 from casetrace_models.stories.naming.wording import Subject, Wording
 from casetrace_models.text.boilerplate import is_outlet
@@ -14,8 +14,11 @@ from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE
 from casetrace_models.text.tokenizer import is_han, is_masked
 
 # It looks into cases, and is seldom what one is about.
-_AUTHORITY = re.compile("(?:[局部委厅院府队所办]|中央|办公室|政协|台网|妇联|使馆)(?<![医学剧老]院)$")
+_AUTHORITY = re.compile(
+    "(?:[局部委厅院府队所办]|中央|办公室|政协|台网|妇联|使馆)(?<![医学剧老]院)$"
+)
 _LONGEST = 9
+_FIRST_KEYWORDS = 3
 _PROPER_TAGS = ("nr", "nz", "nt")
 
 
@@ -30,6 +33,16 @@ class Anchors:
         for name, kind in _forms(subject):
             if 1 < len(name) <= _LONGEST and name in wording.text:
                 self.types.setdefault(name, kind)
+        self._unlisted = list(filter(self._looks_like_a_name, subject.keywords[:_FIRST_KEYWORDS]))
+        self.types |= dict.fromkeys(self._unlisted, ORGANIZATION)
+
+    def _looks_like_a_name(self, word: str) -> bool:
+        """A firm or a product that no list has. Some headline opens with it."""
+        if not piece(word).tag.startswith(_PROPER_TAGS) or events().pattern.search(word):
+            return False
+        if word in listed("settings") or any(word in name or name in word for name in self.types):
+            return False
+        return any(QUOTES.sub("", line).startswith(word) for line in self._wording.headlines)
 
     def best(self, *types: str, rival: float = 0) -> list[tuple[str, float]]:
         """With their merits. The empty name stands for none, and scores at least `rival`."""
@@ -81,7 +94,8 @@ class Anchors:
         if self.types[name] == PERSON:
             return TUNING.masked_person if is_masked(name) else TUNING.person
         if self.types[name] == ORGANIZATION:
-            return 0 if self.is_authority(name) else TUNING.organization
+            weight = TUNING.unlisted_name if name in self._unlisted else TUNING.organization
+            return 0 if self.is_authority(name) else weight
         if name == CHINA:
             return 0
         if name.endswith(("区", "旗", "镇", "乡", "村")):
@@ -97,7 +111,9 @@ def _forms(subject: Subject) -> Iterator[tuple[str, str]]:
     yield from ((name, PLACE) for name in subject.region)
     bodies = [text for text, kind, _ in subject.elements if kind == ORGANIZATION]
     for text, kind, _ in subject.elements:
-        if kind == PERSON and any(body.startswith(text) and "工作室" not in body for body in bodies):
+        if kind == PERSON and any(
+            body.startswith(text) and "工作室" not in body for body in bodies
+        ):
             yield text, ORGANIZATION  # a firm's short name, read as a person's
         elif kind in (PERSON, PLACE, ORGANIZATION):
             yield from ((form, kind) for form in (text, *subject.aliases.get(text, ())))

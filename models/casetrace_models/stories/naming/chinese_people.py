@@ -14,7 +14,14 @@ from casetrace_models.stories.naming.chinese_words import (
     listed,
     piece,
 )
-from casetrace_models.stories.naming.choices import TUNING, Names, contenders, preferred, scaled, whether
+from casetrace_models.stories.naming.choices import (
+    TUNING,
+    Names,
+    contenders,
+    preferred,
+    scaled,
+    whether,
+)
 from casetrace_models.stories.naming.events import Told
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.mentions import PERSON
@@ -22,7 +29,9 @@ from casetrace_models.text.mentions import PERSON
 _LONGEST_LINK = 6  # characters between a person and what happened
 _ACCUSED = re.compile("涉|疑|指|控|曝|诉|举报")
 _SUIT = re.compile(r"(?P<kin>\w{0,2}?)(?:起诉|自诉|状告|诉)(?P<rest>\w{2,12})")
-_OFFICE = re.compile(r"为?(?:新一届|新任|新一任)?(\w{0,9}?(?:主席|总统|总理|首相|总裁|主帅|教练|院士|书记|长))")
+_OFFICE = re.compile(
+    r"为?(?:新一届|新任|新一任)?(\w{0,9}?(?:主席|总统|总理|首相|总裁|主帅|教练|院士|书记|长))"
+)
 _SENTENCE_END = re.compile("[。!?;]")
 _PASSIVE = re.compile("被|遭")
 
@@ -52,8 +61,11 @@ class PersonNamer:
         """Whether it happens to the person or is their doing, and not their mother's, say."""
         _, match = mention
         kind = events().by_word[match[0]].kind
-        if kind in ("of_a_couple", "searches"):
-            return self._person in match.string and not (kind == "searches" and self._is_a_child)
+        if kind == "of_a_couple":
+            return self._person in match.string
+        if kind == "searches":  # neither the child nor the trafficker of 某人案
+            is_case = self._person + "案" in QUOTES.sub("", match.string)
+            return self._person in match.string and not (is_case or self._is_not_a_parent)
         between = self._between(match)
         if between is None or kind in ("disasters", "unrest") or match[0] in listed("two_sided"):
             return False
@@ -63,13 +75,14 @@ class PersonNamer:
         if match.string.startswith(tuple(listed("victims")), match.end()):  # 某人案被拐儿童
             return False
         return not any(
-            word in listed("kin") or word[0] == "案" or piece(word).tag in ("nr", "m") for word in words
+            word in listed("kin") or word[0] == "案" or piece(word).tag in ("nr", "m")
+            for word in words
         )
 
     @cached_property
-    def _is_a_child(self) -> bool:
+    def _is_not_a_parent(self) -> bool:
         text = QUOTES.sub("", self._wording.text)
-        return any(kin + self._person in text for kin in ("儿子", "女儿", "之子", "之女"))
+        return any(role + self._person in text for role in listed("not_parents"))
 
     def _of_event(self, told: Told) -> Names:
         for word, merit in told.words():
@@ -94,6 +107,9 @@ class PersonNamer:
         if 3 * len(suffered) >= len(links):
             for closer, merit in self._closers:
                 yield self._person + min(suffered)[0] + wrong + closer, merit
+            return
+        if self._followed_by("deaths") >= TUNING.least_death:  # the dead cannot answer a charge
+            yield from self._alone()
             return
         found = max(self._followed_by("findings") - self._followed_by("acquittals"), 0)
         for is_found, merit in whether(found, TUNING.least_finding):
@@ -136,7 +152,9 @@ class PersonNamer:
         rests = ((at, line.partition(self._person)[2]) for at, line in self._wording.lines)
         words = [word for word in listed(key) if word in self._wording.text]
         sentences = ((at, _SENTENCE_END.split(rest, 1)[0]) for at, rest in rests if rest)
-        return self._wording.share_of({at for at, rest in sentences if any(map(rest.__contains__, words))})
+        return self._wording.share_of(
+            {at for at, rest in sentences if any(map(rest.__contains__, words))}
+        )
 
     def _offices(self, told: Told) -> list[tuple[str, float]]:
         found = (_OFFICE.match(match.string, match.end()) for _, match in told.mentions)
@@ -150,7 +168,8 @@ class PersonNamer:
             if kind == PERSON and name not in person and person not in name
         }
         for partner, merit in contenders(scores | {"": TUNING.least_partner * share(person)}):
-            yield "".join(sorted((person, partner))), merit
+            joint = "与" if partner and "·" in person + partner else ""
+            yield joint.join(sorted((person, partner))), merit
 
     @cached_property
     def _closers(self) -> list[tuple[str, float]]:

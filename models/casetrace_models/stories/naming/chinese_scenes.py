@@ -15,7 +15,15 @@ from casetrace_models.stories.naming.chinese_words import (
     listed,
     piece,
 )
-from casetrace_models.stories.naming.choices import TUNING, Names, contenders, merged, preferred, scaled, whether
+from casetrace_models.stories.naming.choices import (
+    TUNING,
+    Names,
+    contenders,
+    merged,
+    preferred,
+    scaled,
+    whether,
+)
 from casetrace_models.stories.naming.events import Told
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.gazetteer import gazetteer
@@ -25,8 +33,11 @@ from casetrace_models.text.word_lists import characters
 
 _CODE = re.compile(r"[a-z]{1,2}\d{2,4}")  # MH370, K435
 # What a setting is read past: 10岁, 6.1级, "3·21", 2年.
-_FIGURE = re.compile(r"\d{1,4}(?:[.·・•]\d{1,2})?(?:岁|级|年|月|日|时|分|号楼)?(?![\d死伤人名])")
+_FIGURE = re.compile(
+    r"\d{1,4}(?:[.·・•]\d{1,2})?(?:岁|级|年|月|日|小时|时|天|分钟|分|号楼)?(?![\d死伤人名])"
+)
 _STORM_NAME = re.compile(r"[\"“「](\w{1,4})[\"”」]")
+_NAME_TAGS = ("nr", "nz", "x")
 _CLAUSE = re.compile(r"[\w·]*")
 _PASSIVE = ("被", "遭")
 _IS_PASSIVE = re.compile("被|遭")
@@ -50,7 +61,7 @@ class SceneNamer:
             for code, merit in self._codes:
                 yield from scaled(self._of_incident(anchor, code, told), merit)
             return
-        for storm, merit in _storms(told):
+        for storm, merit in _storms(told, self._keywords):
             if storm:
                 yield storm, merit
                 continue
@@ -68,17 +79,27 @@ class SceneNamer:
                 if not (setting or is_thing or (anchor and not needs_more)):
                     continue
                 for ending, its in self._endings(told, word, setting):
-                    needs_one = told.event.kind == "harms" and word not in listed("of_things")
+                    needs_one = told.event.kind == "harms" and not self._befell_a_thing(
+                        word, is_thing
+                    )
                     for what, fit in self._with_victim(setting, ending, needs_one, is_thing):
                         for place, last in places:
                             yield place + code + what, merit * own * its * fit * last
+
+    def _befell_a_thing(self, harm: str, is_thing: bool) -> bool:
+        """A hotel may be attacked, unless reports speak of a guest."""
+        return harm in listed("of_things") and (
+            is_thing or self._wording.share(*listed("victims")) < TUNING.least_victim
+        )
 
     def _with_victim(self, setting: str, ending: str, needs_one: bool, is_thing: bool) -> Names:
         """高铁被掌掴 as 高铁女子被掌掴."""
         passive = _IS_PASSIVE.search(setting + ending[:1])
         at = passive.start() if passive else len(setting)
         whom, what = setting[:at], setting[at:] + ending
-        if whom[-1:] in characters("short_names_zh.people") or not (needs_one or (passive and not is_thing)):
+        if whom[-1:] in characters("short_names_zh.people") or not (
+            needs_one or (passive and not is_thing)
+        ):
             yield whom + what, 1.0
             return
         for victim, merit in self._victims:
@@ -90,7 +111,9 @@ class SceneNamer:
 
     @cached_property
     def _codes(self) -> list[tuple[str, float]]:
-        shares = {code: self._wording.share(code) for code in filter(_CODE.fullmatch, self._keywords)}
+        shares = {
+            code: self._wording.share(code) for code in filter(_CODE.fullmatch, self._keywords)
+        }
         return contenders(shares | {"": TUNING.least_code})
 
     def _vehicles(self, code: str) -> list[tuple[str, float]]:
@@ -102,8 +125,10 @@ class SceneNamer:
         """The word, with what a name needs before and after it."""
         kind = told.event.kind
         if kind not in ("harms", "wrongs"):
-            is_bare = word == "爆炸" and not setting and "事故" in self._wording.text
-            yield word + ("事故" if is_bare or word in listed("needs_accident") else ""), 1.0
+            is_accident = "事故" in self._wording.text
+            is_bare = word in listed("needs_accident") or (word == "爆炸" and not setting)
+            if is_accident or word != "失控":
+                yield word + ("事故" if is_bare and is_accident else ""), 1.0
             return
         is_active = kind == "wrongs" and not any(each in setting for each in _PASSIVE)
         for hedge, merit in self._hedges(told) if is_active else [("", 1.0)]:
@@ -134,7 +159,7 @@ class SceneNamer:
         for _, match in told.mentions if told.event.kind == "wrongs" else ():
             start = match.end() + match.string.startswith("后", match.end())
             after = events().pattern.match(match.string, start)
-            if after and told.event != events().by_word[after[0]] and _is_wrong(after[0]):
+            if after and _is_wrong(after[0]) and after[0] not in told.event.words:
                 sequels[after[0]] += 1
         scores = {**sequels, "": TUNING.least_sequel * len(told.mentions)}
         for word, merit in told.words():
@@ -155,18 +180,21 @@ class SceneNamer:
         scenes = listed("scenes").intersection(self._keywords)
         for word in () if is_thing else dict(self._victims) if is_harm else scenes:
             if word not in anchor:
-                scores[_usual().get(word, word)] = TUNING.loose_setting * total * self._wording.share(word)
+                scores[_usual().get(word, word)] = (
+                    TUNING.loose_setting * total * self._wording.share(word)
+                )
+        things = {word for setting in (*votes, scores) for word in setting if word in _usual()}
         for setting, count in votes.items():
             if len(text := "".join(setting)) <= _LONGEST_SETTING:
                 # Where many tell of it, one report's turn of phrase earns nothing by its length.
                 gain = min(TUNING.longer_setting, max(count, 1 + 1 / total**2))
                 scores[text] = max(scores.get(text, 0), count * gain ** (len(setting) - 1))
-        return list(merged(self._reworded(contenders(scores))).items())
+        return list(merged(self._reworded(contenders(scores), sorted(things))).items())
 
-    def _reworded(self, settings: list[tuple[str, float]]) -> Names:
+    def _reworded(self, settings: list[tuple[str, float]], things: list[str]) -> Names:
         """Each with the words that reports mostly use for its things."""
         for setting, merit in settings:
-            usual = next((word for word in _usual().values() if word in setting), "")
+            usual = next((word for word in things if word in setting), "")
             words = [word for word, each in _usual().items() if each == usual]
             shares = {word: self._wording.share(word) for word in words}
             for word, own in preferred(words, shares) or [(usual, 1.0)]:
@@ -190,7 +218,9 @@ class SceneNamer:
         return kept
 
     def _is_place(self, word: str) -> bool:
-        is_division = word.endswith(("区", "镇", "乡", "村")) and not word.endswith(("景区", "小区"))
+        is_division = word.endswith(("区", "镇", "乡", "村")) and not word.endswith(
+            ("景区", "小区")
+        )
         is_named = self._anchors.types.get(word) == PLACE and (is_division or len(word) < 3)
         return is_named or word in gazetteer().places or word in ("省", "市", "县", "区", "州")
 
@@ -207,7 +237,11 @@ class SceneNamer:
             return True
         found = piece(word)
         if not found.is_known:  # jieba's guess, which only the whole case can bear out
-            return word in self._keywords and not word.startswith(anchor[:1] or "\n")
+            return (
+                word in self._keywords
+                and listed("loose_ends").isdisjoint(word)
+                and word[0] != anchor[:1]
+            )
         return found.tag in ("n", "nz", "ng", "j") and bool(found.word)
 
 
@@ -219,7 +253,8 @@ def _usual() -> dict[str, str]:
 
 
 def _is_wrong(word: str) -> bool:
-    return events().by_word[word].kind == "wrongs"
+    event = events().by_word.get(word)
+    return event is not None and event.kind == "wrongs"
 
 
 def _may_open(words: list[str], start: int) -> bool:
@@ -230,11 +265,12 @@ def _may_open(words: list[str], start: int) -> bool:
     return before not in (*_PASSIVE, *_GENDERS)
 
 
-def _storms(told: Told) -> list[tuple[str, float]]:
+def _storms(told: Told, keywords: Sequence[str]) -> list[tuple[str, float]]:
     """台风杜苏芮, or the empty name for none."""
-    named = Counter(
-        match[0] + name[1]
-        for _, match in told.mentions
-        if match[0] in listed("storms") and (name := _STORM_NAME.match(match.string, match.end()))
-    )
+    named: Counter[str] = Counter()
+    nouns = [word for word in keywords if piece(word).tag.startswith(_NAME_TAGS)]
+    for _, match in told.mentions if told.event.words[0] in listed("storms") else ():
+        quoted = _STORM_NAME.match(match.string, match.end())
+        bare = [word for word in nouns if match.string.startswith(word, match.end())]
+        named.update(match[0] + name for name in ([quoted[1]] if quoted else bare))
     return contenders({**named, "": TUNING.least_setting * len(told.mentions)})

@@ -24,7 +24,7 @@ class Tuning:
     leads: int = 20  # read of a case; they matter only where headlines are few
     lead_length: int = 120  # in Chinese characters
     lead_weight: float = 0.35  # against a headline
-    phrase_headlines: int = 40  # from which a phrase may be quoted
+    phrase_headlines: int = 30  # from which a phrase may be quoted
     mentions: int = 80  # of an event, whose settings are read
     least_merit: float = 0.3  # for a case to keep its name
     most_options: int = 5  # of one choice
@@ -36,6 +36,8 @@ class Tuning:
     event_alone: float = 0.7  # weight against a place of what happened, where a person competes
     masked_person: float = 0.4  # 王某 tells few readers which case it is
     organization: float = 1.1  # weight against a place
+    unlisted_name: float = 0.6  # weight of a keyword that only looks like a name
+    capitalized: float = 0.9  # weight of an English keyword that has a capital
     wider_place: float = 0.3  # weight of a province or a country, if a place in it is known
     district: float = 0.4  # weight against its city
     least_full_form: float = 0.5  # of a name's mentions must be of a longer form, to use that
@@ -45,8 +47,10 @@ class Tuning:
     least_setting: float = 0.12  # of an event's mentions must have the same words before them
     longer_setting: float = 1.7  # what a further such word is worth
     loose_setting: float = 0.25  # weight of a scene or a victim that stands elsewhere in a line
+    least_victim: float = 0.3  # share that must speak of one, for a harm to be a person's
     least_sequel: float = 0.4  # of an event's mentions must go on to another: 杀夫, 藏尸
     least_link: float = 0.06  # share that must tie a person to what happened
+    least_death: float = 0.15  # share that must say a person died, to name no wrong of theirs
     least_suit: float = 0.2  # share that must say whom a person sues
     least_finding: float = 0.06  # share that must report a sentence or a fine
     least_doubt: float = 0.2  # of a wrong's mentions must doubt it, for the name to
@@ -60,8 +64,12 @@ class Tuning:
     lone_word: float = 0.4  # weight of a word that only one of several headlines has
     repetition: float = 0.25  # power of the number of headlines that have a phrase
     later_clause: float = 0.88  # weight of a headline's clause against the one before it
-    nameless: float = 0.5  # weight of a phrase that has none of its headline's names
+    nameless: float = 0.5  # weight of a phrase that has none of its headline's names, or only names
+    lost_subject: float = (
+        0.6  # of its worth a phrase loses by leaving out the commonest word before it
+    )
     own_name: float = 1.5  # weight of a phrase that ends in 案 or 事件
+    clean_cut: float = 0.84  # what is left of a phrase's worth if it is cut at a joint
     cut_cost: float = 0.7  # what is left of a phrase's worth for each end that is not a clause's
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from casetrace_models.stories.naming.choices import TUNING, Names, contenders, scaled
 from casetrace_models.stories.naming.events import Events, Told
@@ -41,12 +41,20 @@ class _Namer:
 
     def names(self) -> Names:
         events = _events()
-        for told, merit in events.leading(events.told(self.wording), self.wording, TUNING.least_event):
+        for told, merit in events.leading(
+            events.told(self.wording), self.wording, TUNING.least_event
+        ):
             made = list(self._of_event(told)) if told else []
-            for name, own in scaled(iter(made or self._phrases), merit):
+            for name, own in scaled(iter(made) if made else self._of_phrases(), merit):
                 spelled = " ".join(self._spellings.get(word, word) for word in name.split())
                 is_lower = spelled.split()[0].islower()
                 yield spelled[0].upper() + spelled[1:] if is_lower else spelled, own
+
+    def _of_phrases(self) -> Names:
+        is_at_law = any(map(self._share, _listed("proceedings")))
+        for phrase, merit in self._phrases:
+            is_person = self._anchors.get(phrase, ("", 0))[0] == PERSON
+            yield phrase + " case" * (is_person and is_at_law), merit
 
     def _share(self, phrase: str) -> float:
         phrase = f" {phrase} "
@@ -93,32 +101,43 @@ class _Namer:
         types = dict.fromkeys(self.subject.region, PLACE)
         for text, kind, _ in self.subject.elements:
             if kind in (PERSON, PLACE, ORGANIZATION):
-                for form in (text, *self.subject.aliases.get(text, ())):
-                    types.setdefault(form, kind)
-        for word in self.subject.keywords:  # a town that no list has
-            is_name = self._spellings.get(word, word) != word and word not in _events().by_word
-            is_tag = f"#{word}" in self.wording.text and not self._spellings.get(word, "").istitle()
-            if is_name and not is_tag and not any(word in name.split() for name in types):
+                forms = [text, *self.subject.aliases.get(text, ())]
+                is_doubtful = kind == PERSON and not any(" " in form for form in forms)  # TSA
+                is_doubtful |= any(self._spellings.get(form, "").isupper() for form in forms)
+                for form in forms:
+                    types.setdefault(form, "" if is_doubtful else kind)
+        for word in self.subject.keywords:  # a town or a firm that no list has
+            spelled = self._spellings.get(word, word)
+            is_name = spelled.istitle() or spelled.isupper()
+            if is_name and not any(word in name.split() for name in types):
                 types[word] = ""
+        shares = {name: self._share(name) for name in types if not is_outlet(name.title())}
         anchors = {}
-        for name, kind in types.items():
-            weight = TUNING.organization if kind == ORGANIZATION else 1 if kind else 0.9
+        for name, share in shares.items():
+            weight: float = TUNING.organization if types[name] == ORGANIZATION else 1
             if len(self.subject.region) > 1 and name == self.subject.region[0]:
                 weight = TUNING.wider_place
-            if not is_outlet(name.title()):
-                anchors[name] = kind, weight * self._share(name)
+            anchors[name] = types[name], share * (weight if types[name] else TUNING.capitalized)
+        for name, (kind, score) in anchors.items():
+            # Reports say Ostrow more often than Paul Ostrow, but a name introduces him.
+            surname = name.rpartition(" ")[2]
+            is_full = score >= TUNING.least_anchor and surname != name
+            if kind == PERSON and is_full and surname in anchors:
+                anchors[name] = kind, max(score, anchors[surname][1])
+                anchors[surname] = kind, anchors[name][1] * TUNING.least_full_form
         return anchors
 
     def _settings(self, anchor: str, told: Told) -> list[tuple[str, float]]:
         """The words that reports put before the event: `factory` of `factory fire`."""
         votes: dict[str, float] = defaultdict(float)
+        stems = {word[:4] for word in anchor.split()}  # no `Ferries ferry crash`
         total = 0.0
         for at, match in told.mentions:
             total += self.wording.weight(at)
             clause = _CLAUSE_BREAK.split(match.string[max(match.start() - 60, 0) : match.start()])
             words: list[str] = []
             for word in reversed(_WORD.findall(clause[-1])[-_SETTING_WORDS:]):
-                if _plain(word) in anchor.split() or not self._is_thing(word):
+                if _plain(word)[:4] in stems or not self._is_thing(word):
                     break
                 words.insert(0, word)
                 votes[" ".join(words)] += self.wording.weight(at)
@@ -131,7 +150,8 @@ class _Namer:
     def _is_thing(self, word: str) -> bool:
         kind, _ = self._anchors.get(_plain(word), ("", 0))
         is_verb = word in _listed("verbs") or (word.endswith(("ed", "ly", "'s")) and len(word) > 4)
-        return _says_something(word) and not is_verb and kind != PLACE and not word[0].isdigit()
+        is_name = kind in (PLACE, PERSON)
+        return _says_something(word) and not (is_verb or is_name or word[0].isdigit())
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -170,18 +190,24 @@ class _Namer:
         scores: dict[str, float] = {}
         for clause in (each for line in headlines for each in _CLAUSE_BREAK.split(line)):
             words = _WORD.findall(clause)
-            while words and (words[0] in _listed("unprintable") or words[0] in _listed("joints") | _ARTICLES):
+            while words and (
+                words[0] in _listed("unprintable") or words[0] in _listed("joints") | _ARTICLES
+            ):
                 del words[0]
             for end in range(2, min(len(words), TUNING.most_words) + 1):
+                if not _listed("tolls").isdisjoint(words[:end]):
+                    break
                 if not _says_something(words[end - 1]) or words[end - 1][0].isdigit():
                     continue
                 worth = sum(worths.get(word, 0) for word in dict.fromkeys(map(_plain, words[:end])))
                 is_whole = end == len(words) or words[end] in _listed("joints")
                 score = (worth / most - TUNING.word_cost * end) * (is_whole or TUNING.cut_cost**2)
                 scores[" ".join(words[:end])] = score
-        return contenders(scores)
+        # The square keeps the list to phrases that are truly near the best.
+        return contenders({phrase: max(score, 0) ** 2 for phrase, score in scores.items()})
 
 
+@lru_cache(maxsize=20_000)
 def _plain(word: str) -> str:
     return without_accents(word.removesuffix("'s"))
 

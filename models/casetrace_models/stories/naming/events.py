@@ -33,8 +33,9 @@ class Events:
             for entry in sorted(word_list(f"{file}.{kind}")):
                 event = Event(kind, tuple(entry.partition("|")[0].split("/")))
                 self.by_word |= dict.fromkeys(re.split("[/|]", entry), event)
-        words = "|".join(sorted(self.by_word, key=len, reverse=True))
-        firsts = "".join(sorted({word[0] for word in self.by_word}))
+        known = sorted({*self.by_word, *word_list(f"{file}.look_alikes")})
+        words = "|".join(sorted(known, key=len, reverse=True))
+        firsts = "".join(sorted({word[0] for word in known}))
         # The class in front lets a search skip most of a text.
         self.pattern = re.compile(
             rf"\b(?:{words})\b" if is_spaced else f"(?=[{firsts}])(?:{words})"
@@ -44,7 +45,8 @@ class Events:
     def told(self, wording: Wording) -> list[Told]:
         found: dict[Event, list[tuple[int, re.Match[str]]]] = defaultdict(list)
         for at, match in wording.matches(self.pattern):
-            found[self.by_word[match[0]]].append((at, match))
+            if event := self.by_word.get(match[0]):
+                found[event].append((at, match))
         return [
             Told(event, mentions)
             for event, mentions in found.items()

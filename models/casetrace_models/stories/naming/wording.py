@@ -16,8 +16,10 @@ from casetrace_models.text.cleaning import HAN, normalize, strip_markup
 
 _HAN = re.compile(f"[{HAN}]")
 _READ_LENGTH = 1000
+_SCRIPT_LINES = 25  # that are enough to tell Traditional from Simplified
 _LETTERS_PER_CHARACTER = 3  # that English spends where Chinese spends one
-_HASHTAG = re.compile(r"#[^#\s][^#\n]{2,38}#|【[^【】\n]{7,40}】")
+_LETTER = re.compile(r"[^\W_]")
+_TOPIC = re.compile(r"#[^#\s]{5,38}#|【[^【】\n]{7,40}】")
 _LABEL = re.compile(r"【[^【】\n]{0,6}】|^[^|丨\n]{0,7}[|丨]|[|丨][^|丨\n]{0,7}$", re.MULTILINE)
 
 
@@ -44,7 +46,7 @@ class Wording:
         read = [(line, title, text) for title, text in sample if (line := _heading(title, text))]
         chinese = [each for each in read if _HAN.search(each[0])]
         self.is_chinese = 2 * len(chinese) >= len(read)
-        read = chinese if self.is_chinese else [each for each in read if each not in chinese]
+        read = chinese if self.is_chinese else [each for each in read if not _HAN.search(each[0])]
         length = TUNING.lead_length * (1 if self.is_chinese else _LETTERS_PER_CHARACTER)
         leads = [_lead(text, length) for _, _, text in read[: TUNING.leads]]
         self.written = [line for line, _, _ in read] + leads
@@ -82,14 +84,14 @@ class Wording:
 
     @cached_property
     def traditional(self) -> dict[int, str]:
-        """A table for `str.translate` back into the reports' script. Empty if most are Simplified."""
-        pairs = list(zip(self.written, self.cased, strict=True))
-        changed = [pair for pair in pairs if _differ(*pair)]
-        if 2 * len(changed) <= sum(map(bool, self.written)):
+        """For `str.translate`, back into the reports' script. Empty if most are Simplified."""
+        pairs = [pair for pair in zip(self.written, self.cased, strict=True) if pair[0]]
+        sample = pairs[:_SCRIPT_LINES]
+        if 2 * sum(_differ(*pair) for pair in sample) <= len(sample):
             return {}
         forms = Counter(
             pair
-            for written, cased in changed
+            for written, cased in pairs
             for pair in zip(_HAN.findall(cased), _HAN.findall(written), strict=False)
         )
         return {ord(plain): form for (plain, form), _ in reversed(forms.most_common())}
@@ -105,13 +107,13 @@ def _hashed(report: tuple[str, str]) -> tuple[int, tuple[str, str]]:
 
 
 def _heading(title: str, text: str) -> str:
-    """A post's #topic# is its headline, wherever it stands."""
-    if title and (line := headline(Document(title=title))) and strip_markup(title).strip():
-        return _whole(line)
+    """A post's #topic# or 【headline】 is its heading, wherever it stands."""
+    if _LETTER.search(strip_markup(title)):
+        return _whole(headline(Document(title=title)))
     text = without_boilerplate(strip_markup(text))
-    line = headline(Document(text=text))
-    topics = [each for each in _HASHTAG.findall(text) if each not in line and _HAN.search(each)]
-    return " ".join([*topics[:2], _whole(line)]).strip()
+    topics = [each for each in _TOPIC.findall(text) if _HAN.search(each)]
+    line = " ".join(topics[:2]) or _whole(headline(Document(text=text)))
+    return line if _LETTER.search(line) else ""
 
 
 def _whole(line: str) -> str:
