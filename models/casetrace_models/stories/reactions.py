@@ -35,6 +35,7 @@ class Reacting:
     theme_words: int = 8  # up to this many words, a theme weighs as much as they do; then less
     contrast: float = 2.5  # times as common in a group as outside it, for a word to tell it
     shared_by_all: float = 0.25  # of the voices outside a group; such a word is the case's own
+    background: int = 4  # imagined voices outside a group, so that one real one says little
     theme_keyword: float = 1.5  # how much a word of the group's theme is preferred to another
     telling_words: int = 12  # of a group, by which a post is seen to fit it
     main_word: float = 0.8  # of a group's voices; if it is a larger group's keyword, they are one
@@ -145,6 +146,11 @@ def main_groups(sayings: Sequence[Saying], vectors: csr_array) -> tuple[list[Gro
             groups.append(group)
         else:
             groups[at] = fitting(groups[at].rows + group.rows)
+    # Chance splits a few who all say one thing, and then no word tells the parts apart.
+    n_grouped = sum(each.count for each in groups if each.count > 1)
+    if 2 * n_grouped < n_all <= REACTING.few_voices:
+        whole = fitting(list(range(len(sayings))))
+        groups = [whole] if whole.main_words else groups
     placed = set(chain.from_iterable(each.rows for each in groups))
     strays = [each for row, each in enumerate(sayings) if row not in placed]
     n_voices = sum(each.count for each in groups) + _count_voices(strays)
@@ -166,9 +172,10 @@ def _fitting(
     members = [sayings[at] for at in rows]
     theme = _main_theme(members)
     inside, n_inside = _users(members), _count_voices(members)
+    n_outside = n_all - n_inside + REACTING.background
     leads: dict[str, float] = {}
     for word, count in inside.items():
-        own, other = count / n_inside, (everywhere[word] - count) / max(n_all - n_inside, 1)
+        own, other = count / n_inside, (everywhere[word] - count) / n_outside
         if own > REACTING.contrast * other and other < REACTING.shared_by_all:
             is_themed = theme is not None and theme in themes_of(word)
             leads[word] = (own - other) * (REACTING.theme_keyword if is_themed else 1)

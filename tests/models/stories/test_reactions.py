@@ -115,6 +115,17 @@ def test_an_advert_is_not_counted_with_those_who_share_a_word_with_it():
     assert_groups_are([listed(UNLISTED[0])], ["免排队正品门票，限时抢购"] * 40)
 
 
+def test_one_thing_said_in_many_ways_is_one_group():
+    assert_groups_are([PUNISH])
+    assert_groups_are([listed(UNLISTED[0])])
+    assert_groups_are(
+        [[*listed(UNLISTED[0]), "排队两小时玩五分钟", "入口排队没人维持秩序", "排队"]]
+    )
+    assert_groups_are(
+        [[f"排队{word}" for word in listed("腿软|太久|中暑|淋雨|插队|吵架|晒黑|挨饿")]]
+    )
+
+
 def test_an_author_counts_once_in_a_group():
     authors = ["one"] * len(PUNISH) * 2 + [None] * len(MOURN)
     [found] = group_reactions([*PUNISH, *PUNISH, *MOURN], authors)
