@@ -277,7 +277,7 @@ def test_a_report_has_a_section_for_each_thing_that_is_known(page_format):
     ]
     page = text_of(report(), page_format)
     assert "报道时间：2025年1月10日至3月2日" in page
-    assert f"2025年3月2日\n一审宣判\n{VERDICT}[3]\n9" in page
+    assert f"2025年3月2日\n一审宣判\n{VERDICT}[4]\n9" in page
     nothing = dict.fromkeys(["note", "stage", "latest_headline", "started_at", "last_published_at"])
     empty = {name: [] for name in ("region", "tags", "keywords", "milestones", "reactions")}
     bare = case(size=1, comment_count=0, summary={"sentences": []}, **nothing, **empty)
@@ -286,7 +286,7 @@ def test_a_report_has_a_section_for_each_thing_that_is_known(page_format):
 
 
 def test_a_report_cites_its_latest_headline_and_hides_a_stage_that_says_nothing():
-    page = text_of(report(case(stage="incident"), documents=[document("a", title=LATEST)]), "md")
+    page = text_of(report(case(stage="incident")), "md")
     assert f"最新报道：{LATEST}[1]" in page
     assert "当前阶段" not in page
 
