@@ -27,6 +27,7 @@ def is_coarse(text: str) -> bool:
     return _pattern(table("reactions")["coarse"]).search(text.lower()) is not None
 
 
+@cache
 def _themes() -> dict[str, str]:
     return dict(table("reactions")["themes"])
 

@@ -45,7 +45,7 @@ class Reacting:
     few_voices: int = 25  # among more than these a group needs three voices, not two
     least_share: float = 0.01  # of a group that is shown
     examples: int = 3
-    candidates: int = 10  # the most typical wordings of a group, from which the examples come
+    candidates: int = 8  # the most typical wordings of a group, from which the examples come
     example_similarity: float = 0.8  # two wordings that are more alike are not both quoted
 
 

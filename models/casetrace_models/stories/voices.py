@@ -9,11 +9,13 @@ from scipy.sparse.csgraph import connected_components
 
 from casetrace_models.core.arrays import Ints, unit_rows
 from casetrace_models.core.documents import Document
-from casetrace_models.features.extractor import Features
+from casetrace_models.features.extractor import extractor
 from casetrace_models.features.text import Text
 from casetrace_models.grouping.neighbors import nearest_neighbors
 from casetrace_models.stories.reaction_cues import count_advert_words, set_phrases, themes_of
-from casetrace_models.text.cleaning import HAN, fold_name
+from casetrace_models.text.boilerplate import without_boilerplate
+from casetrace_models.text.cleaning import HAN, normalize, strip_markup
+from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Memo, Tokenizer
 from casetrace_models.text.vocabulary import Vocabulary
 from casetrace_models.text.word_lists import word_list
 
@@ -33,7 +35,7 @@ _CONTACT = re.compile(r"https?://|www\.|t\.cn/|\d{7}")
 class Folding:
     """A length is in Chinese characters."""
 
-    read: int = 1000  # characters of a post that are looked at, markup included
+    read: int = 600  # characters of a post that are looked at, markup included
     word_length: float = 1.5  # that a word of a spaced script counts for
     longest_phrase: int = 20  # people do not write a longer text alike by chance
     longest_stock_phrase: int = (
@@ -72,17 +74,19 @@ def read_sayings(
 ) -> list[Saying]:
     """In the order of their letters, so that the order of the posts changes no group."""
     written = [NOT_SAID.sub(" ", " ".join(own_parts(post))).strip() for post in posts]
-    features = Features.of(written, stop_words, user_words)
+    bodies = Memo(_plain)
     alike: dict[str, list[int]] = {}
-    for position, each in enumerate(features):
-        if not all(word[0].isdigit() for word in each.words):
-            alike.setdefault(_NOT_A_LETTER.sub("", each.body.lower()), []).append(position)
+    for position, each in enumerate(written):
+        alike.setdefault(_NOT_A_LETTER.sub("", bodies[each].lower()), []).append(position)
+    # Not `Features`: finding names, of no use within one case, took a sixth of the time.
+    tokenizer = extractor(tuple(stop_words), tuple(user_words)).tokenizer
     sayings, could_be_pasted = [], []
-    ignored = set(map(fold_name, stop_words))
     for _, positions in sorted(alike.items()):
-        _, _, plainest = min((len(written[at]), written[at], at) for at in positions)
+        _, wording, plainest = min((len(written[at]), written[at], at) for at in positions)
+        text, themes, keywords = _read(bodies[wording], tokenizer)
+        if not text.words:
+            continue
         voices: set[str | int] = {authors[at] or at for at in positions}
-        text, themes, keywords = _read_saying(features[plainest], ignored)
         sayings.append(Saying(text, themes, keywords, plainest, positions, voices))
         could_be_pasted.append(not _is_phrase(sayings[-1], [written[at] for at in positions]))
     return _fold_pasted(sayings, np.flatnonzero(could_be_pasted))
@@ -93,14 +97,21 @@ def own_parts(post: Document) -> list[str]:
     return [_CHAIN.split(part[: FOLDING.read], 1)[0] for part in (post.text, post.title) if part]
 
 
-def _read_saying(features: Features, ignored: set[str]) -> tuple[Text, list[str], list[str]]:
+def _plain(written: str) -> str:
+    """Without markup or boilerplate, and with #StaySafe as two words."""
+    text = without_boilerplate(normalize(strip_markup(written)))
+    return " ".join(CAMEL_TAG.sub(lambda tag: HUMP.sub(" ", tag[0]), text).split())
+
+
+def _read(body: str, tokenizer: Tokenizer) -> tuple[Text, list[str], list[str]]:
     """Its text, its themes and its keywords."""
-    words = [word for word in features.words if not word[0].isdigit()]
-    themes = themes_of(features.body)
-    phrases = set(set_phrases(features.body, themes)) - ignored
+    pieces = map(tokenizer.words.__getitem__, tokenizer.cut(body.lower()))
+    words = [word for word in pieces if word and not word[0].isdigit()]
+    themes = themes_of(body)
+    phrases = set(set_phrases(body, themes)) - tokenizer.own_stop_words
     apart = {word for word in words if not any(word in each for each in phrases)}
     keywords = (phrases | apart) - word_list("reactions.vague")
-    return Text("", features.body, words, 0, []), themes, sorted(keywords or apart)
+    return Text("", body, words, 0, []), themes, sorted(keywords or apart)
 
 
 def _is_phrase(saying: Saying, as_written: list[str]) -> bool:
