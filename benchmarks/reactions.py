@@ -24,8 +24,8 @@ from benchmarks.corpora import read_set
 from benchmarks.folders import BenchmarkError
 from casetrace_models import ALONE, METHODS, Clusterer, Document, Features, Matcher, score
 from casetrace_models.core.arrays import Ints
-from casetrace_models.stories import reactions
-from casetrace_models.stories.voices import read_sayings
+from casetrace_models.stories.reactions import grouping
+from casetrace_models.stories.reactions.voices import read_sayings
 
 SETS = ("weibo5", "posts30")
 SIZES = (200, 2000)
@@ -68,11 +68,11 @@ def measure(way: Way, samples: Sequence[Sample]) -> tuple[float, float]:
 def reaction_groups(posts: list[Document], *, as_shown: bool) -> Ints:
     """All its communities, or only the posts that fit the few groups that it shows."""
     sayings = read_sayings(posts, [None] * len(posts), (), ())
-    vectors = reactions.vectors_of(sayings)
+    vectors = grouping.vectors_of(sayings)
     if as_shown:
-        groups = [each.rows for each in reactions.main_groups(sayings, vectors)[0]]
+        groups = [each.rows for each in grouping.main_groups(sayings, vectors)[0]]
     else:
-        groups = reactions.communities_of(sayings, vectors)
+        groups = grouping.communities_of(sayings, vectors)
     labels = np.full(len(posts), ALONE)
     for label, rows in enumerate(groups):
         labels[[at for row in rows for at in sayings[row].positions]] = label
@@ -138,7 +138,7 @@ def _by_topic(name: str) -> dict[str, list[Document]]:
 def _show(name: str) -> None:
     for topic, posts in _by_topic(name).items():
         print(f"{topic} [{len(posts)}]")
-        for each in reactions.group_reactions(posts):
+        for each in grouping.group_reactions(posts):
             print(f"  {each.count} ({each.share:.0%}) {', '.join(each.keywords)}")
             print(*(f"      {quote.text}" for quote in each.examples), sep="\n")
 

@@ -16,7 +16,7 @@ from casetrace_models.features.signature import Signature
 from casetrace_models.features.weights import TermWeights
 from casetrace_models.stories.chronicle import Chronicle, Report
 from casetrace_models.stories.milestones import Course, Milestone, Stage
-from casetrace_models.stories.short_names import short_names
+from casetrace_models.stories.naming.short_names import short_names
 from casetrace_models.stories.summary import Quote, quote_summary, summary_sources
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from casetrace_models import Document, Features, Lexicon, Profile, Signature, TermWeights
 from casetrace_models.cases.tally import ElementCount
-from casetrace_models.stories.short_names import short_names
+from casetrace_models.stories.naming.short_names import short_names
 
 
 @dataclass

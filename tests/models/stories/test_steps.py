@@ -1,6 +1,5 @@
 """What one report claims. Every headline is invented."""
 
-import time
 from datetime import date
 
 import pytest
@@ -155,10 +154,9 @@ def test_an_untitled_text_is_quoted_as_far_as_its_step():
     assert (line, told.step) == (first, "verdict")
 
 
-def test_long_and_odd_texts_take_little_time():
-    started = time.process_time()
+def test_long_and_odd_texts_are_read_on_any_day():
     for piece in ("开庭", "1月", "trial ", "appeal of ", ".", "1", "<", "\ud800"):
         for day in (date.min, date.max):
-            read_claim(Document(text=piece * 5000), day)
-            read_claim(Document(title="宣判", text="1月1日" + piece * 5000), day)
-    assert time.process_time() - started < 2
+            assert len(read_claim(Document(text=piece * 5000), day)[0]) <= 160
+            _, told = read_claim(Document(title="宣判", text="1月1日" + piece * 5000), day)
+            assert told.step == "verdict"

@@ -1,7 +1,8 @@
 """Groups a case's comments and posts into the main things that they say.
 
-The terms and the neighbours are those of `graph`. Its joining is not used: that asks whether two
-groups are of one case, and here all are. `python -m benchmarks.reactions` compares the two.
+The method `graph` tells topics apart best, but puts nearly all posts on one topic together. So
+what it cannot part, and what is too little for it, is split into communities of neighbours.
+`python -m benchmarks.reactions` compares the methods.
 """
 
 from collections import Counter
@@ -13,22 +14,33 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from casetrace_models.cases.groups import term_vectors
-from casetrace_models.core.arrays import Floats, scale_columns, scale_rows, unit_rows
+from casetrace_models.core.arrays import (
+    ALONE,
+    Floats,
+    Ints,
+    scale_columns,
+    scale_rows,
+    separate_alone,
+    unit_rows,
+)
 from casetrace_models.core.documents import Document, as_documents
 from casetrace_models.core.errors import DataError
 from casetrace_models.features.signature import SignatureTable
 from casetrace_models.features.weights import WEIGHTING, rarity
 from casetrace_models.grouping.communities import find_communities
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from casetrace_models.stories.excerpts import excerpt
-from casetrace_models.stories.reaction_cues import is_coarse, themes_of
+from casetrace_models.methods.graph import Graph
+from casetrace_models.stories.reactions.excerpts import excerpt
+from casetrace_models.stories.reactions.themes import is_coarse, themes_of
+from casetrace_models.stories.reactions.voices import Saying, read_sayings
 from casetrace_models.stories.summary import Quote
-from casetrace_models.stories.voices import Saying, read_sayings
 from casetrace_models.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
 class Reacting:
+    fewest_for_graph: int = 300  # wordings; on fewer, communities do as well and are far quicker
+    one_topic: float = 0.4  # of the wordings; a cluster of `graph` that has more is split
     neighbors: int = 30  # of a wording; with fewer, a large group falls apart
     least_link: float = 0.03  # a similarity; less comes of one common word in long texts
     lone_term: float = 0.5  # the weight of a term that no other voice has
@@ -113,15 +125,28 @@ def vectors_of(sayings: Sequence[Saying]) -> csr_array:
     return unit_rows(csr_array(hstack([term_vectors(terms, weights), themes], format="csr")))
 
 
-def communities_of(sayings: Sequence[Saying], vectors: csr_array) -> list[list[int]]:
-    """The rows of each. Those that have the same theme are one."""
+def _labels(sayings: Sequence[Saying], vectors: csr_array) -> Ints:
+    sizes = _sizes(sayings)
+    if len(sayings) < REACTING.fewest_for_graph:
+        return _communities(vectors, sizes)
+    labels = Graph().fit_predict([each.text.body for each in sayings])
+    if (labels == 0).mean() > REACTING.one_topic or (labels == ALONE).mean() > REACTING.one_topic:
+        return _communities(vectors, sizes)
+    return separate_alone(labels)
+
+
+def _communities(vectors: csr_array, sizes: Floats) -> Ints:
     near = nearest_neighbors(vectors, REACTING.neighbors, texts_per_term=WEIGHTING.texts_per_term)
     near.data[near.data < REACTING.least_link] = 0
     near.eliminate_zeros()
     # A wording that many use is linked to itself, so a word in common does not join it to another.
-    sizes = _sizes(sayings)
     links = scale_rows(scale_columns(csr_array(near + near.T), sizes), sizes)
-    labels = find_communities(csr_array(links + diags_array(2 * sizes * (sizes - 1) + 1e-6)))
+    return find_communities(csr_array(links + diags_array(2 * sizes * (sizes - 1) + 1e-6)))
+
+
+def communities_of(sayings: Sequence[Saying], vectors: csr_array) -> list[list[int]]:
+    """The rows of each. Those that have the same theme are one."""
+    labels = _labels(sayings, vectors)
     members: dict[int, list[int]] = {}
     for row, label in enumerate(labels.tolist()):
         members.setdefault(label, []).append(row)

@@ -11,8 +11,6 @@ from casetrace_models.stories.naming.wording import Subject, Wording
 from casetrace_models.text.cleaning import HAN, strip_markup
 from casetrace_models.text.tokenizer import is_han
 
-__all__ = ["Subject", "short_names"]
-
 _WORD = re.compile(rf"[{HAN}]{{1,{TUNING.most_characters}}}|[^\W_{HAN}]{{1,40}}")
 _CHINESE_WORD = re.compile(f"[{HAN}]{{1,{TUNING.most_characters}}}")
 

@@ -12,7 +12,7 @@ from casetrace_models.core.documents import Document
 from casetrace_models.features.extractor import extractor
 from casetrace_models.features.text import Text
 from casetrace_models.grouping.neighbors import nearest_neighbors
-from casetrace_models.stories.reaction_cues import count_advert_words, set_phrases, themes_of
+from casetrace_models.stories.reactions.themes import count_advert_words, set_phrases, themes_of
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import HAN, normalize, strip_markup
 from casetrace_models.text.tokenizer import CAMEL_TAG, HUMP, Memo, Tokenizer

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from casetrace_models.core.documents import Document
-from casetrace_models.stories.voices import NOT_SAID, own_parts
+from casetrace_models.stories.reactions.voices import NOT_SAID, own_parts
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import HAN, fold, normalize, strip_markup
 

@@ -1,0 +1,1 @@
+"""Groups what people say of a case."""
