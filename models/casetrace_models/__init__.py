@@ -19,11 +19,13 @@ from casetrace_models.matcher.pairs import Pair
 from casetrace_models.methods.base import Clusterer
 from casetrace_models.methods.registry import METHODS, load
 from casetrace_models.stories.chronicle import Chronicle, Report
-from casetrace_models.stories.milestones import Course, Milestone, Stage
+from casetrace_models.stories.milestones import Course, Milestone
 from casetrace_models.stories.naming.short_names import short_names
 from casetrace_models.stories.reactions.grouping import Reaction, group_reactions
+from casetrace_models.stories.steps import Stage
 from casetrace_models.stories.story import Story
-from casetrace_models.stories.summary import Quote, quote_summary, summary_sources
+from casetrace_models.stories.summary.composing import Quote, quote_summary
+from casetrace_models.stories.summary.gist import summary_sources
 from casetrace_models.text.cleaning import fold, plain_text
 
 __all__ = [

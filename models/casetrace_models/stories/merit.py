@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from casetrace_models.stories.steps import Claim, cues, is_chinese, is_common_to_cases
+from casetrace_models.stories.cues import STEP_CUES, SUMMARY_CUES, is_chinese
+from casetrace_models.stories.steps import Claim, is_common_to_cases
+from casetrace_models.stories.tolls import read_toll
 from casetrace_models.text.cleaning import HAN
 
 
@@ -50,14 +52,16 @@ def quality(line: str, lead: str, claim: Claim, words: Sequence[str]) -> float:
     chinese = is_chinese(line)
     length = len(line) if chinese else len(line) / 2
     worth = _topicality(line, lead, words)
-    worth *= min((getattr(WORTH, e) for e in _KINDS if cues(e, chinese).search(line)), default=1)
+    worth *= min(
+        (getattr(WORTH, e) for e in _KINDS if STEP_CUES.pattern(e, chinese).search(line)), default=1
+    )
     for applies, factor in (
         (claim.dated < 0, WORTH.another_day),
         ("?" in line, WORTH.question),
         (not claim.step and _is_a_fragment(line, length, chinese), WORTH.fragment),
         (length > WORTH.most_characters or _UNTIDY.search(line), WORTH.untidy),
         ("!" in line, WORTH.exclaiming),
-        (cues("speaker", chinese).search(line), WORTH.quoting),
+        (STEP_CUES.pattern("speaker", chinese).search(line), WORTH.quoting),
     ):
         if applies:
             worth *= factor
@@ -66,10 +70,9 @@ def quality(line: str, lead: str, claim: Claim, words: Sequence[str]) -> float:
 
 def toll_in(line: str) -> int | None:
     """The dead that a folded headline counts; 0 if it gives only the hurt, or a sentence."""
-    chinese = is_chinese(line)
-    if match := cues("toll", chinese).search(line.replace(",", "") if not chinese else line):
-        return int(match[match.lastindex or 0])
-    return 0 if cues("harm", chinese).search(line) else None
+    if toll := read_toll(line):
+        return toll.dead or 0
+    return 0 if SUMMARY_CUES.has("penalty", line) else None
 
 
 def units(line: str) -> set[str]:
@@ -103,7 +106,10 @@ def agreement(lines: Sequence[str]) -> list[float]:
 
 
 def _is_a_fragment(line: str, length: float, chinese: bool) -> bool:
-    return length < WORTH.fewest_characters or cues("bare_name", chinese).match(line) is not None
+    return (
+        length < WORTH.fewest_characters
+        or STEP_CUES.pattern("bare_name", chinese).match(line) is not None
+    )
 
 
 def _topicality(line: str, lead: str, words: Sequence[str]) -> float:

@@ -28,8 +28,6 @@ from casetrace_models.stories.proceedings import (
 )
 from casetrace_models.stories.steps import RANK, Stage
 
-__all__ = ["Course", "Milestone", "Stage"]
-
 
 @dataclass(frozen=True)
 class Pacing:

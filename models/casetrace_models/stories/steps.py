@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, get_args
 
 from casetrace_models.cases.summaries import headline
 from casetrace_models.core.documents import Document
-from casetrace_models.text.cleaning import HAN, fold, strip_markup
-from casetrace_models.text.word_lists import table, word_list
+from casetrace_models.stories.cues import NEVER, STEP_CUES, is_chinese
+from casetrace_models.stories.dates import WrittenDate, dates_in
+from casetrace_models.text.cleaning import fold, strip_markup
 
 Stage = Literal[
     "incident",
@@ -43,21 +44,12 @@ class Reading:
 
 
 READING = Reading()
+cues = STEP_CUES.pattern
 
-_HAS_HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r"(?:[^。!！?？\n.]|\.(?!\s))+.?")
 _CLAUSE = {
     True: re.compile(r"[^,。!?;:|丨【】()\s]+\??"),
     False: re.compile(r"(?:[^,.!?;:|()]|[.,](?=\S))+\??"),
-}
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = rf"(?P<name>{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|t?ember|o?ber)?\b\.?"
-_DATES = {
-    True: [re.compile(r"(?:(?P<year>\d{4})年)?(?:(?P<month>\d\d?)月)?(?P<day>\d\d?)[日号]")],
-    False: [
-        re.compile(rf"\b{_MONTH} (?P<day>\d\d?)\b(?:,? (?P<year>\d{{4}}))?"),
-        re.compile(rf"\b(?P<day>\d\d?) {_MONTH}(?: (?P<year>\d{{4}}))?"),
-    ],
 }
 # An agency's "5月11日电", or "今天(5月11日)", is the day of writing itself.
 _DATELINE = re.compile(r"\d\d?月\d\d?日[电電讯訊]|今[天日][(（]\d\d?月\d\d?日")
@@ -77,20 +69,6 @@ class _Cue(NamedTuple):
     step: Stage
     loose: bool
     mood: Literal["told", "coming", "doubted", "past"]
-
-
-def is_chinese(text: str) -> bool:
-    return _HAS_HAN.search(text) is not None
-
-
-@cache
-def cues(name: str, chinese: bool) -> re.Pattern[str]:
-    """The pattern of a list in steps.toml, for folded text in Chinese or in English."""
-    items = word_list(f"steps.{name}") if name in table("steps") else ()
-    either = "|".join(sorted(item for item in items if is_chinese(item) == chinese))
-    if not either:
-        return re.compile(r"\A(?!)")
-    return re.compile(either if chinese else rf"\b(?:{either})(?:\b|$)")
 
 
 def lead_of(document: Document) -> str:
@@ -226,12 +204,10 @@ def _opens_on(lead: str, chinese: bool, day: date) -> int:
     A date with its year counts for nothing. Follow-ups recall the incident so, and crawlers then
     take that date for the report's own.
     """
-    for pattern in _DATES[chinese]:
-        match = pattern.search(lead.lower())
-        if match and not match["year"] and (not chinese or match["month"]):
-            for days in _days_to(match[0], chinese, day):
-                return 1 if _is_fresh(days) else -(abs(days) > READING.old_days)
-    return 0
+    first = next((each for each in dates_in(lead.lower(), chinese) if each.day), None)
+    if not first or first.year or not first.month or (days := _days_until(first, day)) is None:
+        return 0
+    return 1 if _is_fresh(days) else -(abs(days) > READING.old_days)
 
 
 def _is_fresh(days: int) -> bool:
@@ -239,23 +215,22 @@ def _is_fresh(days: int) -> bool:
 
 
 def _days_to(text: str, chinese: bool, day: date | None) -> Iterator[int]:
-    """From `day` to each date in the text. One with no year or month is taken to be the nearest."""
-    if day is None:
-        return
-    for pattern in _DATES[chinese]:
-        for match in pattern.finditer(text):
-            month = match["month"] if chinese else _MONTHS.index(match["name"]) // 4 + 1
-            if not month:
-                yield (int(match["day"]) - day.day + 15) % 31 - 15
-                continue
-            years = [int(match["year"])] if match["year"] else range(day.year - 1, day.year + 2)
-            try:
-                yield min(
-                    ((date(year, int(month), int(match["day"])) - day).days for year in years),
-                    key=abs,
-                )
-            except ValueError:  # no such day
-                continue
+    """From `day` to each date in the text."""
+    offsets = (_days_until(each, day) for each in dates_in(text, chinese) if day)
+    return (each for each in offsets if each is not None)
+
+
+def _days_until(written: WrittenDate, day: date) -> int | None:
+    """One with no year or month is taken to be the nearest."""
+    if not written.day:
+        return None
+    if not written.month:
+        return (written.day - day.day + 15) % 31 - 15
+    years = [written.year] if written.year else range(day.year - 1, day.year + 2)
+    try:
+        return min(((date(year, written.month, written.day) - day).days for year in years), key=abs)
+    except ValueError:  # no such day
+        return None
 
 
 def _opening(lead: str, beyond: int) -> str:
@@ -271,16 +246,17 @@ def _furthest(steps: Iterator[Stage]) -> Stage | None:
 
 @cache
 def _step_patterns(chinese: bool) -> list[tuple[Stage, bool, re.Pattern[str]]]:
-    names = [(step, loose, "loose_" * loose + step) for step in STEPS for loose in (False, True)]
-    return [
-        (step, loose, cues(name, chinese)) for step, loose, name in names if name in table("steps")
-    ]
+    listed = (
+        (step, loose, cues("loose_" * loose + step, chinese))
+        for step in STEPS
+        for loose in (False, True)
+    )
+    return [each for each in listed if each[2] is not NEVER]
 
 
 @cache
 def _any_step(chinese: bool) -> re.Pattern[str]:
-    patterns = [each.pattern for *_, each in _step_patterns(chinese)]
-    return re.compile("|".join(each for each in patterns if not each.startswith(r"\A")))
+    return re.compile("|".join(each.pattern for *_, each in _step_patterns(chinese)))
 
 
 def is_common_to_cases(word: str) -> bool:

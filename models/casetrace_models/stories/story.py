@@ -15,9 +15,11 @@ from casetrace_models.features.lexicon import Lexicon
 from casetrace_models.features.signature import Signature
 from casetrace_models.features.weights import TermWeights
 from casetrace_models.stories.chronicle import Chronicle, Report
-from casetrace_models.stories.milestones import Course, Milestone, Stage
+from casetrace_models.stories.milestones import Course, Milestone
 from casetrace_models.stories.naming.short_names import short_names
-from casetrace_models.stories.summary import Quote, quote_summary, summary_sources
+from casetrace_models.stories.steps import Stage
+from casetrace_models.stories.summary.composing import Quote, quote_summary
+from casetrace_models.stories.summary.gist import summary_sources
 
 
 @dataclass(frozen=True)

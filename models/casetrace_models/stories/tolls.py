@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from casetrace_models.stories.steps import is_chinese
-from casetrace_models.stories.summary_rules import QUOTING, has_cue, summary_cues
+from casetrace_models.stories.cues import SUMMARY_CUES as CUES
+from casetrace_models.stories.cues import is_chinese
 from casetrace_models.text.word_lists import table
 
+# Where so many reports give a toll, a figure needs a second report to be believed, unless it is
+# said to have changed or is at most so many times another.
+_MANY_TOLLS, _GREATEST_STEP = 8, 1.5
 _DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 _CLAUSE_END = re.compile(r",(?!\d{3})|;")
@@ -50,15 +53,15 @@ class Told(NamedTuple):
 
 def read_toll(folded: str) -> Toll | None:
     chinese = is_chinese(folded)
-    if not summary_cues("toll", chinese).search(folded):
+    if not CUES.pattern("toll", chinese).search(folded):
         return None
     line = folded.replace(" ", "") if chinese else folded
-    if (partial := summary_cues("partial", chinese)).search(line):
+    if (partial := CUES.pattern("partial", chinese)).search(line):
         clauses = _CLAUSE_END.split(line.partition("其中")[0])
         line = ",".join(clause for clause in clauses if not partial.search(clause))
     # In "13 were reported dead, which was corrected to 12 dead", the second figure counts.
-    change = summary_cues("corrects", chinese).search(line)
-    change = change or summary_cues("rises", chinese).search(line)
+    change = CUES.pattern("corrects", chinese).search(line)
+    change = change or CUES.pattern("rises", chinese).search(line)
     start = line.rfind(",", 0, change.start()) + 1 if change else 0
     counts = []
     for kind in Toll._fields:
@@ -132,15 +135,15 @@ def latest_toll(told: Sequence[Told]) -> Toll | None:
         is_new, is_later = figure not in seen, each.time > last_told[latest]
         seen.add(figure)
         if figure >= latest:
-            replaces = is_new or (is_later and has_cue("rises", each.folded))
+            replaces = is_new or (is_later and CUES.has("rises", each.folded))
         elif figure.gravity < latest.gravity:
             replaces = False
-        elif has_cue("corrects", each.folded):
+        elif CUES.has("corrects", each.folded):
             replaces = is_new or is_later
         else:
-            is_near = figure.number * QUOTING.toll_step >= latest.number
-            is_agreed = len(believed) < QUOTING.many_tolls or tellings[figure] > tellings[latest]
-            is_stated = has_cue("states_toll", each.folded) and not has_cue("so_far", each.folded)
+            is_near = figure.number * _GREATEST_STEP >= latest.number
+            is_agreed = len(believed) < _MANY_TOLLS or tellings[figure] > tellings[latest]
+            is_stated = CUES.has("states_toll", each.folded) and not CUES.has("so_far", each.folded)
             replaces = is_new and is_later and is_near and is_agreed and is_stated
         if replaces and figure > latest:  # it may now rise to a figure that was given too soon
             seen = {lower for lower in seen if lower <= figure}
@@ -154,17 +157,17 @@ def _believed(told: Sequence[Told]) -> list[Told]:
     """In order of time. Among many, a figure that only one report gives is often another case's."""
     ordered = sorted(
         told,
-        key=lambda e: (e.time, has_cue("corrects", e.folded), e.toll.figure, e.toll.injured or 0),
+        key=lambda e: (e.time, CUES.has("corrects", e.folded), e.toll.figure, e.toll.injured or 0),
     )
     backing = Counter(figure for figure, _ in {(each.toll.figure, each.key) for each in told})
     backed = max((figure for figure, count in backing.items() if count > 1), default=None)
-    if not backed or backing.total() < QUOTING.many_tolls:
+    if not backed or backing.total() < _MANY_TOLLS:
         return ordered
     return [
         each
         for each in ordered
         if backing[each.toll.figure] > 1
-        or backed < each.toll.figure <= (backed.gravity, backed.number * QUOTING.toll_step)
-        or has_cue("rises", each.folded)
-        or has_cue("corrects", each.folded)
+        or backed < each.toll.figure <= (backed.gravity, backed.number * _GREATEST_STEP)
+        or CUES.has("rises", each.folded)
+        or CUES.has("corrects", each.folded)
     ]

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from casetrace_models import Quote, quote_summary, summary_sources
 from casetrace_models.core.documents import Document
 from casetrace_models.stories.chronicle import Chronicle, Report
 from casetrace_models.stories.milestones import Course
-from casetrace_models.stories.sentences import cut, trim, trim_title
-from casetrace_models.stories.summary import Quote, quote_summary, summary_sources
+from casetrace_models.stories.summary.sentences import cut, trim, trim_title
 from casetrace_models.stories.tolls import Toll, read_toll
 from casetrace_models.text.cleaning import fold
 

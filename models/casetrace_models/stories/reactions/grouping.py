@@ -33,7 +33,7 @@ from casetrace_models.methods.graph import Graph
 from casetrace_models.stories.reactions.excerpts import excerpt
 from casetrace_models.stories.reactions.themes import is_coarse, themes_of
 from casetrace_models.stories.reactions.voices import Saying, read_sayings
-from casetrace_models.stories.summary import Quote
+from casetrace_models.stories.summary.composing import Quote
 from casetrace_models.text.vocabulary import Vocabulary
 
 

@@ -9,11 +9,12 @@ from itertools import islice
 from math import inf
 
 from casetrace_models.stories.chronicle import Entry
+from casetrace_models.stories.cues import SUMMARY_CUES as CUES
 from casetrace_models.stories.merit import WORTH, telling_words
 from casetrace_models.stories.milestones import Course
-from casetrace_models.stories.quotable import Piece, Sentence, Source
 from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary_rules import QUOTING, begins_with_cue, count_cues, has_cue
+from casetrace_models.stories.summary.quotable import Piece, Sentence, Source
+from casetrace_models.stories.summary.rules import QUOTING
 from casetrace_models.stories.tolls import Told, latest_toll, read_toll
 from casetrace_models.text.cleaning import fold
 from casetrace_models.text.word_lists import word_list
@@ -59,7 +60,7 @@ def is_early(entry: Entry, course: Course) -> bool:
 
 
 def _tells_the_deed(headline: str) -> bool:
-    return count_cues("deeds", headline) > has_cue("aftermath", headline)
+    return CUES.count("deeds", headline) > CUES.has("aftermath", headline)
 
 
 def _can_count(entry: Entry) -> bool:
@@ -157,11 +158,11 @@ class Gist:
         return [each for each in self._with_cue("penalty", since) if self.is_ruling(each, step)]
 
     def is_ruling(self, sentence: Sentence, step: Stage) -> bool:
-        if step not in _RULINGS or not has_cue("penalty", sentence.folded):
+        if step not in _RULINGS or not CUES.has("penalty", sentence.folded):
             return False
         # A lead need not say again what its headline did: that this is the appeal.
         is_lead = sentence.entry.step == step and sentence.position <= QUOTING.lead
-        if is_lead and (step == "verdict" or not has_cue("earlier_ruling", sentence.folded)):
+        if is_lead and (step == "verdict" or not CUES.has("earlier_ruling", sentence.folded)):
             return True
         return sentence.claim.step == step
 
@@ -175,7 +176,7 @@ class Gist:
         """It has an old toll, or tells of something as still to come that has come since."""
         if sentence.toll and self._toll and sentence.toll.is_overtaken_by(self._toll):
             return True
-        if not self.is_old(sentence) or not has_cue("announcement", sentence.folded):
+        if not self.is_old(sentence) or not CUES.has("announcement", sentence.folded):
             return False
         claim = sentence.claim
         return RANK[claim.awaits] <= self._reached and claim.step not in self.steps[-1:]
@@ -206,9 +207,9 @@ class Gist:
         day, start, end = sentence.day, self.course.started_at, self._last_report
         if not (day and start and end) or (day - end.date()).days <= 1:
             return False
-        has_year = bool(sentence.first_date and sentence.first_date["year"])
+        has_year = bool(sentence.first_date and sentence.first_date.year)
         is_last_year = not has_year and (day - start.date()).days >= 365 - QUOTING.opening_days
-        return not is_last_year and not has_cue("announcement", sentence.folded)
+        return not is_last_year and not CUES.has("announcement", sentence.folded)
 
     def of_the_case(self, pieces: Iterable[Piece]) -> Iterator[Sentence]:
         for source, position, _ in pieces:
@@ -238,7 +239,7 @@ class Gist:
         start, year = self.course.started_at, _YEAR.search(folded)
         if start and year and int(year[1]) < start.year:
             return True
-        return begins_with_cue("aside", folded.lstrip()) or has_cue("elsewhere", folded)
+        return CUES.begins("aside", folded.lstrip()) or CUES.has("elsewhere", folded)
 
     def _with_cue(self, cue: str, sources: Iterable[Source]) -> Iterator[Sentence]:
         """The first few of each report."""

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from casetrace_models.stories.steps import is_chinese
-from casetrace_models.stories.summary_rules import QUOTING, has_cue
+from casetrace_models.stories.cues import SUMMARY_CUES as CUES
+from casetrace_models.stories.cues import is_chinese
+from casetrace_models.stories.summary.rules import QUOTING
 from casetrace_models.text.boilerplate import without_site_name
 from casetrace_models.text.cleaning import HAN
 
@@ -109,4 +110,4 @@ def first_clauses(sentence: str) -> Iterator[str]:
     ends = [found.start() for found in _CLAUSE_END.finditer(sentence)]
     parts = (sentence[:end] for end in reversed(ends))
     fitting = (part for part in parts if QUOTING.shortest <= width(part) <= QUOTING.longest)
-    return (part for part in fitting if not has_cue("unfinished", part.lower()))
+    return (part for part in fitting if not CUES.has("unfinished", part.lower()))

@@ -1,11 +1,6 @@
-"""The numbers and the word lists by which a summary chooses its sentences."""
+"""The numbers by which a summary chooses its sentences."""
 
-import re
 from dataclasses import dataclass
-from functools import cache
-
-from casetrace_models.stories.steps import is_chinese
-from casetrace_models.text.word_lists import word_list
 
 
 @dataclass(frozen=True)
@@ -31,9 +26,6 @@ class Quoting:
     plain_news: float = 0.8  # the least quality of a latest report that is no milestone
     news_days: int = 14  # between a step and a report that tells it as news
     days_ahead: int = 60  # a date with no year may be so far ahead; beyond, it is last year's
-    # Tolls.
-    many_tolls: int = 8  # reports give one. Each figure then needs a second report to be believed,
-    toll_step: float = 1.5  # unless it is said to have changed, or is at most so many times another
     # What a sentence gains.
     topic: float = 2.0  # by holding the case's main words; twice over as the opening
     quality: float = 2.0  # by its report's
@@ -66,29 +58,3 @@ class Quoting:
 
 
 QUOTING = Quoting()
-_OPENING_CLASS = re.compile(r"\[(\w+)\](?![?*+{])(.*)")
-
-
-def has_cue(name: str, folded: str) -> bool:
-    return summary_cues(name, is_chinese(folded)).search(folded) is not None
-
-
-def begins_with_cue(name: str, folded: str) -> bool:
-    return summary_cues(name, is_chinese(folded)).match(folded) is not None
-
-
-def count_cues(name: str, folded: str) -> int:
-    """Of different words."""
-    return len(set(summary_cues(name, is_chinese(folded)).findall(folded)))
-
-
-@cache
-def summary_cues(name: str, chinese: bool) -> re.Pattern[str]:
-    """The pattern of a list in summary.toml."""
-    words: list[str] = []
-    for word in sorted(word_list(f"summary.{name}" if chinese else f"summary.{name}_en")):
-        # `re` skips through a text many times quicker if every word starts with one character.
-        opening = _OPENING_CLASS.fullmatch(word)
-        words += [first + opening[2] for first in opening[1]] if opening else [word]
-    either = "|".join(sorted(words, key=len, reverse=True))
-    return re.compile(either if chinese else rf"\b(?:{either})(?![\w'])")

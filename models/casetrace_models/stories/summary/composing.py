@@ -6,16 +6,15 @@ from math import inf
 from typing import NamedTuple
 
 from casetrace_models.core.documents import Document
-from casetrace_models.stories.gist import Gist, is_early, summary_sources, time_of
+from casetrace_models.stories.cues import SUMMARY_CUES as CUES
 from casetrace_models.stories.merit import units
 from casetrace_models.stories.milestones import Course
-from casetrace_models.stories.quotable import Piece, Sentence, Source, any_words
-from casetrace_models.stories.sentences import width
 from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary_rules import QUOTING, count_cues, has_cue
+from casetrace_models.stories.summary.gist import Gist, is_early, time_of
+from casetrace_models.stories.summary.quotable import Piece, Sentence, Source, any_words
+from casetrace_models.stories.summary.rules import QUOTING
+from casetrace_models.stories.summary.sentences import width
 from casetrace_models.text.cleaning import fold
-
-__all__ = ["Quote", "quote_summary", "summary_sources"]
 
 _HEARINGS: tuple[Stage, ...] = ("trial", "appeal_trial")
 
@@ -107,7 +106,7 @@ class _Summary:
         if step == "verdict" and gist.ruling != step:
             # It is told only if the appeal upheld it without saying what it was.
             said = " ".join(e.folded for e in self._chosen if e.claim.step != "execution")
-            if has_cue("upheld", said) and not has_cue("punishment", said):
+            if CUES.has("upheld", said) and not CUES.has("punishment", said):
                 self._tell_ruling(step)
         elif not any(e.claim.step == step or gist.is_ruling(e, step) for e in self._chosen):
             self._tell_news(gist.reports_of(step), gist.time_of(step))
@@ -176,7 +175,7 @@ class _Summary:
     def _is_worth_adding(self, sentence: Sentence) -> bool:
         """An earlier ruling is not, for it may have been changed."""
         gist = self._gist
-        if gist.ruling and has_cue("penalty", sentence.folded):
+        if gist.ruling and CUES.has("penalty", sentence.folded):
             return False
         return gist.is_small or gist.topic(sentence.folded) > 0
 
@@ -223,7 +222,7 @@ class _Summary:
         return (
             QUOTING.topic * self._gist.topic(sentence.folded)
             + QUOTING.quality * sentence.entry.quality
-            + QUOTING.date * bool(sentence.first_date or has_cue("when", sentence.folded))
+            + QUOTING.date * bool(sentence.first_date or CUES.has("when", sentence.folded))
             - _cost(sentence.text, sentence.position)
         )
 
@@ -244,7 +243,7 @@ class _Summary:
         is_first = sentence.position <= 1 and is_early(sentence.entry, self._course)
         is_whole = (
             self._gist.has_the_toll(sentence)
-            and (when == 1 or not has_cue("aftermath", folded))
+            and (when == 1 or not CUES.has("aftermath", folded))
             and sentence.flaws < QUOTING.poor
         )
         return (
@@ -258,19 +257,19 @@ class _Summary:
     def _as_toll(self, sentence: Sentence) -> float:
         """The opening has said where and when, so a sentence that only counts is as good."""
         figures = sum(each is not None for each in sentence.toll or ())
-        figures += 2 * has_cue("states_toll", sentence.folded)
+        figures += 2 * CUES.has("states_toll", sentence.folded)
         return QUOTING.detail * figures - QUOTING.topic * self._gist.topic(sentence.folded) / 2
 
     def _as_filler(self, sentence: Sentence) -> float:
         """What followed the incident is wanted, and not another telling of it or of a step."""
         folded, step = sentence.folded, sentence.entry.step
         retellings = (
-            has_cue("deeds", folded)
+            CUES.has("deeds", folded)
             * (1 + (sentence.first_date is not None) + self._gist.topic(folded))
-            + has_cue("toll", folded)
+            + CUES.has("toll", folded)
             + 2 * any(step and step in (e.entry.step, e.claim.step) for e in self._chosen)
         )
-        return QUOTING.aftermath * has_cue("aftermath", folded) - QUOTING.retelling * retellings
+        return QUOTING.aftermath * CUES.has("aftermath", folded) - QUOTING.retelling * retellings
 
 
 def _cost(text: str, position: int) -> float:
@@ -279,9 +278,9 @@ def _cost(text: str, position: int) -> float:
 
 
 def _narration(folded: str) -> float:
-    deeds, later = count_cues("deeds", folded), count_cues("aftermath", folded)
+    deeds, later = CUES.count("deeds", folded), CUES.count("aftermath", folded)
     return QUOTING.deed * min(deeds, 2) - QUOTING.aftermath * min(later, 3)
 
 
 def _as_ruling(sentence: Sentence) -> float:
-    return QUOTING.punishment * has_cue("punishment", sentence.folded)
+    return QUOTING.punishment * CUES.has("punishment", sentence.folded)

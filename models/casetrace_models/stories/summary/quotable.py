@@ -10,29 +10,24 @@ from typing import NamedTuple
 
 from casetrace_models.core.documents import Document
 from casetrace_models.stories.chronicle import Chronicle, Entry
+from casetrace_models.stories.cues import SUMMARY_CUES as CUES
+from casetrace_models.stories.cues import is_chinese
+from casetrace_models.stories.dates import WrittenDate, dates_in
 from casetrace_models.stories.merit import units
-from casetrace_models.stories.sentences import cut, first_clauses, is_ended, trim, trim_title, width
-from casetrace_models.stories.steps import Claim, claim_of, is_chinese
-from casetrace_models.stories.summary_rules import (
-    QUOTING,
-    begins_with_cue,
-    count_cues,
-    has_cue,
-    summary_cues,
+from casetrace_models.stories.steps import Claim, claim_of
+from casetrace_models.stories.summary.rules import QUOTING
+from casetrace_models.stories.summary.sentences import (
+    cut,
+    first_clauses,
+    is_ended,
+    trim,
+    trim_title,
+    width,
 )
 from casetrace_models.stories.tolls import Toll, read_toll
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import HAN, fold, strip_markup
 
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DATES = {
-    True: re.compile(
-        r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?"
-    ),
-    False: re.compile(
-        rf"\b(?P<month>{_MONTHS})[a-z]{{0,6}}\.? (?P<day>\d\d?)\b(?:, (?P<year>\d{{4}}))?"
-    ),
-}
 _TRADITIONAL = re.compile("[這個為與後們時說發會國對於來從傷兩審將報員處難災聯蹤車東縣獲維駁訴殺]")
 _CLUTTER = re.compile(r"[|丨_#{}\[\]★■●◆\U0001f000-\U0001faff\u2600-\u27bf]")
 _NOT_TEXT = re.compile("[@<>\ufffd\x00-\x08\ud800-\udfff]")
@@ -66,8 +61,9 @@ class Sentence:
         return claim_of(self.folded)
 
     @cached_property
-    def first_date(self) -> re.Match[str] | None:
-        return _DATES[is_chinese(self.text)].search(self.folded)
+    def first_date(self) -> WrittenDate | None:
+        found = dates_in(self.folded, is_chinese(self.text))
+        return next((each for each in found if each.month), None)
 
     @property
     def day(self) -> date | None:
@@ -75,24 +71,23 @@ class Sentence:
         found, written = self.first_date, self.entry.at
         if not found or not written:
             return None
-        name, day = found["month"], int(found["day"] or 1)
-        month = _MONTHS.split("|").index(name) + 1 if name.isalpha() else int(name)
+        month, day = found.month or 1, found.day or 1
         with suppress(ValueError, OverflowError):  # no such day
-            if found["year"]:
-                return date(int(found["year"]), month, day)
+            if found.year:
+                return date(found.year, month, day)
             limit = written.date() + timedelta(QUOTING.days_ahead)
             return date(limit.year - ((month, day) > (limit.month, limit.day)), month, day)
         return None
 
     @property
     def has_relative_date(self) -> bool:
-        return not self.first_date and has_cue("relative_date", self.folded)
+        return not self.first_date and CUES.has("relative_date", self.folded)
 
     @cached_property
     def flaws(self) -> float:
         text, folded = self.text, self.folded
         if (
-            has_cue("furniture", folded)
+            CUES.has("furniture", folded)
             or ".." in folded
             or not _is_balanced(folded)
             or _NOT_TEXT.search(text)
@@ -100,12 +95,12 @@ class Sentence:
             or without_boilerplate(folded) != folded
         ):
             return QUOTING.unfit
-        opinions = count_cues("opinion", folded) + ("?" in folded) + ("!" in folded)
+        opinions = CUES.count("opinion", folded) + ("?" in folded) + ("!" in folded)
         has_lost_a_break = folded.endswith("。") and _SPACED.search(folded) is not None
         return (
             self.damage
             + QUOTING.opinion * min(opinions, 2)
-            + QUOTING.leaning * begins_with_cue("leaning", folded)
+            + QUOTING.leaning * CUES.begins("leaning", folded)
             + QUOTING.relative_date * self.has_relative_date
             + QUOTING.clutter * (len(_CLUTTER.findall(folded)) + has_lost_a_break)
         )
@@ -138,7 +133,7 @@ class Source:
 
     def pieces(self, cue: str) -> list[Piece]:
         """Those with a word of this list."""
-        search = summary_cues(cue, self._chinese).search
+        search = CUES.pattern(cue, self._chinese).search
         return [Piece(self, at, line) for at, line in enumerate(self.rough) if search(line)]
 
     def lead(self, count: int) -> Iterator[Sentence]:

@@ -1,0 +1,1 @@
+"""Tells what happened, in sentences that are quoted from reports."""
