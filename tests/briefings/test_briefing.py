@@ -78,9 +78,18 @@ def test_it_follows_region_tag_and_muting(shared_site, api):
     api.patch(fraud, json={"tags": ["Court"]})
     assert cases() == ["blast0", "fraud0"]
     assert (cases(region="辽宁省"), cases(tag="court")) == (["blast0"], ["fraud0"])
+    assert cases(tag=["other", "court"]) == []
     api.patch(fraud, json={"muted": True})
     assert (cases(), cases(tag="court")) == (["blast0"], [])
     assert api.read(f"{desk.path}/briefing")["report_count"] == 2
+
+
+def test_a_day_whose_reports_have_no_case_says_so(desk):
+    desk.post(report("lone0", published_at="2025-04-01T12:00"))
+    assert desk.api.read(f"{desk.path}/briefing")["unassigned_count"] == 1
+    page = desk.api.get(f"{desk.path}/briefing", params={"format": "md", "language": "en"}).text
+    assert "no case had a report" in page
+    assert "1 report is in no case" in page
 
 
 def test_a_corpus_with_no_dates_is_briefed_whole_and_an_empty_one_says_so(shared_site, api):

@@ -90,7 +90,8 @@ def briefing(**fields):
         "days": 1,
         "timezone": "Asia/Shanghai",
         "region": None,
-        "tag": None,
+        "tags": [],
+        "unassigned_count": 0,
         "report_count": 14,
         "previous_count": 11,
         "undated_count": 0,
@@ -137,7 +138,7 @@ def everywhere(text):
     counts = {"count": 1, "distinct_count": 1, "first_published_at": None}
     contributor = {"source": text, "author": text, "last_published_at": None, **counts}
     return [
-        briefing(new=[subject], corpus=text, region=text, tag=text, documents=documents),
+        briefing(new=[subject], corpus=text, region=text, tags=[text], documents=documents),
         report(subject, sources=[contributor], authors=[contributor], documents=documents),
     ]
 
@@ -188,7 +189,7 @@ def chart(content):
 
 @in_both_formats
 def test_a_briefing_tells_each_case_and_numbers_its_sources_as_they_are_cited(page_format):
-    content = briefing(developments=[case()], region="辽宁", tag="涉众", undated_count=2)
+    content = briefing(developments=[case()], region="辽宁", tags=["涉众"], undated_count=2)
     page = lines(content, page_format)
     assert page[0] == "舆情日报：2025年3月2日 星期日"
     assert "共监测到相关报道14篇，较前一日增加3篇" in page[2]
@@ -276,7 +277,7 @@ def test_a_report_has_a_section_for_each_thing_that_is_known(page_format):
         *("主要媒体", "备注", "引用来源"),
     ]
     page = text_of(report(), page_format)
-    assert "报道时间：2025年1月10日至3月2日" in page
+    assert "报道时间：2025年2月28日至3月2日" in page
     assert f"2025年3月2日\n一审宣判\n{VERDICT}[4]\n9" in page
     nothing = dict.fromkeys(["note", "stage", "latest_headline", "started_at", "last_published_at"])
     empty = {name: [] for name in ("region", "tags", "keywords", "milestones", "reactions")}
@@ -289,6 +290,13 @@ def test_a_report_cites_its_latest_headline_and_hides_a_stage_that_says_nothing(
     page = text_of(report(case(stage="incident")), "md")
     assert f"最新报道：{LATEST}[1]" in page
     assert "当前阶段" not in page
+
+
+def test_two_cases_with_one_name_are_told_apart():
+    twins = [case(id=word, keywords=["养老", word]) for word in ("床位", "保健品")]
+    assert {"榆泊养老诈骗案（床位）", "榆泊养老诈骗案（保健品）"} < set(
+        headings(briefing(new=twins), "md")
+    )
 
 
 def test_every_phrase_and_stage_is_in_both_languages():
@@ -369,6 +377,7 @@ def test_no_mixture_of_signs_makes_markup(signs):
 def test_ordinary_text_needs_no_backslashes():
     text = "3.5亿元（约合$49m）[泪] #榆泊# R&D, 5 < 6, user_name! (A-1) a|b"
     assert text in markdown(briefing(new=[case(latest_headline=text)]))
+    assert r"\$5m to \$9m" in markdown(briefing(new=[case(latest_headline="$5m to $9m")]))
 
 
 @pytest.mark.parametrize(

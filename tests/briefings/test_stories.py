@@ -108,6 +108,18 @@ def test_the_story_follows_arrivals_and_loses_what_is_deleted(shared_site, api):
     assert "鹭汀楼" not in shared_site.stored_text()
 
 
+def test_a_stray_or_future_date_moves_neither_the_start_nor_the_stage(shared_site, api):
+    stray = FRAUD[2] | {"id": "stray", "published_at": "2024-01-05T12:00"}
+    future = {"id": "future", "title": "榆泊养老诈骗案二审维持原判", "published_at": "2999-01-01"}
+    desk = desk_with(shared_site, api, [*FRAUD, stray, future])
+    report = read(desk, "fraud0", "report")
+    case, days = report["case"], [day["date"] for day in report["daily"]]
+    assert (case["started_at"], case["stage"]) == ("2025-01-05T01:00:00Z", "verdict")
+    assert (days[0], days[-1]) == ("2025-01-05", "2025-04-15")
+    briefing = api.read(f"{desk.path}/briefing", date="2024-01-05")
+    assert briefing["report_count"] == sum(briefing["totals"].values()) == 0
+
+
 def test_a_story_that_waits_for_a_worker_is_read_from_the_reports(locked_site, root):
     desk = desk_with(locked_site, root, FRAUD)
     expected = read(desk, "fraud0", "report")

@@ -39,6 +39,7 @@ def test_each_field_is_set_alone_finds_the_case_and_can_be_undone(desk):
 
 def test_a_case_that_is_sent_back_whole_annotates_nothing(desk):
     case = desk.case(desk.case_of("a0"))
+    assert patch(desk, case["id"], **case)["short_name"] == case["short_name"]
     patch(desk, case["id"], **case | {"name": "甲案"})
     assert [each["type"] for each in desk.corrections()] == ["rename"]
 
@@ -49,7 +50,8 @@ def test_a_merge_joins_them_and_its_undoing_parts_them(desk):
     theirs = annotations(patch(desk, b, tags=["y", "X"], note="two", muted=True, stage="trial"))
     assert annotations(desk.merge(a, b)) == (["x", "y"], "one\n\ntwo", True, "trial")
     merge = desk.corrections()[0]
-    assert annotations(patch(desk, a, tags=["x"], muted=False))[::2] == (["x"], False)
+    changed = patch(desk, a, tags=["x"], muted=False, stage=None)
+    assert annotations(changed) == (["x"], "one\n\ntwo", False, "incident")
     desk.undo(merge)
     assert [annotations(desk.case(each)) for each in (a, b)] == [own, theirs]
 
@@ -67,7 +69,7 @@ def test_they_outlast_a_run_that_joins_cases_and_a_rollback(desk):
 def test_bad_values_are_named_and_change_nothing(desk):
     path = f"/v1/cases/{desk.case_of('a0')}"
     for field, value in [
-        *(("tags", each) for each in ("x", [" "], ["x" * 101], ["x"] * 101)),
+        *(("tags", each) for each in ("x", [" "], ["\u200b\x1f"], ["x" * 101], ["x"] * 101)),
         *(("note", "x" * 10_001), ("muted", None), ("stage", "over")),
     ]:
         answer = desk.api.patch(path, json={"name": "甲案", field: value})

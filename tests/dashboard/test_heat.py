@@ -53,6 +53,12 @@ def test_new_is_by_the_start_and_a_case_that_had_not_begun_comes_last(told):
     ]
 
 
+def test_a_cursor_carries_the_time_that_was_asked_for(told):
+    first = told.api.read(f"{told.path}/cases", sort="new", as_of=NOON, limit=1)
+    rest = told.api.read(f"{told.path}/cases", sort="new", cursor=first["next_cursor"])["items"]
+    assert [case["id"] for case in rest] == list(map(told.case_of, ("small0", "viral0", "later0")))
+
+
 def test_cases_can_be_listed_by_when_they_were_created(desk):
     split = desk.case(desk.split(["a0", "a1"]))
     found = desk.api.read_all(f"{desk.path}/cases", created_since=split["created_at"])

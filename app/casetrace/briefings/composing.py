@@ -17,7 +17,7 @@ from casetrace.core.times import Window, parse_time
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter
 from casetrace.dashboard.heat import Attention, CaseKeys, read_attention, reports_of
-from casetrace.documents.service import newest_date
+from casetrace.documents.service import in_window, newest_date
 
 _CHART_DAYS = 14
 _LEAST_RISING = 3  # reports
@@ -31,7 +31,7 @@ class BriefingRequest(NamedTuple):
     date: str | None
     days: int
     region: str
-    tag: str
+    tags: Sequence[str]
     limit: int  # of cases, in each section
 
 
@@ -65,10 +65,12 @@ class Period:
 
 
 def read_briefing(session: Session, corpus: Corpus, request: BriefingRequest) -> Briefing:
-    day, days, region, tag, limit = request
+    day, days, region, tags, limit = request
     period = Period.ending(session, corpus, day, days)
-    wanted = CaseFilter(region=region, tags=[tag], muted=False)
+    wanted = CaseFilter(region=region, tags=tags, muted=False)
     cases = select(Case.key).where(*wanted.conditions(session, corpus))
+    if until := period.window.until:  # a case that had not begun has only stray dates there
+        cases = cases.where(Case.started_at.is_(None) | (Case.started_at < until))
     attention = read_attention(session, cases, period.window)
     before = _count(session, cases, period.days_back(days, days)) if period.last_day else {}
 
@@ -78,8 +80,7 @@ def read_briefing(session: Session, corpus: Corpus, request: BriefingRequest) ->
     rows.sort(key=lambda row: (attention[row.key].heat, row.key), reverse=True)
     for row in rows:
         count = attention[row.key].reports
-        if section := _section_of(row, count, before.get(row.key, 0), period.window):
-            sections[section].append(row.key)
+        sections[_section_of(row, count, before.get(row.key, 0), period.window)].append(row.key)
 
     listed = {key for keys in sections.values() for key in keys[:limit]}
     teller = Teller(session)
@@ -87,16 +88,20 @@ def read_briefing(session: Session, corpus: Corpus, request: BriefingRequest) ->
     told = _tell(session, teller, hottest_first, period.window, attention, before)
     undated = select(func.count()).where(reports_of(cases, Window()))
     undated = undated.where(Membership.published_at.is_(None))
+    in_no_case = select(func.count()).where(Membership.corpus_key == corpus.key)
+    in_no_case = in_no_case.where(*in_window(Membership.published_at, period.window))
+    in_no_case = in_no_case.where(Membership.case_key.is_(None), ~Membership.is_comment)
     return Briefing(
         corpus=corpus.name,
         date=period.last_day,
         days=days,
         timezone=corpus.timezone,
         region=region.strip() or None,
-        tag=tag.strip() or None,
+        tags=[tag.strip() for tag in tags if tag.strip()],
         report_count=sum(each.reports for each in attention.values()),
         previous_count=sum(before.values()),
         undated_count=session.scalars(undated).one() if period.last_day else 0,
+        unassigned_count=session.scalars(in_no_case).one(),
         totals={section: len(keys) for section, keys in sections.items()},
         **{section: [told[key] for key in keys[:limit]] for section, keys in sections.items()},
         daily=_daily(session, cases, period),
@@ -104,14 +109,11 @@ def read_briefing(session: Session, corpus: Corpus, request: BriefingRequest) ->
     )
 
 
-def _section_of(
-    case: Row[*tuple[Any, ...]], count: int, before: int, window: Window
-) -> Section | None:
-    """None for a case that had not begun, whose reports of these days have stray dates."""
+def _section_of(case: Row[*tuple[Any, ...]], count: int, before: int, window: Window) -> Section:
     if window.since is None or window.until is None:
         return "ongoing"
     if case.started_at and case.started_at >= window.since:
-        return "new" if case.started_at < window.until else None
+        return "new"
     start, end = window.since.timestamp(), window.until.timestamp()
     reached = {stage for stage, at in case.milestone_times if start <= at < end}
     if reached - {"development"}:
@@ -137,8 +139,9 @@ def _tell(
         case = cases[key]
         course = teller.course(case, window.until)
         leading = (course.leading(window.since) if window.since else None) or course.latest
-        # A stage that a user set is of the case as it is now.
+        # A stage that a user set corrects the latest milestone, and no earlier one.
         is_current = len(course.milestones) >= len(case.milestone_times)
+        said = teller.comments(case, window.until, _COMMENTS_READ) if key in commented else []
         told[key] = BriefedCase(
             **{field: getattr(case, field) for field in _AS_THEY_ARE},
             stage=(case.given_stage if is_current else None) or course.stage,
@@ -150,9 +153,7 @@ def _tell(
             latest_document_id=teller.cite(leading.key if leading else None),
             summary=teller.summary(case, course),
             milestones=teller.milestones(course),
-            reactions=teller.comments(case, window.until, _COMMENTS_READ)
-            if key in commented
-            else [],
+            reactions=said,
         )
     return told
 

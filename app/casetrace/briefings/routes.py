@@ -14,11 +14,11 @@ from casetrace.briefings.schemas import (
     ReactionRead,
     Summary,
 )
-from casetrace.briefings.stories import Teller, language_of, read_report
+from casetrace.briefings.stories import Teller, read_report
 from casetrace.cases.routes import CASE
 from casetrace.core.pagination import Page, page_of_list
 from casetrace.corpora.service import get_corpus
-from casetrace.dashboard.filters import Region
+from casetrace.dashboard.filters import Region, Tags
 from casetrace.dashboard.growth import Growth, GrowthWindow
 from casetrace.dashboard.redirects import case_router, get_unmerged_case
 from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
@@ -53,7 +53,7 @@ def get_briefing(
     ] = None,
     days: Annotated[int, Query(ge=1, le=MOST_DAYS)] = 1,
     region: Region = "",
-    tag: Annotated[str, Query(max_length=200)] = "",
+    tag: Tags = None,
     limit: Annotated[
         int, Query(ge=1, le=MOST_LISTED, description="The most cases in each list.")
     ] = CASES_LISTED,
@@ -63,7 +63,9 @@ def get_briefing(
     """What is new, what is rising and what has developed, with each case as it stood that day."""
     with database.read() as session:
         corpus = get_corpus(session, name)
-        briefing = read_briefing(session, corpus, BriefingRequest(date, days, region, tag, limit))
+        briefing = read_briefing(
+            session, corpus, BriefingRequest(date, days, region, tag or [], limit)
+        )
     return _page(briefing, page_format, language)
 
 
@@ -110,7 +112,6 @@ def get_case_report(
 def _page(
     content: Briefing | CaseReport, page_format: PageFormat, language: Language | None
 ) -> Response:
-    language = language or language_of(content)
     name = content_disposition(f"{file_stem(content, language)}.{page_format}")
     return Response(
         write_page(content, page_format, language),

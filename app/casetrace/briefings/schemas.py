@@ -88,10 +88,11 @@ class Briefing(Output):
     days: int
     timezone: str
     region: str | None
-    tag: str | None
+    tags: list[str]
     report_count: int = Field(description="Of its cases, in its days.")
     previous_count: int = Field(description="The same, in as many days before.")
     undated_count: int = Field(description="Reports that are in no briefing, for want of a date.")
+    unassigned_count: int = Field(description="The corpus's reports of its days that have no case.")
     totals: dict[Section, int] = Field(description="Each list's cases, also those past `limit`.")
     new: list[BriefedCase] = Field(description="Reporting began in these days.")
     rising: list[BriefedCase] = Field(description="They have many more reports than before.")

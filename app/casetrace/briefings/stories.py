@@ -1,6 +1,5 @@
 """A case's milestones, summary and reactions, and its report."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
@@ -10,17 +9,15 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from casetrace.briefings.schemas import (
-    Briefing,
     CaseReport,
     DayCount,
-    Language,
     MilestoneRead,
     QuoteRead,
     ReactionRead,
     Summary,
 )
 from casetrace.cases.schemas import GrowingCase
-from casetrace.cases.stories import read_chronicle, read_openings, words_of
+from casetrace.cases.stories import latest_credible_date, read_chronicle, read_openings, words_of
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import PageRequest
 from casetrace.core.times import Window
@@ -34,7 +31,6 @@ from casetrace_models import Course, Quote, group_reactions, quote_summary, summ
 
 MOST_POSTS = 2000
 _LONGEST_POST = 500  # characters; a longer text with no title is an article
-_CHINESE = re.compile("[\u4e00-\u9fff]")
 _IDS = select(Document.key, Document.id).where(Document.key.in_(bindparam("keys")))
 _CONTRIBUTORS = PageRequest(limit=10)
 
@@ -139,22 +135,17 @@ def read_report(session: Session, case: Case, shown: GrowingCase) -> CaseReport:
         reactions=teller.reactions(case),
         sources=list_contributors(session, case, _CONTRIBUTORS, Window(), SourceRead).items,
         authors=list_contributors(session, case, _CONTRIBUTORS, Window(), AuthorRead).items,
-        daily=_daily(session, case, course.started_at),
+        daily=_daily(session, case),
         documents=teller.quoted(),
     )
 
 
-def language_of(content: Briefing | CaseReport) -> Language:
-    """That of most of the documents that it quotes, or Chinese if it quotes none."""
-    chinese = sum(bool(_CHINESE.search(each.title)) for each in content.documents)
-    return "zh" if 2 * chinese >= len(content.documents) else "en"
-
-
-def _daily(session: Session, case: Case, started_at: datetime | None) -> list[DayCount]:
-    if started_at is None:
+def _daily(session: Session, case: Case) -> list[DayCount]:
+    if case.started_at is None:
         return []
     zone = ZoneInfo(case.corpus.timezone)
-    times = session.scalars(select(Membership.published_at).where(members_of(case.key)))
+    dated = members_of(case.key, Window(until=latest_credible_date()))
+    times = session.scalars(select(Membership.published_at).where(dated))
     counts = Counter(time.astimezone(zone).date() for time in times if time)
-    first = started_at.astimezone(zone).date()
+    first = case.started_at.astimezone(zone).date()
     return [DayCount(date=day, count=counts[day]) for day in sorted(counts) if day >= first]

@@ -14,16 +14,16 @@ from casetrace_models import fold
 def apply_annotations(session: Session, case: Case) -> None:
     """Worked out anew each time, so that any annotation or merge can be undone."""
     own: dict[str, Any] = {}
-    overridden: dict[str, list[str]] = {}
+    overridden: dict[str, list[int]] = {}
     annotations = select(Correction).filter_by(case_key=case.key, type="annotation")
     for correction in session.scalars(annotations.order_by(Correction.key)):
         own |= correction.annotation or {}
-        overridden |= dict.fromkeys(correction.annotation or (), correction.merged_case_ids)
+        overridden |= dict.fromkeys(correction.annotation or (), correction.overridden_keys or [])
     absorbed = absorbed_by(session, case)
 
-    def inherited(field: str) -> list[Any]:
-        joined_since = (each for each in absorbed if each.id not in overridden.get(field, ()))
-        return [value for each in joined_since if (value := getattr(each, field))]
+    def inherited(field: str, column: str = "") -> list[Any]:
+        joined_since = (each for each in absorbed if each.key not in overridden.get(field, ()))
+        return [value for each in joined_since if (value := getattr(each, column or field))]
 
     case.tags = distinct_tags(
         tag for tags in (own.get("tags", ()), *inherited("tags")) for tag in tags
@@ -32,7 +32,7 @@ def apply_annotations(session: Session, case: Case) -> None:
     notes = dict.fromkeys(filter(None, (own.get("note"), *inherited("note"))))
     case.note = "\n\n".join(notes) or None
     case.muted = own.get("muted", any(inherited("muted")))
-    case.given_stage = own.get("stage", next(iter(inherited("given_stage")), None))
+    case.given_stage = own.get("stage") or next(iter(inherited("stage", "given_stage")), None)
 
 
 def absorbed_by(session: Session, case: Case) -> list[Case]:

@@ -10,11 +10,16 @@ from casetrace.runs.schemas import ElementCount
 from casetrace_models import Conflict, Stage
 
 CaseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Tag = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
-    AfterValidator(lambda tag: " ".join(tag.split())),
-]
+
+
+def _one_line(tag: str) -> str:
+    tidy = " ".join("".join(c for c in tag if c.isprintable() or c.isspace()).split())
+    if not tidy:
+        raise ValueError("A tag needs a visible character")
+    return tidy
+
+
+Tag = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 
 
 class CaseRead(Output):

@@ -84,7 +84,7 @@ def read_correction(session: Session, correction: Correction) -> CorrectionRead:
         key=correction.key_name,
         case_id=correction.case.id if correction.case else None,
         name=correction.name,
-        case_ids=correction.merged_case_ids if correction.type == "merge" else [],
+        case_ids=correction.merged_case_ids,
         annotation=correction.annotation,
         document_ids=list(session.scalars(moved.order_by(Pin.document_key))) if is_move else [],
     )

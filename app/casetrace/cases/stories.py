@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 import casetrace_models
 from casetrace.cases.members import Member, read_members
 from casetrace.cases.tables import Case, CaseProfile, Membership
+from casetrace.core.times import now
 from casetrace.db.tables import in_chunks
 from casetrace.documents.tables import Document
 from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT
@@ -45,8 +46,8 @@ class StoredStory(NamedTuple):
         """All but the chronicle, which is stored with the profile."""
         if case.automatic_short_name not in self.short_names:
             case.automatic_short_name = next(iter(self.short_names), "")
-        case.latest_headline, case.started_at = self.latest_headline, self.started_at
-        case.automatic_stage = self.stage
+        case.latest_headline, case.automatic_stage = self.latest_headline, self.stage
+        case.started_at = self.started_at or case.first_published_at  # if no dated report has words
         case.milestone_times = [list(each) for each in self.milestone_times]
         case.story_version = Chronicle.VERSION
 
@@ -60,12 +61,22 @@ class Reports(NamedTuple):
 
     @classmethod
     def of(cls, members: Sequence[Member], timezone: str) -> Self:
+        latest = latest_credible_date()
         every = tuple(
-            Report(each.document_key, each.published_at, None if each.silent else each.copy_key)
+            Report(
+                each.document_key,
+                each.published_at if each.published_at and each.published_at <= latest else None,
+                None if each.silent else each.copy_key,
+            )
             for each in members
         )
         zone = ZoneInfo(timezone)
         return cls(zone, every, tuple(Chronicle.sample(every, zone)))
+
+
+def latest_credible_date() -> datetime:
+    """A story takes a later date for none. A day is allowed, for times with the wrong zone."""
+    return now() + timedelta(days=1)
 
 
 def tell(session: Session, reports: Reports, profile: Profile) -> StoredStory:

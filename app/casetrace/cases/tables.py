@@ -231,9 +231,9 @@ class Correction(Table):
         ForeignKey(Case.key, ondelete="CASCADE"), index=True
     )
     name: Mapped[str | None]
-    # In an annotation, those that had joined by then. It overrides their annotations.
     merged_case_ids: Mapped[list[Any]] = mapped_column(default=list)
     annotation: Mapped[dict[str, Any] | None]  # some of stage, tags, note and muted
+    overridden_keys: Mapped[list[Any] | None]  # of the cases that had joined the annotated one
 
     corpus: Mapped[Corpus] = relationship()
     case: Mapped[Case | None] = relationship()

@@ -219,7 +219,7 @@ def write_briefing(
             file,
             ReadOptions(encoding=encoding, sheet=sheet, columns=_parse_columns(columns)),
             build_clusterer(method, granularity=granularity, seed=seed, device=device),
-            BriefingRequest(date, days, region, "", limit),
+            BriefingRequest(date, days, region, [], limit),
             timezone=timezone,
             page_format=page_format,
             language=language,

@@ -20,7 +20,6 @@ from sqlalchemy.orm import Session
 from casetrace.briefings.composing import BriefingRequest, read_briefing
 from casetrace.briefings.pages import write_page
 from casetrace.briefings.schemas import Language, PageFormat
-from casetrace.briefings.stories import language_of
 from casetrace.cases.activation.activating import Activation
 from casetrace.cases.features import FeatureStore
 from casetrace.cases.placement.receiving import store_documents
@@ -70,7 +69,7 @@ def brief_file(
         corpus = create_corpus(session, path.stem, corpus_settings)
         _find_cases(session, corpus, documents, clusterer, notes)
         briefing = read_briefing(session, corpus, request)
-    page = write_page(briefing, page_format, language or language_of(briefing))
+    page = write_page(briefing, page_format, language)
     if output:
         local_files.write_output(output, [page])
         notes.print(f"The briefing is in {output}.", soft_wrap=True)

@@ -19,6 +19,9 @@ from casetrace.documents.tables import Document
 from casetrace_models import Lexicon, Stage, fold
 
 Kind = Annotated[DocumentKind | None, Query(description="Only reports, or only comments.")]
+Tags = Annotated[
+    list[str] | None, Query(max_length=20, description="Repeat it to ask for all of several.")
+]
 Region = Annotated[
     str, Query(max_length=200, description="A place. Also finds the cases of those inside it.")
 ]

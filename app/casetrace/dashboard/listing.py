@@ -18,6 +18,7 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import Page, PageRequest
+from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import CaseFilter, members_of
 from casetrace.dashboard.growth import Growth
@@ -51,7 +52,7 @@ def list_cases(
         heats = {key: attention.get(key, Attention()).heat for key in session.scalars(listed)}
         keys, cursor = page_by_value(f"heat{window.total_seconds():.0f}", heats, page, growth.end)
     else:
-        ordering, query = _ordered(listed, sort, growth, is_past=as_of is not None)
+        ordering, query = _ordered(listed, sort, growth)
         rows, cursor = ordering.page(session, query, page, growth.end)
         keys = [row.key for row in rows]
     items = [ListedCase(**dict(each)) for each in growth.read_cases(session, keys)]
@@ -61,9 +62,7 @@ def list_cases(
     return Page(items=items, next_cursor=cursor)
 
 
-def _ordered(
-    listed: Select[int], sort: CaseSort, growth: Growth, *, is_past: bool
-) -> tuple[Ordering, Select[int]]:
+def _ordered(listed: Select[int], sort: CaseSort, growth: Growth) -> tuple[Ordering, Select[int]]:
     if sort == "growth":
         # Materialised, or the counting would be repeated wherever the query names it.
         counted = listed.add_columns(growth.of_case().label("growth")).cte()
@@ -71,10 +70,8 @@ def _ordered(
         name = f"growth{growth.window.total_seconds():.0f}"
         return Ordering(name, counted.c.growth, int, counted.c.key), select(counted.c.key)
     if sort == "new":
-        # One that had not begun by then is no news of that day.
-        start = (
-            case((Case.started_at <= growth.end, Case.started_at)) if is_past else Case.started_at
-        )
+        # One that had not begun by then is no news of that day, and comes last.
+        start = case((Case.started_at <= (growth.end or now()), Case.started_at))
         return Ordering("new", start, datetime, Case.key, nullable=True), listed
     return _STORED_ORDERS[sort], listed
 

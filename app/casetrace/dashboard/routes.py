@@ -12,7 +12,7 @@ from casetrace.core.pagination import Page
 from casetrace.core.times import parse_time, parse_window
 from casetrace.corpora.service import get_corpus
 from casetrace.dashboard import documents, explanations, exporting, listing, mapping
-from casetrace.dashboard.filters import CaseFilter, Kind, Region
+from casetrace.dashboard.filters import CaseFilter, Kind, Region, Tags
 from casetrace.dashboard.growth import AsOf, GrowthWindow
 from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
 from casetrace.documents.routes import DocumentId, Since, Until
@@ -47,9 +47,7 @@ def list_cases(
         list[str] | None, Query(max_length=20, description="An element, in any of its forms.")
     ] = None,
     region: Region = "",
-    tag: Annotated[
-        list[str] | None, Query(max_length=20, description="Repeat it to ask for all of several.")
-    ] = None,
+    tag: Tags = None,
     stage: Stage | None = None,
     muted: Annotated[bool | None, Query(description="Only muted cases, or only others.")] = None,
     created_since: Annotated[str | None, Query(description="By `created_at`.")] = None,

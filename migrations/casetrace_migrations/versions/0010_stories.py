@@ -28,3 +28,4 @@ def upgrade() -> None:
     op.create_index("ix_cases_story_version_corpus_key", "cases", ["story_version", "corpus_key"])
     op.add_column("case_profiles", sa.Column("chronicle", sa.LargeBinary))
     op.add_column("corrections", sa.Column("annotation", sa.JSON))
+    op.add_column("corrections", sa.Column("overridden_keys", sa.JSON))

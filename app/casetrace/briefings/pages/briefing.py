@@ -4,6 +4,7 @@ import datetime as dt
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 from casetrace.briefings.pages import story
@@ -47,8 +48,7 @@ class _Layout:
 
     def blocks(self) -> Iterator[Block]:
         briefing, say = self.briefing, self.say
-        cases = [case for section in _SECTIONS for case in getattr(briefing, section)]
-        leading = heapq.nlargest(_LEADING_CASES, cases, key=lambda case: case.window_count)
+        leading = heapq.nlargest(_LEADING_CASES, self._cases, key=lambda case: case.window_count)
         yield Heading(say("briefing.overview"))
         yield Paragraph([say.join("sentences", self._overview(leading))])
         if briefing.date and any(day.count for day in briefing.daily):
@@ -57,6 +57,23 @@ class _Layout:
         for section in _SECTIONS:
             yield from self._section(section, {case.id for case in leading})
         yield from self.cite.source_list(say)
+
+    @cached_property
+    def _cases(self) -> list[BriefedCase]:
+        return [case for section in _SECTIONS for case in getattr(self.briefing, section)]
+
+    def _name(self, case: BriefedCase) -> str:
+        """Of two cases with one name, each gains a keyword that the other lacks."""
+        name = story.case_name(case, self.say)
+        others = [
+            each
+            for each in self._cases
+            if each.short_name == case.short_name and each.id != case.id
+        ]
+        theirs = {word for each in others for word in each.keywords}
+        own = (word for word in case.keywords if word not in theirs and word not in name.lower())
+        word = next(own, None) if others else None
+        return self.say("case.namesake", name=name, word=tidy(word)) if word else name
 
     def _first_day(self, last: dt.date) -> dt.date:
         return dt.date.fromordinal(max(1, last.toordinal() - self.briefing.days + 1))
@@ -71,14 +88,15 @@ class _Layout:
         period = say.period(self._first_day(briefing.date), briefing.date)
         when = say("overview.day" if briefing.days == 1 else "overview.days", period=period)
         if not briefing.report_count:
-            yield say("overview.no_reports", when=when)
+            has_others = briefing.unassigned_count > 0
+            yield say("overview.no_cases" if has_others else "overview.no_reports", when=when)
             return
         yield say("overview.reports", when=when, count=briefing.report_count, change=self._change())
         if case_count:
             parts = [say(f"total.{name}", count=count) for name, count in totals.items() if count]
             yield say("overview.cases", count=case_count, totals=say.join("items", parts))
         busy = [
-            say("overview.busy_case", name=story.case_name(case, say), count=case.window_count)
+            say("overview.busy_case", name=self._name(case), count=case.window_count)
             for case in leading
             if case.window_count > 1
         ]
@@ -101,8 +119,10 @@ class _Layout:
         yield say("scope.corpus", corpus=briefing.corpus)
         if briefing.region:
             yield say("scope.region", region=briefing.region)
-        if briefing.tag:
-            yield say("scope.tag", tag=briefing.tag)
+        if briefing.tags:
+            yield say("scope.tag", tag=say.join("items", briefing.tags))
+        if briefing.unassigned_count:
+            yield say("scope.unassigned", count=briefing.unassigned_count)
         if briefing.date:
             if briefing.undated_count:
                 yield say("scope.undated", count=briefing.undated_count)
@@ -126,7 +146,7 @@ class _Layout:
         milestones = self._recent_milestones(case)
         sentences = [] if is_brief else case.summary.sentences
         latest, summary = story.drop_repeats(milestones, case.latest_headline, sentences)
-        yield Heading(story.case_name(case, say), level=2)
+        yield Heading(self._name(case), level=2)
         yield Paragraph([say.join("facts", self._facts(case))], "facts")
         if latest:
             citation = self.cite(case.latest_document_id)

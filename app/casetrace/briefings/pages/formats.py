@@ -6,6 +6,7 @@ import re
 from casetrace.briefings.pages.briefing import briefing_title, lay_out_briefing
 from casetrace.briefings.pages.markdown import write_markdown
 from casetrace.briefings.pages.report import lay_out_report
+from casetrace.briefings.pages.text import has_chinese
 from casetrace.briefings.pages.wording import Wording
 from casetrace.briefings.schemas import Briefing, CaseReport, Language, PageFormat
 
@@ -19,7 +20,7 @@ _LONGEST_NAME = 50  # characters, so that a file's name stays under 255 bytes
 
 
 def write_page(
-    content: Briefing | CaseReport, page_format: PageFormat, language: Language
+    content: Briefing | CaseReport, page_format: PageFormat, language: Language | None
 ) -> bytes:
     if page_format == "json":
         # `model_dump_json` fails on a lone surrogate, which a file's name can have.
@@ -27,7 +28,7 @@ def write_page(
             content.model_dump(mode="json"), ensure_ascii=False, separators=(",", ":")
         )
         return text.encode(errors="replace")
-    say = Wording(language, content.timezone)
+    say = _wording(content, language)
     if isinstance(content, Briefing):
         page = lay_out_briefing(content, say)
     else:
@@ -40,12 +41,19 @@ def write_page(
     return write_word(page)
 
 
-def file_stem(content: Briefing | CaseReport, language: Language) -> str:
+def file_stem(content: Briefing | CaseReport, language: Language | None) -> str:
     """A name for the file, without a suffix. It has only letters, digits, `_` and `-`."""
-    say = Wording(language, content.timezone)
+    say = _wording(content, language)
     if isinstance(content, Briefing):
         title = briefing_title(content, say)
         parts = [title, content.corpus[:_LONGEST_NAME], str(content.date or "")]
     else:
         parts = [say("report.title"), content.case.short_name[:_LONGEST_NAME]]
     return "-".join(re.findall(r"\w+", " ".join(parts)))
+
+
+def _wording(content: Briefing | CaseReport, language: Language | None) -> Wording:
+    """By default in the language of most documents that it quotes, or Chinese if it quotes none."""
+    chinese = sum(has_chinese(each.title) for each in content.documents)
+    usual: Language = "zh" if 2 * chinese >= len(content.documents) else "en"
+    return Wording(language or usual, content.timezone)

@@ -91,4 +91,5 @@ def _inline(line: Line) -> str:
                 parts.append(f"**{span.text}**")
             elif isinstance(span, Citation):
                 parts.append(f"[{span.number}]")
-    return "".join(parts).strip().replace("](", r"]\(")
+    text = "".join(parts).strip().replace("](", r"]\(")
+    return text.replace("$", r"\$") if text.count("$") > 1 else text  # two can enclose maths

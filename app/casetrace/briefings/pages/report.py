@@ -66,11 +66,11 @@ class _Layout:
             volume.append(say("report.distinct", count=case.distinct_size))
         if case.comment_count:
             volume.append(say("report.comments", count=case.comment_count))
-        first, last = case.started_at or case.first_published_at, case.last_published_at
+        days = [each.date for each in self.report.daily]
         facts = {
             "report.region": say.join("places", map(tidy, case.region)),
             "report.stage": story.stage_name(case, say),
-            "report.period": first and last and say.period(*map(say.local_date, (first, last))),
+            "report.period": say.period(days[0], days[-1]) if days else "",
             "report.volume": say.join("clauses", volume),
             "report.keywords": say.join("items", map(tidy, case.keywords[:_MOST_KEYWORDS])),
             "report.tags": say.join("items", map(tidy, case.tags)),

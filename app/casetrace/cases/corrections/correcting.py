@@ -30,11 +30,13 @@ def update(database: Database, case_id: str, request: CaseUpdate, key_name: str 
     with database.write() as session:
         case = service.require_unmerged(session, service.lock_case(session, case_id))
         change_set = ChangeSet(session, case.corpus, "correction")
-        if "name" in request.model_fields_set:
+        # A case that is sent back whole has its automatic name, which would replace the short one.
+        is_echo = request.name == case.name and len(request.model_fields_set) > 1
+        if "name" in request.model_fields_set and not is_echo:
             _record(change_set, "rename", key_name, case_key=case.key, name=request.name)
         if changed := _changed_annotations(case, request):
-            overridden = [each.id for each in absorbed_by(session, case)]
-            columns = {"annotation": changed, "merged_case_ids": overridden}
+            overridden = [each.key for each in absorbed_by(session, case)]
+            columns = {"annotation": changed, "overridden_keys": overridden}
             _record(change_set, "annotation", key_name, (), case_key=case.key, **columns)
         change_set.renamed.add(case.key)
         commit(change_set)
