@@ -13,7 +13,7 @@ from zlib import crc32
 
 from casetrace_models.core.documents import Document
 from casetrace_models.stories.merit import WORTH, agreement, quality, telling_words, toll_in
-from casetrace_models.stories.steps import Stage, lead_of, read_claim
+from casetrace_models.stories.steps import LeadStep, Stage, lead_of, read_claim, read_lead
 from casetrace_models.text.cleaning import fold
 
 UNDATED = 10**7
@@ -64,6 +64,7 @@ class Entry(NamedTuple):
     toll: int | None = None  # the dead that it counts; 0 if it gives only the hurt, or a sentence
     copies: int = 1  # that day's reports with its text or its headline
     copy_hash: int = 0
+    lead: LeadStep | None = None
 
     @property
     def is_news(self) -> bool:
@@ -80,7 +81,7 @@ class Day(NamedTuple):
 
 @dataclass(frozen=True)
 class Chronicle:
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
     """Raised whenever the same reports would give another chronicle or other milestones."""
     READ_LENGTH: ClassVar[int] = 1000
     """Characters of a report's text that are enough."""
@@ -176,7 +177,8 @@ def _line(number: int, day: Day) -> bytes:
 
 def _stored_entry(row: list[Any]) -> Entry:
     row[1] = row[1] and datetime.fromisoformat(row[1])
-    return Entry._make(row)
+    entry = Entry(*row)
+    return entry._replace(lead=LeadStep._make(entry.lead)) if entry.lead else entry
 
 
 def _by_day(reports: Iterable[Report], zone: tzinfo) -> dict[int, list[Report]]:
@@ -263,11 +265,16 @@ def _with(
 
 
 def _read(report: Report, document: Document, number: int, words: Sequence[str]) -> Entry:
-    line, claim = read_claim(document, date.fromordinal(number) if report.at else None)
-    folded = fold(line)
-    worth = round(quality(folded, lead_of(document), claim, words), 3)
-    copy_hash = _hash(report.copy_key or "")
-    return Entry(report.key, report.at, line, worth, *claim, worth, toll_in(folded), 1, copy_hash)
+    day = date.fromordinal(number) if report.at else None
+    line, claim = read_claim(document, day)
+    folded, lead = fold(line), lead_of(document)
+    worth = round(quality(folded, lead, claim, words), 3)
+    told = read_lead(lead, claim, day) if day and document.title else None
+    # Judged with its title, which shows an op-ed or a retrospective for what it is.
+    if told and quality(f"{folded} {fold(told.sentence)}", lead, claim, words) < WORTH.news:
+        told = None
+    toll, copy_hash = toll_in(folded), _hash(report.copy_key or "")
+    return Entry(report.key, report.at, line, worth, *claim, worth, toll, 1, copy_hash, told)
 
 
 def _vote(entry: Entry) -> float:

@@ -27,6 +27,7 @@ class Worth:
     another_day: float = 0.4  # its lead dates its news to some other day
     question: float = 0.45
     fragment: float = 0.45  # too short to say what happened
+    chatter: float = 0.55  # a post under a hashtag, with no step, date or news in it
     untidy: float = 0.8  # cut off, very long, or with tags or a site's name in it
     exclaiming: float = 0.85
     quoting: float = 0.85  # it gives somebody's view
@@ -59,6 +60,7 @@ def quality(line: str, lead: str, claim: Claim, words: Sequence[str]) -> float:
         (claim.dated < 0, WORTH.another_day),
         ("?" in line, WORTH.question),
         (not claim.step and _is_a_fragment(line, length, chinese), WORTH.fragment),
+        (line[:1] == "#" and not (claim.step or claim.dated or breaks_news(line)), WORTH.chatter),
         (length > WORTH.most_characters or _UNTIDY.search(line), WORTH.untidy),
         ("!" in line, WORTH.exclaiming),
         (STEP_CUES.pattern("speaker", chinese).search(line), WORTH.quoting),
@@ -73,6 +75,11 @@ def toll_in(line: str) -> int | None:
     if toll := read_toll(line):
         return toll.dead or 0
     return 0 if SUMMARY_CUES.has("penalty", line) else None
+
+
+def breaks_news(line: str) -> bool:
+    """Whether a folded headline is worded as the first report of an incident is."""
+    return STEP_CUES.has("breaking", line) or read_toll(line) is not None
 
 
 def units(line: str) -> set[str]:

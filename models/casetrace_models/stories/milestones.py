@@ -1,12 +1,12 @@
-"""Finds when a case began, its developments, and which are steps of an inquiry or a trial."""
+"""Tells a case's course: its milestones, its stage and its latest development."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, tzinfo
-from itertools import islice, pairwise
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple, Self
 
+from casetrace_models.stories.beginning import believed
 from casetrace_models.stories.chronicle import (
     UNDATED,
     Chronicle,
@@ -16,31 +16,24 @@ from casetrace_models.stories.chronicle import (
     day_number,
     in_zone,
 )
-from casetrace_models.stories.merit import WORTH, likeness, novelty, units
+from casetrace_models.stories.cues import STEP_CUES
+from casetrace_models.stories.merit import likeness, novelty, units
 from casetrace_models.stories.proceedings import (
     IN_COURT,
     IN_ORDER,
     VOTING,
     Step,
-    runs_ahead,
-    steps_taken,
-    sure_days,
+    is_sentence_for,
+    is_small,
 )
 from casetrace_models.stories.steps import RANK, Stage
+from casetrace_models.text.cleaning import fold
 
 
 @dataclass(frozen=True)
 class Pacing:
-    stray_days: int = 5 * 365  # a few reports so far from all others are misdated
-    few: int = 2  # reports, which is too few to be believed without more
-    quiet_days: int = 6  # after a few first reports, such a silence puts them in doubt
-    short_silence: int = 30  # after more, a large case believes them only if their text is dated
-    long_silence: int = 180  # and after this many days only a sequel bears them out
-    false_starts: int = 10  # the most runs of first reports that are passed over
-    outbreak: int = 10  # reports in three days with no step: the incident itself has just happened
+    few: int = 2  # reports that a day needs to be a development, unless it has plain news
     soon_days: int = 14  # after a milestone, in which any fresh report may be the latest
-    wait_days: int = 3 * 365  # the longest that a first report plausibly waits for its next step
-    misdated_share: float = 0.4  # of a day's entries run ahead of the case: none is believed
     milestones: int = 10  # developments are added up to this many
     echo_days: int = 1  # after a step, in which other reports are still about it
     development_share: float = 0.01  # of a case's reports, on the day of a development
@@ -52,13 +45,6 @@ class Pacing:
 
 
 PACING = Pacing()
-# What software writes when it has no date, give or take a time zone.
-_PLACEHOLDERS = {
-    date(year, month, day).toordinal() + shift
-    for year, month, day in ((1, 1, 1), (1899, 12, 30), (1900, 1, 1), (1970, 1, 1), (9999, 12, 31))
-    for shift in (-1, 0, 1)
-}
-_OUR_TIME = date(2020, 1, 1).toordinal()
 
 
 class Milestone(NamedTuple):
@@ -84,10 +70,7 @@ class Course:
     @classmethod
     def of(cls, chronicle: Chronicle, until: datetime | None = None) -> Self:
         """What is stray or misdated is judged on the whole case, also with `until`."""
-        days = _without_strays({n: day for n, day in chronicle.days.items() if n != UNDATED})
-        steps = steps_taken(days)
-        days = _from_the_start(_without_misdated(days, steps), steps)
-        steps = [step for step in steps if step.day in days]
+        days, steps = believed({n: day for n, day in chronicle.days.items() if n != UNDATED})
         stale = _stale(days, steps)
         told = _milestones(days, steps, stale)
         started_at = next((by_time(day.entries)[0].at for day in days.values()), None)
@@ -101,12 +84,14 @@ class Course:
             for day, stage, entry in sorted(told, key=lambda each: each.entry.at or 0)
             if entry.at
         )
+        # A report has a second entry for the step in its lead, which stands in for the first.
+        entries = {each.key: each for day in days.values() for each in by_time(day.entries)}
         return cls(
             started_at,
             milestones,
             _stage(told),
             _latest(days, told, stale) or next(iter(undated), None),
-            (*(each for day in days.values() for each in by_time(day.entries)), *undated),
+            (*entries.values(), *undated),
             stale,
             chronicle.zone,
         )
@@ -129,99 +114,6 @@ class _Told(NamedTuple):
     day: int
     stage: Stage
     entry: Entry
-
-
-def _without_strays(days: dict[int, Day]) -> dict[int, Day]:
-    """Less placeholders, and the odd date that is years from all the others."""
-    days = {number: day for number, day in days.items() if day.entries}
-    days = {number: day for number, day in days.items() if number not in _PLACEHOLDERS} or days
-    eras = _runs(list(days), PACING.stray_days)
-    if len(eras) < 2:
-        return days
-    sizes = [sum(days[number].reports for number in era) for era in eras]
-    main = max(range(len(eras)), key=lambda at: (sizes[at], -abs(eras[at][0] - _OUR_TIME)))
-    kept = [era for at, era in enumerate(eras) if at == main or sizes[at] > PACING.few]
-    return {number: days[number] for era in kept for number in era}
-
-
-def _runs(numbers: Sequence[int], gap: int) -> list[Sequence[int]]:
-    cuts = [at for at, (a, b) in enumerate(pairwise(numbers), 1) if b - a > gap]
-    return [numbers[start:end] for start, end in pairwise([0, *cuts, len(numbers)]) if start < end]
-
-
-def _without_misdated(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Day]:
-    firsts, with_steps = sure_days(steps), {step.day for step in steps}
-    last = max(firsts.values(), default=0)
-    kept = {}
-    for number, day in days.items():
-        if number < last:
-            entries = tuple(each for each in day.entries if not runs_ahead(each, number, firsts))
-            if lost := len(day.entries) - len(entries):
-                if lost >= PACING.misdated_share * len(day.entries) and number not in with_steps:
-                    continue
-                day = day._replace(entries=entries)
-        if day.entries:
-            kept[number] = day
-    return kept
-
-
-def _from_the_start(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Day]:
-    """Less the first days, for as long as they are not how the reporting began."""
-    numbers = list(days)
-    for run, following in islice(pairwise(_runs(numbers, PACING.quiet_days)), PACING.false_starts):
-        if _is_a_start(run, following, days, steps):
-            break
-        numbers = numbers[len(run) :]
-    # Nor does a case begin with a lone horoscope, or with a report of something else.
-    for at, number in enumerate(numbers[: PACING.few + 1]):
-        best = days[number].entries[0]
-        if (best.quality > WORTH.looking_back and best.dated >= 0) or days[
-            number
-        ].reports > PACING.few:
-            numbers = numbers[at:]
-            break
-    return {number: days[number] for number in numbers}
-
-
-def _is_a_start(
-    run: Sequence[int], following: Sequence[int], days: Mapping[int, Day], steps: Sequence[Step]
-) -> bool:
-    """Of the first run of days, which a silence parts from the `following` one."""
-    silence = following[0] - run[-1]
-    size = sum(days[number].reports for number in run)
-    left = sum(day.reports for number, day in days.items() if number > run[-1])
-    if size >= left:
-        return size > 1 or silence <= PACING.wait_days
-    own = {step.stage for step in steps if run[0] <= step.day <= run[-1]}
-    entries = [each for number in run for each in days[number].entries]
-    news = [
-        each
-        for each in entries
-        if each.is_news and (each.step in own or not (each.follows or RANK[each.step] >= IN_ORDER))
-    ]
-    is_dated = any(each.dated > 0 for each in news)
-    if silence > PACING.wait_days:
-        return len(news) > PACING.few and is_dated
-    if not news:
-        return False
-    if own or (len(news) > PACING.few and 2 * len(news) >= len(entries)):
-        return True
-    resumed = [each for number in following[:3] for each in days[number].entries]
-    is_likely = left <= VOTING.small_case or silence <= PACING.short_silence
-    # A report or two are believed if the case next comes up for a step that follows from them.
-    if 3 * sum(_is_a_sequel(each, at_once=is_likely) for each in resumed) >= len(resumed):
-        return is_likely or is_dated
-    if silence > PACING.long_silence:
-        return left <= PACING.few
-    outbreak = sum(days[number].reports for number in following[:3]) >= PACING.outbreak
-    is_a_copy = not novelty(news[0].headline, _joined(resumed))
-    return (is_likely or is_dated) and not outbreak and not is_a_copy
-
-
-def _is_a_sequel(entry: Entry, *, at_once: bool) -> bool:
-    """An arrest is often the first news of a case, and counts only if it may follow `at_once`."""
-    rank = max(RANK[entry.step], RANK[entry.awaits], RANK[entry.follows])
-    return entry.step == "findings" or rank >= (IN_ORDER if at_once else IN_COURT)
 
 
 def _joined(entries: Iterable[Entry]) -> str:
@@ -292,8 +184,10 @@ def _developments(
 ) -> list[_Told]:
     """The busiest other days that have news of their own."""
     total = sum(day.reports for day in days.values())
-    room = min(PACING.milestones, round(math.sqrt(total))) - len(told)
-    least = max(PACING.few, PACING.development_share * total)
+    small = is_small(days)
+    room = PACING.milestones if small else min(PACING.milestones, round(math.sqrt(total)))
+    room -= len(told)
+    least = 1 if small else max(PACING.few, PACING.development_share * total)
     echoes = {
         each.day + later
         for each in told
@@ -310,10 +204,15 @@ def _developments(
         return days[number].reports - (eve.reports / 2 if eve else 0)
 
     for number in sorted(busy, key=rise, reverse=True)[: 2 * PACING.milestones]:
-        entry = _news_of(days[number], stale, lone=False)
+        entry = _news_of(days[number], stale, lone=False) if days[number].reports > 1 else None
+        has_risen = False
+        if small and (lone := _news_of(days[number], stale, lone=True)) and not lone.awaits:
+            tolls = (e.toll or 0 for n in days if n < number for e in days[n].entries)
+            has_risen = (lone.toll or 0) > max(tolls, default=0)
+            entry = lone if has_risen or _tells_a_turn(lone) else entry
         if not entry or (RANK[entry.step] >= IN_COURT and entry.step in stages):
             continue
-        if novelty(entry.headline, said) >= PACING.novelty:
+        if has_risen or novelty(entry.headline, said) >= PACING.novelty:
             found.append(_Told(number, "development", entry))
             said += entry.headline.lower()
             if len(found) == room:
@@ -332,6 +231,11 @@ def _news_of(day: Day, stale: frozenset[int], *, lone: bool) -> Entry | None:
     said = units(best.headline)
     borne_out = any(likeness(said, units(each.headline)) >= PACING.agreeing for each in fresh[1:])
     return best if borne_out else None
+
+
+def _tells_a_turn(entry: Entry) -> bool:
+    line = fold(entry.headline)
+    return STEP_CUES.has("turn", line) and not STEP_CUES.has("background", line)
 
 
 def _before(days: Mapping[int, Day], until: datetime, last: int) -> dict[int, Day]:
@@ -359,7 +263,7 @@ def _latest(days: dict[int, Day], told: Sequence[_Told], stale: frozenset[int]) 
     if not told:
         return next((day.entries[0] for day in reversed(days.values())), None)
     last = told[-1]
-    small = sum(day.reports for day in days.values()) <= VOTING.small_case
+    small, is_judged = is_small(days), RANK.get(_stage(told), 0) >= RANK["verdict"]
     in_court = RANK.get(last.stage, 0) >= IN_COURT
     earlier = [each for n, day in days.items() if n <= last.day for each in day.entries]
     said, toll = _joined(earlier), max((each.toll or 0 for each in earlier), default=0)
@@ -368,7 +272,14 @@ def _latest(days: dict[int, Day], told: Sequence[_Told], stale: frozenset[int]) 
             break
         soon = number - last.day <= PACING.soon_days
         entry = _news_of(day, stale, lone=small or (soon and not in_court))
-        if not entry or (entry.step == last.stage and in_court):
+        if not entry:
+            continue
+        if entry.step == last.stage and in_court:
+            if is_sentence_for([entry], [last.entry]):
+                return entry
+            continue
+        is_soft = not (entry.step or entry.awaits or entry.dated > 0 or _tells_a_turn(entry))
+        if is_judged and is_soft and day.reports == 1:
             continue
         if not small and day.reports == 1 and entry.quality < PACING.plain:
             continue

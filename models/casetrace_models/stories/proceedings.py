@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from casetrace_models.stories.chronicle import Day, Entry
+from casetrace_models.stories.cues import STEP_CUES
+from casetrace_models.stories.merit import WORTH
 from casetrace_models.stories.steps import ON_APPEAL, RANK, Stage
+from casetrace_models.text.cleaning import fold
 
 IN_ORDER = RANK["detention"]
 """From this rank on, steps come in their order. Notices and inquiries may come at any time."""
@@ -54,9 +57,48 @@ class Step(NamedTuple):
         return 2 * sum(each.again and each.is_news for each in self.reports) > len(self.reports)
 
 
+def is_small(days: Mapping[int, Day]) -> bool:
+    return sum(day.reports for day in days.values()) <= VOTING.small_case
+
+
+def with_lead_steps(days: Mapping[int, Day]) -> dict[int, Day]:
+    """With a second entry for each report whose first sentence is believed of a step.
+
+    An undated sentence may be recalling it. That counts only in a small case, after its first
+    day, and if no headline tells that step and none has yet told a further one.
+    """
+    titled = [(stage, number) for number, day in days.items() for stage in day.votes]
+    small, first, found = is_small(days), min(days, default=0), dict(days)
+    for number, each, lead in ((n, e, e.lead) for n in days for e in days[n].entries if e.lead):
+        step, day = lead.step, found[number]
+        if lead.dated and small:
+            known = any(e == step and abs(n - number) <= VOTING.burst_days for e, n in titled)
+        else:
+            known = any(e == step or (n <= number and RANK[e] > RANK[step]) for e, n in titled)
+        if known or not (lead.dated or (small and number > first)):
+            continue
+        worth = max(each.quality, WORTH.news)
+        entry = Entry(each.key, each.at, lead.sentence, worth, step, quality=worth)
+        entry = entry._replace(loose=not lead.dated, dated=int(lead.dated), toll=each.toll)
+        # It has half the vote of a headline, so that one alone is no step in a large case.
+        votes = day.votes.get(step, (0, 0))[0] + VOTING.small_support * each.copies
+        votes_now = {**day.votes, step: (votes, votes * lead.dated)}
+        found[number] = day._replace(votes=votes_now, entries=(*day.entries, entry))
+    return found
+
+
+def is_sentence_for(later: Sequence[Entry], earlier: Sequence[Entry]) -> bool:
+    """Of two verdicts' reports: whether the earlier only convict, and the later give the term."""
+
+    def most(kind: str, entries: Sequence[Entry]) -> bool:
+        return 2 * sum(STEP_CUES.has(kind, fold(e.headline)) for e in entries) > len(entries)
+
+    return most("conviction", earlier) and not most("term", earlier) and most("term", later)
+
+
 def steps_taken(days: Mapping[int, Day]) -> list[Step]:
     """Oldest first. `days` are in order."""
-    small = sum(day.reports for day in days.values()) <= VOTING.small_case
+    small = is_small(days)
     needed = VOTING.small_support if small else VOTING.support
     bursts = sorted(_bursts(days), key=lambda step: step[:2])
     known = [(e.follows, number) for number, day in days.items() for e in day.entries if e.follows]
@@ -197,8 +239,15 @@ def _fills_a_gap(step: Step, taken: Sequence[Step]) -> bool:
 
 
 def _also_happened(step: Step, taken: Sequence[Step], small: bool) -> bool:
-    """Of a step outside the chain: an inquiry's, a retrial, or another defendant's."""
+    """Of a step outside the chain: an inquiry's, a sentence, a retrial, or another defendant's."""
     same = [other for other in taken if other.stage == step.stage]
+    if step.stage == "verdict" and len(same) == 1:
+        first, second = sorted((step, *same), key=lambda each: each.day)
+        is_next = not any(
+            first.day < e.day <= second.day and e.rank >= IN_COURT for e in taken if e not in same
+        )
+        if is_next and is_sentence_for(second.reports, first.reports):
+            return True
     if any(abs(other.day - step.day) < VOTING.second_days for other in same):
         return False
     reached = max((other.rank for other in taken if other.day < step.day), default=0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from casetrace_models.cases.summaries import headline
@@ -38,15 +39,18 @@ ON_APPEAL: dict[Stage, Stage] = {"trial": "appeal_trial", "verdict": "appeal_ver
 class Reading:
     lead_length: int = 240  # characters of a text in which its news is dated
     opening_length: int = 160  # and of an untitled text, in which its step is looked for
+    sentence_length: int = 190  # of one that can stand for a headline; half as many in Chinese
     hedge_length: int = 40  # characters before or after a cue that can take it back
     fresh_days: int = 2  # what happened this many days ago is still news
+    late_days: int = 6  # and a step that was taken this many days ago may be announced only now
     old_days: int = 14  # a lead that opens on a day so far off is not of the report's day
 
 
 READING = Reading()
 cues = STEP_CUES.pattern
 
-_SENTENCE = re.compile(r"(?:[^。!！?？\n.]|\.(?!\s))+.?")
+_SENTENCE = re.compile(r"(?:[^。!！?？\n.]|\.(?!\s)|(?<=\b[A-Z])\.|(?<=\b(?:Mr|Ms|Dr|St))\.)+.?")
+_ASIDE = re.compile(r", (?:who|which|whose) [^,]*,")
 _CLAUSE = {
     True: re.compile(r"[^,。!?;:|丨【】()\s]+\??"),
     False: re.compile(r"(?:[^,.!?;:|()]|[.,](?=\S))+\??"),
@@ -63,6 +67,14 @@ class Claim(NamedTuple):
     awaits: Stage | None = None  # a step that it says is still to come
     follows: Stage | None = None  # the furthest step that must have come before it was written
     dated: int = 0  # 1 if a date in its text agrees with its own, -1 if it tells of another day
+
+
+class LeadStep(NamedTuple):
+    """A step that a text's first sentence tells, and its title does not."""
+
+    step: Stage
+    dated: bool  # whether the sentence dates it to the report's own day
+    sentence: str
 
 
 class _Cue(NamedTuple):
@@ -91,6 +103,28 @@ def read_claim(document: Document, day: date | None) -> tuple[str, Claim]:
     if day and not claim.dated:
         claim = _checked(claim, lead, day)
     return line, claim
+
+
+def read_lead(lead: str, titled: Claim, day: date) -> LeadStep | None:
+    """Only if it goes further than the title's claim, and is not the news's background."""
+    first = _SENTENCE.match(lead.removeprefix('"' * 3))
+    sentence = " ".join(first[0].split()) if first else ""
+    chinese = is_chinese(sentence)
+    if titled.dated < 0 or len(sentence) > READING.sentence_length // (2 if chinese else 1):
+        return None
+    line = _without_background(fold(sentence), chinese)
+    if not _any_step(chinese).search(line):
+        return None
+    claim = claim_of(line, day)
+    if not claim.step or claim.loose or claim.step == titled.awaits:
+        return None
+    # A notice is named in a lead as the source of its news.
+    if RANK[claim.step] <= max(RANK[titled.step], RANK[titled.follows], RANK["notice"]):
+        return None
+    dated = claim.dated > 0 or cues("just_now", chinese).search(line) is not None
+    if not dated and any(dates_in(line, chinese)):
+        return None
+    return LeadStep(claim.step, dated, sentence)
 
 
 def claim_of(line: str, day: date | None = None) -> Claim:
@@ -192,7 +226,8 @@ def _checked(claim: Claim, lead: str, day: date) -> Claim:
             if claim.step in steps:
                 if fresh:
                     return claim._replace(dated=1)
-                dated = dated or -1
+                if not any(-READING.late_days <= days < 0 for days in offsets):
+                    dated = dated or -1
             elif fresh and (appeal := ON_APPEAL.get(claim.step)) in steps:
                 return claim._replace(step=appeal, follows="verdict", dated=1)
     return claim._replace(dated=dated)
@@ -238,6 +273,14 @@ def _opening(lead: str, beyond: int) -> str:
     ends = (sentence.end() for sentence in _SENTENCE.finditer(lead))
     end = next((end for end in ends if end > beyond), 0)
     return " ".join(lead[:end].split()) if end <= READING.opening_length else ""
+
+
+def _without_background(line: str, chinese: bool) -> str:
+    """Chinese recalls the past from a clause on, and English from a word to the next comma."""
+    background = cues("background", chinese)
+    if not chinese:
+        return ",".join(background.split(each, 1)[0] for each in _ASIDE.sub("", line).split(","))
+    return ",".join(takewhile(lambda each: not background.search(each), line.split(",")))
 
 
 def _furthest(steps: Iterator[Stage]) -> Stage | None:

@@ -45,9 +45,16 @@ def at(day):
     return day if day is None or isinstance(day, datetime) else START + timedelta(days=day)
 
 
+def document(words, field):
+    """`words` may be a title and a text."""
+    if isinstance(words, tuple):
+        return Document(title=words[0], text=words[1])
+    return Document(**{field: words})
+
+
 def inputs(rows, field="title"):
     reports = [Report(key, at(row[0]), f"{key}") for key, row in enumerate(rows)]
-    return reports, {key: Document(**{field: row[1]}) for key, row in enumerate(rows)}, WORDS
+    return reports, {key: document(row[1], field) for key, row in enumerate(rows)}, WORDS
 
 
 def course_of(rows, until=None, field="title"):
@@ -175,6 +182,80 @@ def test_a_report_dated_a_year_before_the_incident_does_not_start_it(stray, rest
 
 def test_a_first_report_starts_a_case_that_comes_to_trial_a_year_later():
     assert course_of([FIRE, *many((380, TRIAL[1]), 8)]).started_at == START
+
+
+@pytest.mark.parametrize("early", [-10, -30, -100, -365, -1095])
+@pytest.mark.parametrize("rows", [CHINESE[:2], CHINESE[:4], CHINESE, ENGLISH[:3], ENGLISH])
+def test_an_early_copy_of_any_report_changes_nothing(rows, early):
+    for _, headline, _ in rows:
+        course = course_of([(early, headline), *rows])
+        assert steps(course) == [(stage, day) for day, _, stage in rows], headline
+        assert course.started_at == START
+
+
+@pytest.mark.parametrize("early", [-14, -30, -1095])
+def test_a_lone_report_before_the_first_burst_does_not_start_the_case(early):
+    rows = [(early, "Drone footage shows gutted Harbor warehouse"), *ENGLISH]
+    assert course_of(rows).started_at == START
+
+
+@pytest.mark.parametrize("wait", [10, 45, 170])
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize(
+    "sequel",
+    ["青石镇仓库纵火案嫌疑人被刑拘", TRIAL[1], "青石镇仓库火灾遇难人数升至7人", "仓库火灾家属发声"],
+)
+def test_a_lone_first_report_stays_the_start_before_its_sequel(sequel, count, wait):
+    assert steps(course_of([FIRE, *many((wait, sequel), count)]))[0] == ("incident", 0)
+
+
+def test_steps_in_their_order_are_kept_however_many_years_apart():
+    rows = [(-3300, *ENGLISH[7][1:]), (-2100, *ENGLISH[9][1:]), (0, *ENGLISH[10][1:])]
+    assert steps(course_of(rows)) == [(stage, day) for day, _, stage in rows]
+
+
+def test_a_step_under_a_vague_title_is_quoted_from_the_text():
+    vague = (20, ("青石镇仓库案有新进展", "仓库老板已被批准逮捕。案件仍在办理。"))
+    course = course_of([FIRE, vague])
+    assert steps(course) == [("incident", 0), ("arrest", 20)]
+    assert course.milestones[1].headline == course.latest.headline == "仓库老板已被批准逮捕。"
+    assert [each.key for each in course.entries] == [0, 1]
+    assert course_of([*many(FIRE, 50), vague]).stage == "incident"
+    assert course_of([FIRE, (10, TRIAL[1]), vague]).stage == "trial"
+    assert course_of([FIRE, (20, ("时评：青石镇仓库案", vague[1][1]))]).stage == "incident"
+
+
+def test_a_text_adds_a_further_step_to_its_titles():
+    both = ("Harbor warehouse trial opens", "The owner was sentenced to five years on Friday.")
+    chronicle = Chronicle(UTC).extended(*inputs([ENGLISH[0], (60, both)]))
+    assert Chronicle.from_bytes(chronicle.to_bytes(), UTC) == chronicle
+    assert steps(Course.of(chronicle)) == [("incident", 0), ("trial", 60), ("verdict", 60)]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_sentence_after_the_conviction_is_a_milestone_and_the_latest(count):
+    course = course_of([*ENGLISH[:8], *[(300, "Harbor arsonist gets 11 years")] * count])
+    assert steps(course)[-2:] == [("verdict", 220), ("verdict", 300)]
+    assert course.latest.key == 8
+
+
+def test_a_small_case_has_developments_where_its_toll_rises_or_something_happens():
+    rows = [
+        FIRE,
+        (2, "青石镇仓库火灾已致12人遇难"),
+        (5, "青石镇仓库门前的那棵老槐树"),
+        (9, "青石镇镇长因仓库火灾被免职"),
+    ]
+    assert steps(course_of(rows)) == [("incident", 0), ("development", 2), ("development", 9)]
+
+
+def test_a_feature_after_the_verdict_is_not_the_latest():
+    assert course_of([FIRE, VERDICT, (270, "青石镇仓库旁的老蒲决定再养一季鱼")]).latest.key == 1
+
+
+def test_a_news_report_opens_the_case_rather_than_a_post():
+    rows = [(0, "#青石镇仓库# 看到视频眼泪一下就下来了"), (0.1, "青石镇多家商户的货物一夜烧光")]
+    assert course_of(rows).milestones[0].key == 1
 
 
 def test_a_case_with_no_dates_has_only_a_best_headline():

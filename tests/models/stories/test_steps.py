@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from casetrace_models import Document
-from casetrace_models.stories.steps import read_claim
+from casetrace_models.stories.steps import read_claim, read_lead
 
 DAY = date(2024, 5, 11)
 
@@ -64,6 +64,26 @@ def claim(title="", text=""):
         ("Appeals court upholds warehouse owner's sentence", "appeal_verdict"),
         ("Warehouse arsonist executed", "execution"),
         ("Warehouse arsonist put to death", "execution"),
+        ("倉庫負責人遭收押禁見", "detention"),
+        ("倉庫負責人遭起訴 檢求刑15年", "indictment"),
+        ("倉庫東主被控縱火 還押候訊", "indictment"),
+        ("青石镇原镇长一审被控受贿千万", "trial"),
+        ("倉庫縱火 國民法官判12年", "verdict"),
+        ("法院判仓库赔偿商户42万元", "verdict"),
+        ("仓库老板被宣告无罪", "verdict"),
+        ("倉庫東主上訴得直", "appeal_verdict"),
+        ("Safety agency investigating warehouse fire", "investigation"),
+        ("Two held over warehouse fire", "arrest"),
+        ("Owner faces manslaughter charge", "indictment"),
+        ("Opening statements in warehouse fire case", "trial"),
+        ("Warehouse doors were locked, jury told", "trial"),
+        ("Owner cleared of manslaughter", "verdict"),
+        ("Owner pleads guilty", "verdict"),
+        ("Jury awards fire victims $5 million", "verdict"),
+        ("Owner handed suspended sentence", "verdict"),
+        ("Appeals court hears warehouse case", "appeal_trial"),
+        ("Appeals court cuts warehouse award", "appeal_verdict"),
+        ("Arsonist's sentence increased to 12 years", "appeal_verdict"),
     ],
 )
 def test_a_headline_tells_its_step(title, step):
@@ -110,6 +130,13 @@ def test_a_headline_tells_its_step(title, step):
         "Owner jailed ten years ago speaks out",
         "Convicted arsonist writes a book",
         "Police executed a search warrant at the warehouse",
+        "Owner could face manslaughter charges",
+        "Drivers face higher parking charges",
+        "Road cleared of debris after fire",
+        "Owner jailed in 2019",
+        "纵火者最高判10年",
+        "警方不排除逮捕仓库老板",
+        "仓库火势已被控制",
     ],
 )
 def test_previews_wishes_doubts_and_recollections_are_no_step(title):
@@ -143,6 +170,26 @@ def test_a_date_in_the_lead_bears_out_the_reports_own_or_not(title, text, dated)
 
 def test_the_lead_tells_that_a_verdict_is_the_appeals():
     assert claim("仓库纵火案宣判", "5月11日，省高院二审宣判。").step == "appeal_verdict"
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("省高院11日二审宣判，宣告老板无罪。", ("appeal_verdict", True)),
+        ("仓库老板已被批准逮捕。他此前已被刑拘。", ("arrest", False)),
+        ("Judge Ann R. Cole jailed him for 24 years on Friday.", ("verdict", True)),
+        ("The owner, who was arrested in May, went on trial today.", ("trial", True)),
+        ("仓库仍未重建，老板此前已被刑拘。", None),
+        ("1月5日，法院一审宣判。", None),
+        ("被判死刑的纵火者写信道歉。", None),
+        ("仓库仍未重建。老板已被刑拘。", None),
+        ("The owner, who was arrested in May, spoke on Friday.", None),
+        ("The man jailed for the fire spoke on Friday.", None),
+    ],
+)
+def test_a_first_sentence_tells_a_step_unless_that_is_its_background(text, told):
+    found = read_lead(text, claim("新进展"), DAY)
+    assert (found and found[:2]) == told
 
 
 def test_an_untitled_text_is_quoted_as_far_as_its_step():
