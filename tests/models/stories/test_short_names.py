@@ -113,6 +113,82 @@ def test_a_person_is_not_given_anothers_death_or_a_rumored_one(title):
     assert "邵明澜去世" not in short_names(reports, about("邵明澜"))
 
 
+@pytest.mark.parametrize(
+    ("name", "titles"),
+    [
+        ("清江隧道坍塌事故", ["清江隧道坍塌现场", "清江隧道坍塌事故已致4人死亡"]),
+        ("阳光小区燃气泄漏", ["阳光小区发生燃气泄漏", "阳光小区燃气泄漏原因公布"]),
+        ("货满满仓库火灾", ["货满满一仓库起火", "货满满回应仓库火灾", "仓库火灾已扑灭"]),
+        ("腾讯夜间模式上线", ["腾讯夜间模式上线", "夜间模式上线，腾讯：先开放给会员"]),
+    ],
+)
+def test_a_name_keeps_the_who_or_where_that_opens_the_headlines(name, titles):
+    assert names(*titles)[0] == name
+
+
+def test_a_name_says_what_and_not_only_who():
+    found = names("青禾集团：满怀信心再出发", "青禾集团债务危机", "青禾集团，路在何方")
+    assert found[0] == "青禾集团债务危机"
+
+
+@pytest.mark.parametrize(
+    ("name", "last"),
+    [
+        ("邵明澜受贿案", "受贿900万，邵明澜获刑11年"),
+        ("邵明澜被控受贿案", "邵明澜受审：被控受贿900万"),
+    ],
+)
+def test_an_officials_case_has_its_charge_wherever_a_headline_gives_it(name, last):
+    assert short_names(titled("邵明澜被双开", last), about("邵明澜"))[0] == name
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["网传邵明澜被逮捕", "公司辟谣：邵明澜被逮捕系谣言", "邵明澜出席年会"],
+        ["男子撕毁邵明澜名画被判一年", "邵明澜名画被撕毁"],
+        ["邵明澜举报局长受贿", "邵明澜实名举报：局长受贿百万"],
+    ],
+    ids=["rumor", "painter", "accuser"],
+)
+def test_a_person_who_is_not_at_law_is_given_no_case(titles):
+    found = short_names(titled(*titles), about("邵明澜"))
+    assert not any(name.startswith("邵明澜") and name.endswith("案") for name in found)
+
+
+def test_an_event_is_not_joined_to_a_place_from_other_reports():
+    reports = titled("输油管道泄漏", "输油管道泄漏原因不明", "挪威油价上涨", "挪威召开能源会议")
+    found = short_names(reports, Known([ElementCount("挪威", "place", 2)], region=["挪威"]))
+    assert not any("挪威" in name and "泄漏" in name for name in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "titles"),
+    [
+        ("洛阳票价听证会", ["洛阳票价听证会之后，网友炸了"]),
+        ("洛阳多头奶牛接种疫苗后死亡", ["洛阳多头奶牛接种疫苗后死亡，厂家回应"]),
+        ("洛阳考虑关闭三座水厂", ["港媒爆洛阳考虑关闭三座水厂"]),
+    ],
+)
+def test_a_phrase_does_not_dangle(name, titles):
+    assert names(*titles)[0] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "titles"),
+    [
+        ("Ilsa Brandt case", ["Teacher Ilsa Brandt arrested", "Court upholds Ilsa Brandt's term"]),
+        (
+            "Novex recall",
+            ["Shops pull toys as Novex expands recall", "Toys burn, and Novex recalls"],
+        ),
+        ("Novex job cuts", ["Unions condemn Novex job cuts", "Novex job cuts begin"]),
+    ],
+)
+def test_an_english_name_carries_no_stage(name, titles):
+    assert names(*titles)[0] == name
+
+
 def test_a_couple_is_named_in_one_order():
     one, other = titled("邵明澜与柯以宁官宣离婚"), titled("柯以宁邵明澜离婚")
     subject = about("邵明澜", "柯以宁")

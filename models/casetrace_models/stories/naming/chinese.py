@@ -43,7 +43,7 @@ class _Namer:
             made = dict(scaled(iter(made.items()), odds.get(True, 0)))
             as_phrase = max(as_phrase, odds.get(False, 0))
         yield from made.items()
-        yield from scaled(self._phrases.names(), as_phrase)
+        yield from scaled(iter(self._phrases.ranked.items()), as_phrase)
 
     def _may_be_in_passing(self, name: str) -> bool:
         """Not if a headline itself calls the case so."""
@@ -72,7 +72,8 @@ class _Namer:
             if each:
                 types = (PLACE,) if each.event.kind == "disasters" else (PLACE, ORGANIZATION)
                 for anchor, own in self._anchors.best(*types):
-                    names += scaled(self._scenes.names(anchor, each), own)
+                    if self._wording.is_beside(anchor, {at for at, _ in each.mentions}):
+                        names += scaled(self._scenes.names(anchor, each), own)
             yield from scaled(iter(merged(names).items() or [("", 1.0)]), merit)
 
 

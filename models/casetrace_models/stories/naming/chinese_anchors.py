@@ -1,23 +1,27 @@
 """Chooses the who or where of a Chinese name, among a case's people, places and organizations."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from casetrace_models.features.marks import plain_name
-from casetrace_models.stories.naming.chinese_words import QUOTES, events, listed, piece
+from casetrace_models.stories.naming.chinese_words import QUOTES, Cutter, events, listed, piece
 from casetrace_models.stories.naming.choices import TUNING, contenders
 from casetrace_models.stories.naming.wording import Subject, Wording
 from casetrace_models.text.boilerplate import is_outlet
 from casetrace_models.text.gazetteer import CHINA, gazetteer, split_seat
 from casetrace_models.text.mentions import ORGANIZATION, PERSON, PLACE
 from casetrace_models.text.tokenizer import is_han, is_masked
+from casetrace_models.text.word_lists import characters
 
 # It looks into cases, and is seldom what one is about.
 _AUTHORITY = re.compile(
-    "(?:[局部委厅院府队所办]|中央|办公室|政协|台网|妇联|使馆)(?<![医学剧老]院)$"
+    "([局部委厅院府队所办]|中央|办公室|政协|监会|台网|妇联|使馆)(?<![医学剧老]院)$"
 )
+_NO_NAMES = ("fillers", "unprintable", "vague", "victims", "settings", "rumors", "loose_ends")
 _LONGEST = 9
+_LONGEST_OPENING = 6
 _FIRST_KEYWORDS = 3
 _PROPER_TAGS = ("nr", "nz", "nt")
 
@@ -33,16 +37,27 @@ class Anchors:
         for name, kind in _forms(subject):
             if 1 < len(name) <= _LONGEST and name in wording.text:
                 self.types.setdefault(name, kind)
+        self._plain = [QUOTES.sub("", line).strip() for line in wording.headlines]
         self._unlisted = list(filter(self._looks_like_a_name, subject.keywords[:_FIRST_KEYWORDS]))
-        self.types |= dict.fromkeys(self._unlisted, ORGANIZATION)
+        self.types |= {w: PLACE if piece(w).tag == "ns" else ORGANIZATION for w in self._unlisted}
+        opening = _shared_opening(self._plain)
+        is_a_thing = self._region and piece(opening).is_known and piece(opening).tag == "n"
+        if not is_a_thing and opening and not self._overlaps(opening):
+            self.types[opening] = ORGANIZATION
+            self._unlisted.append(opening)
 
     def _looks_like_a_name(self, word: str) -> bool:
-        """A firm or a product that no list has. Some headline opens with it."""
-        if not piece(word).tag.startswith(_PROPER_TAGS) or events().pattern.search(word):
+        """A place, a firm or a product that no list has. Headlines open with it, or it speaks."""
+        is_listed = word in listed("settings") or word in listed("vague")
+        if is_listed or events().pattern.search(word) or self._overlaps(word):
             return False
-        if word in listed("settings") or any(word in name or name in word for name in self.types):
-            return False
-        return any(QUOTES.sub("", line).startswith(word) for line in self._wording.headlines)
+        if piece(word).tag.startswith((*_PROPER_TAGS, "ns")):
+            return any(line.startswith(word) for line in self._plain)
+        speaks = re.compile(rf"(?:^|\W){re.escape(word)}(?:{'|'.join(listed('acts'))})")
+        return not _is_common(word) and any(map(speaks.search, self._plain))
+
+    def _overlaps(self, word: str) -> bool:
+        return any(word in name or name in word for name in self.types)
 
     def best(self, *types: str, rival: float = 0) -> list[tuple[str, float]]:
         """With their merits. The empty name stands for none, and scores at least `rival`."""
@@ -58,15 +73,17 @@ class Anchors:
             return [(anchor, 1.0)]
         if anchor[:2] in gazetteer().places or split_seat(anchor)[0]:
             return [(anchor, 1.0)]
+        lines = {at for at, line in self._wording.lines if anchor in line}
         seats = {
             place + anchor: self._wording.share(place) * self._weight(place)
             for place in self._region
-            if place in self.types
+            if place in self.types and place[0] != anchor[0]  # 北电 says its town
+            if self._wording.is_beside(place, lines)
         }
         return contenders(seats | {anchor: TUNING.least_seat})
 
     def is_authority(self, name: str) -> bool:
-        is_one = _AUTHORITY.search(name) or is_outlet(name)
+        is_one = _AUTHORITY.search(name) or (is_outlet(name) and name not in self._keywords[:1])
         return bool(is_one) and self.types.get(name) == ORGANIZATION
 
     @cached_property
@@ -107,13 +124,31 @@ class Anchors:
         return TUNING.wider_place if is_wider or name not in region else 1
 
 
+def _shared_opening(lines: list[str]) -> str:
+    """The who or where with which half of the headlines open, however jieba cuts it: 货满满."""
+    starts = (events().pattern.split(line[: 2 * _LONGEST])[0][:_LONGEST] for line in lines)
+    counts = Counter(start[: at + 1] for start in starts for at in range(1, len(start)))
+    shared = [text for text, count in counts.items() if count >= max(2, len(lines) / 2)]
+    name = ""
+    for word in Cutter([]).words[max(shared, key=lambda t: (counts[t], len(t), t), default="")]:
+        is_whole = len(word) > 1 and len(name) != 1 and piece(word).is_known
+        is_verb = is_whole and piece(word).tag.startswith(("v", "p"))
+        if is_verb or not is_han(word) or any(word in listed(key) for key in _NO_NAMES):
+            break
+        name += word
+    return name if 1 < len(name) <= _LONGEST_OPENING and not _is_common(name) else ""
+
+
+def _is_common(word: str) -> bool:
+    return word in listed("scenes") or word[-1] in characters("short_names_zh.people")
+
+
 def _forms(subject: Subject) -> Iterator[tuple[str, str]]:
     yield from ((name, PLACE) for name in subject.region)
     bodies = [text for text, kind, _ in subject.elements if kind == ORGANIZATION]
+    bodies = [body for body in bodies if "工作室" not in body]
     for text, kind, _ in subject.elements:
-        if kind == PERSON and any(
-            body.startswith(text) and "工作室" not in body for body in bodies
-        ):
+        if kind == PERSON and any(body.startswith(text) for body in bodies):
             yield text, ORGANIZATION  # a firm's short name, read as a person's
         elif kind in (PERSON, PLACE, ORGANIZATION):
             yield from ((form, kind) for form in (text, *subject.aliases.get(text, ())))
@@ -127,5 +162,5 @@ def _forms(subject: Subject) -> Iterator[tuple[str, str]]:
 
 def _is_proper(word: str) -> bool:
     """Not what is left of a name such as 西藏航空 without its place."""
-    found = piece(word)
+    found = piece(word if len(word) < 4 or piece(word).is_known else word[:2])  # 财经学院
     return bool(word) and (not found.is_known or found.tag.startswith(_PROPER_TAGS))

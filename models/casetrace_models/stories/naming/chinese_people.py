@@ -39,6 +39,8 @@ _PASSIVE = re.compile("被|遭")
 class PersonNamer:
     def __init__(self, person: str, wording: Wording, anchors: Anchors, cutter: Cutter) -> None:
         self._person, self._wording, self._anchors, self._cutter = person, wording, anchors, cutter
+        people = (name for name, kind in anchors.types.items() if kind == PERSON)
+        self._others = [name for name in people if name not in person and person not in name]
 
     def names(self, told: list[Told]) -> Names:
         """The empty name stands for none."""
@@ -59,13 +61,17 @@ class PersonNamer:
 
     def _is_own(self, mention: tuple[int, re.Match[str]]) -> bool:
         """Whether it happens to the person or is their doing, and not their mother's, say."""
-        _, match = mention
+        at, match = mention
         kind = events().by_word[match[0]].kind
-        if kind == "of_a_couple":
+        if kind == "couples":
             return self._person in match.string
         if kind == "searches":  # neither the child nor the trafficker of 某人案
             is_case = self._person + "案" in QUOTES.sub("", match.string)
             return self._person in match.string and not (is_case or self._is_not_a_parent)
+        is_headline = at < len(self._wording.headlines) and self._person in match.string
+        is_far = is_headline and match[0] in listed("one_sided")  # 受贿千万，某人获刑
+        if is_far and not any(each in match.string for each in (*self._others, *listed("kin"))):
+            return True
         between = self._between(match)
         if between is None or kind in ("disasters", "unrest") or match[0] in listed("two_sided"):
             return False
@@ -89,12 +95,12 @@ class PersonNamer:
             if told.event.kind == "wrongs":
                 yield from scaled(self._of_wrong(word, told), merit)
             elif told.event.kind == "harms":
-                for closer, own in self._closers:
+                for closer, own in closers(self._wording):
                     yield self._person + word + closer, merit * own
             elif told.event.kind == "appointments":
                 for office, own in self._offices(told):
                     yield office and self._person + word + office, merit * own
-            elif told.event.kind == "of_a_couple":
+            elif told.event.kind == "couples":
                 for couple, own in self._couples():
                     yield couple + word, merit * own
             else:
@@ -105,7 +111,7 @@ class PersonNamer:
         links = [self._between(match) or "" for _, match in told.mentions]
         suffered = [link for link in links if _PASSIVE.match(link) and not _ACCUSED.search(link)]
         if 3 * len(suffered) >= len(links):
-            for closer, merit in self._closers:
+            for closer, merit in closers(self._wording):
                 yield self._person + min(suffered)[0] + wrong + closer, merit
             return
         if self._followed_by("deaths") >= TUNING.least_death:  # the dead cannot answer a charge
@@ -114,14 +120,14 @@ class PersonNamer:
         found = max(self._followed_by("findings") - self._followed_by("acquittals"), 0)
         for is_found, merit in whether(found, TUNING.least_finding):
             if is_found:
-                for closer, last in self._closers:
+                for closer, last in closers(self._wording):
                     yield self._person + wrong + closer, merit * last
             else:
                 yield from scaled(self._of_accusation(wrong), merit)
 
     def _of_accusation(self, wrong: str) -> Names:
         person, text = self._person, self._wording.text
-        said = [each for each in hedges() if person + each in text]
+        said = [each for each in hedges() if person + each in text or each + wrong in text]
         shares = {each: self._wording.share(person + each, each + wrong) for each in said}
         if not said:
             yield from self._alone()
@@ -149,12 +155,20 @@ class PersonNamer:
 
     def _followed_by(self, key: str) -> float:
         """The share of reports in which a listed word follows the person in a sentence."""
-        rests = ((at, line.partition(self._person)[2]) for at, line in self._wording.lines)
+        rumors = [word for word in listed("rumors") if word in self._wording.text]
+        lines = (each for each in self._wording.lines if not any(map(each[1].__contains__, rumors)))
+        rests = ((at, line.partition(self._person)[2]) for at, line in lines)
         words = [word for word in listed(key) if word in self._wording.text]
         sentences = ((at, _SENTENCE_END.split(rest, 1)[0]) for at, rest in rests if rest)
-        return self._wording.share_of(
-            {at for at, rest in sentences if any(map(rest.__contains__, words))}
-        )
+        said = ((at, rest) for at, rest in sentences if any(map(rest.__contains__, words)))
+        own = {at for at, rest in said if key != "proceedings" or self._goes_on(rest)}
+        return self._wording.share_of(own)
+
+    def _goes_on(self, rest: str) -> bool:
+        """Whether it is of the person, and not of their mother or their painting."""
+        word = self._cutter.words[rest[:4]][0]
+        is_legal = word[0] == "案" or word in listed("unprintable") or word in events().by_word
+        return is_legal or piece(word).tag != "n"
 
     def _offices(self, told: Told) -> list[tuple[str, float]]:
         found = (_OFFICE.match(match.string, match.end()) for _, match in told.mentions)
@@ -162,15 +176,7 @@ class PersonNamer:
 
     def _couples(self) -> Names:
         person, share = self._person, self._wording.share
-        scores = {
-            name: share(name)
-            for name, kind in self._anchors.types.items()
-            if kind == PERSON and name not in person and person not in name
-        }
+        scores = {name: share(name) for name in self._others}
         for partner, merit in contenders(scores | {"": TUNING.least_partner * share(person)}):
             joint = "与" if partner and "·" in person + partner else ""
             yield joint.join(sorted((person, partner))), merit
-
-    @cached_property
-    def _closers(self) -> list[tuple[str, float]]:
-        return closers(self._wording)

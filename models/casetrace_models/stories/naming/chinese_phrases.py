@@ -4,17 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
-from casetrace_models.stories.naming.chinese_words import QUOTES, TOLL, Cutter, listed, piece
-from casetrace_models.stories.naming.choices import TUNING, Names, merged
+from casetrace_models.stories.naming.chinese_words import (
+    QUOTES,
+    TOLL,
+    Cutter,
+    events,
+    listed,
+    piece,
+)
+from casetrace_models.stories.naming.choices import TUNING, merged
 from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.boilerplate import is_outlet
+from casetrace_models.text.word_lists import characters
 
 _CLAUSE = re.compile(r"(?:[^\W_]|(?<=\w)·(?=\w)|(?<=[a-z\d])[.\-](?=\d)|(?<=\d)%)+")
-_DATE = re.compile(
-    r"(?<![\d.])\d{1,2}[·•・]\d{1,2}|(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b"
+# Dates, ages, file endings, and whom a headline cites.
+_ASIDE = re.compile(
+    r"(?<![\d.])\d{1,2}[·•・]\d{1,2}|(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?"
+    r"|\d{1,2}月[初底]|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b|\b\w媒[爆称曝]"
 )
 _SHORTEST = 4
 _MOST_WORDS = 40  # that have a worth
@@ -28,21 +37,17 @@ _NOUNS = ("n", "j", "eng", "vn", "l", "an")
 
 class _Span(NamedTuple):
     words: list[str]
-    before: list[str]  # the words of its clause that it leaves out at the start
+    lost: list[str]  # the words of its clause that it would be better with
     fitness: float  # how well it stands alone
-    is_whole: bool  # whether it ends where a clause may
 
 
 class Phrases:
     def __init__(self, wording: Wording, cutter: Cutter, keywords: Sequence[str]) -> None:
         self._wording, self._cutter, self._keywords = wording, cutter, keywords
 
-    def names(self) -> Names:
-        yield from self._ranked.items()
-
     def coverage(self, name: str) -> float:
         """What a name says of the case, against what the best phrase says."""
-        most = self._said(next(iter(self._ranked), ""))
+        most = self._said(next(iter(self.ranked), ""))
         return self._said(name) / most if most else 1
 
     def _said(self, name: str) -> float:
@@ -55,15 +60,11 @@ class Phrases:
             dict.fromkeys(self._wording.headlines),
             key=lambda line: -sum(word in line for word in self._keywords),
         )
-        plain = (
-            _without_rumors(_DATE.sub("", TOLL.sub(" ", QUOTES.sub("", line)))) for line in lines
-        )
+        bare = (TOLL.sub(" ", QUOTES.sub("", line)) for line in lines[: TUNING.phrase_headlines])
+        words = self._cutter.words
         return [
-            [
-                self._cutter.words[each][:_LONGEST_CLAUSE]
-                for each in _CLAUSE.findall(line)[:_CLAUSES]
-            ]
-            for line in islice(plain, TUNING.phrase_headlines)
+            [words[each][:_LONGEST_CLAUSE] for each in _CLAUSE.findall(line)[:_CLAUSES]]
+            for line in (_without_rumors(_ASIDE.sub("", each)) for each in bare)
         ]
 
     @cached_property
@@ -73,7 +74,7 @@ class Phrases:
             word
             for clauses in self._clauses
             for word in dict.fromkeys(word for clause in clauses for word in clause)
-            if len(word) > 1 and piece(word).word and not _is_empty(word)
+            if len(word) > 1 and (self._is_name(word) or (piece(word).word and not _is_empty(word)))
         )
         worths = {
             word: self._wording.share(word) ** 0.75
@@ -85,46 +86,42 @@ class Phrases:
         return {word: worth / most for word, worth in worths.items()}
 
     @cached_property
-    def _ranked(self) -> dict[str, float]:
+    def ranked(self) -> dict[str, float]:
         scores: dict[str, float] = {}
         counts: Counter[str] = Counter()
-        whole: Counter[str] = Counter()
+        words = {word for clauses in self._clauses for clause in clauses for word in clause}
+        names = set(filter(self._is_name, words))
         for clauses in self._clauses:
-            names = {word for clause in clauses for word in clause if self._is_name(word)}
             for at, clause in enumerate(clauses):
+                if at and len(lone := clauses[at - 1]) == 1 and lone[0] in self._cutter.names:
+                    clause = lone + clause if piece(clause[0]).tag == "v" else clause  # 某人，当选
                 for span in _spans(clause, names):
                     name = "".join(span.words)
-                    if name in self._cutter.names and "事件" in self._wording.text:
-                        name += "事件"
                     score = self._score(span, names) * TUNING.later_clause**at
                     scores[name] = max(scores.get(name, 0), score)
-                    counts[name] += 1
-                    whole[name] += span.is_whole
-        for name, count in counts.items():
-            # Only another headline that has the same words shows that they can stand alone.
-            is_cut = count == 1 and not whole[name]
-            repeats = (count + whole[name]) / 2
-            scores[name] *= TUNING.cut_cost**4 if is_cut else repeats**TUNING.repetition
+                    counts[name] += 1 + (span.fitness >= TUNING.clean_cut)
         # The square keeps the list to phrases that are truly near the best.
-        return merged((name, score**2) for name, score in scores.items())
+        return merged((key, (scores[key] * n**TUNING.repetition) ** 2) for key, n in counts.items())
 
     def _score(self, span: _Span, names: set[str]) -> float:
         worth = sum(self._worths.get(word, 0) for word in dict.fromkeys(span.words))
-        score = max(worth - TUNING.word_cost * len(span.words), worth / 100) * span.fitness
-        lost = max((self._worths.get(word, 0) for word in span.before), default=0)
-        if span.words[0] not in names:  # a name does without its title
-            score *= 1 - TUNING.lost_subject * lost
-        if (names and names.isdisjoint(span.words)) or self._is_bare(span.words):
+        score = max(worth - TUNING.word_cost * len(span.words), worth / 4) * span.fitness
+        lost = max((self._worths.get(word, 0) for word in span.lost), default=0)
+        score *= 1 - TUNING.lost_word * lost
+        if names.isdisjoint(span.words):
             score *= TUNING.nameless
-        return score * (1 if listed("opinions").isdisjoint(span.words) else TUNING.cut_cost)
-
-    def _is_bare(self, words: list[str]) -> bool:
-        """Whether they say only who, and not what."""
-        return "".join(words) in self._cutter.names or set(words).issubset(self._cutter.names)
+        if all(word in self._cutter.names or word in listed("titles") for word in span.words):
+            score *= TUNING.bad_cut  # who, and not what
+        return score * (1 if listed("opinions").isdisjoint(span.words) else TUNING.cut_cost**2)
 
     def _is_name(self, word: str) -> bool:
-        is_proper = len(word) > 1 and piece(word).tag.startswith(("nr", "ns", "nt", "nz", "eng"))
-        return (is_proper or word in self._cutter.names) and not _is_empty(word)
+        if characters("short_names_zh.countries").issuperset(word.rstrip("方军") or word):
+            return True
+        if is_outlet(word):  # only where the case is about it
+            return word in self._keywords[:1]
+        is_proper = len(word) > 1 and piece(word).tag.startswith(("nr", "ns", "nt", "eng"))
+        is_common = word in listed("settings") or _is_empty(word)
+        return (is_proper or word in self._cutter.names) and not is_common
 
 
 def _without_rumors(line: str) -> str:
@@ -136,31 +133,15 @@ def _without_rumors(line: str) -> str:
     return " ".join(each for each in clauses if any(word in each for word in denials))
 
 
-def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
-    words = [word for at, word in enumerate(clause) if not _is_padding(clause, at)]
-    yield from _runs(words, names)
-    # 某人/经15轮表决/当选议长, without its middle
-    aside = next((at for at, word in enumerate(words) if word in listed("asides")), 0)
-    if aside and words[aside - 1] in names:
-        verbs = [at for at in range(aside + 2, len(words)) if piece(words[at]).tag == "v"]
-        if verbs and len(shorter := words[:aside] + words[verbs[0] :]) > aside + 1:
-            for span in _runs(shorter, names):
-                if span.words == shorter:
-                    yield span._replace(fitness=span.fitness * TUNING.clean_cut)
-
-
 def _is_padding(clause: list[str], at: int) -> bool:
     word, after = clause[at], "".join(clause[at + 1 : at + 2])
     if word == "将":  # as `will`, and not as in 将某人列入名单
-        return bool(after) and (
-            after in listed("asides") or piece(after).tag.startswith(("v", "d"))
-        )
-    if word == "了":
-        return at > 0 and len(clause[at - 1]) > 1
-    return word in listed("padding")
+        return bool(after) and piece(after).tag.startswith(("v", "d", "p"))
+    return word in listed("padding") or (word == "了" and at > 0 and len(clause[at - 1]) > 1)
 
 
-def _runs(words: list[str], names: set[str]) -> Iterator[_Span]:
+def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
+    words = [word for at, word in enumerate(clause) if not _is_padding(clause, at)]
     is_barred = [word in listed("unprintable") for word in words]
     for start in range(len(words)):
         is_negated = not listed("negations").isdisjoint(words[max(start - 2, 0) : start])
@@ -174,30 +155,32 @@ def _runs(words: list[str], names: set[str]) -> Iterator[_Span]:
                 break
             if length >= _SHORTEST and (closing := _closing(words, end)):
                 span = words[start : end + 1]
+                # A name does without its title.
+                lost = [word for word in words[:start] if span[0] not in names or word in names]
                 if words[end] in listed("closers") and end > start:
-                    yield _Span(span, words[:start], opening * TUNING.own_name, is_whole=True)
+                    yield _Span(span, lost, opening * TUNING.own_name)
                 else:
                     has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
-                    fitness = opening * closing * (1 if has_verb else TUNING.cut_cost**1.5)
-                    is_whole = closing == 1 or (has_verb and closing > TUNING.cut_cost)
-                    yield _Span(span, words[:start], fitness, is_whole)
+                    fitness = opening * closing * (1 if has_verb else TUNING.cut_cost**2)
+                    yield _Span(span, lost + words[end + 1 :], fitness)
 
 
 def _opening(words: list[str], at: int, names: set[str]) -> float:
     word, tag = words[at], piece(words[at]).tag
-    if (word in listed("loose_ends") and word != "前") or tag.startswith(_NEVER_FIRST):
+    is_loose = word in listed("loose_ends") or tag.startswith(_NEVER_FIRST)
+    if is_loose and word != "前" and (at or word not in names):
         return 0
     # A phrase that opens with a verb has lost whoever did it.
-    is_verb = tag.startswith(("v", "d", "p")) and tag != "vn" and word not in names
-    fitness = TUNING.cut_cost**2 if is_verb and word not in ("传", "曝") else 1
-    if not at or _is_empty(words[at - 1]) or words[at - 1] in listed("reporting"):
+    is_verb = (tag.startswith(("v", "d", "p")) and tag != "vn") or word in events().by_word
+    fitness = TUNING.bad_cut if is_verb and word not in names and word not in ("传", "曝") else 1
+    before = words[at - 1]
+    if not at or before in listed("unprintable") or before in listed("reporting"):
         return fitness
-    if piece(words[at - 1]).tag == "m" and tag in ("m", "q"):
-        return 0
-    if len(word) == 1 or (len(words[at - 1]) == 1 and words[at - 1] not in listed("loose_ends")):
+    is_split = len(word) == 1 or (len(before) == 1 and before not in listed("loose_ends"))
+    if is_split or piece(before).tag == tag == "m":
         return 0  # jieba may have cut a word here
-    is_after_a_title = word in names and piece(words[at - 1]).tag.startswith(_NOUNS)
-    return fitness * (TUNING.clean_cut if is_after_a_title else TUNING.cut_cost)
+    is_after_a_title = word in names and piece(before).tag.startswith(_NOUNS)
+    return fitness * (TUNING.clean_cut if is_after_a_title else TUNING.cut_cost**2)
 
 
 def _closing(words: list[str], at: int) -> float:
@@ -211,10 +194,10 @@ def _closing(words: list[str], at: int) -> float:
         return TUNING.clean_cut if tag.startswith(_NOUNS) else TUNING.cut_cost**2
     if after in listed("joints"):
         return TUNING.clean_cut
-    if len(after) == 1 and after not in listed("loose_ends"):
+    if len(word) == 1 or tag == "m" or (len(after) == 1 and after not in listed("loose_ends")):
         return 0  # jieba may have cut a word here
-    is_open = not tag.startswith(_NOUNS) or piece(after).tag.startswith(_NOUNS)
-    return TUNING.cut_cost ** (4 if is_open else 1) if len(word) > 1 and tag != "m" else 0
+    is_open = not tag.startswith(_NOUNS) or piece(after).tag.startswith((*_NOUNS, "c", "u"))
+    return TUNING.bad_cut**2 if is_open else TUNING.cut_cost**2
 
 
 def _is_empty(word: str) -> bool:

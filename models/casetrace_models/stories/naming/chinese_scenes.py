@@ -73,33 +73,26 @@ class SceneNamer:
         is_thing = bool(code) or self._anchors.types.get(anchor) == ORGANIZATION
         settings = self._vehicles(code) if code else self._settings(anchor, told, is_thing)
         places = [(anchor, 1.0)] if code and is_thing else self._anchors.in_full(anchor)
-        for word, merit in self._with_sequels(told):
+        # A hotel may be attacked, unless reports speak of a guest.
+        is_bare = is_thing or self._wording.share(*listed("victims")) < TUNING.least_victim
+        for word, merit in told.words():
+            needs_one = told.event.kind == "harms" and not (is_bare and word in listed("of_things"))
             for setting, own in [("", 1.0)] if word in listed("complete") else settings:
                 needs_more = word in listed("needs_a_thing") or told.event.kind == "harms"
                 if not (setting or is_thing or (anchor and not needs_more)):
                     continue
                 for ending, its in self._endings(told, word, setting):
-                    needs_one = told.event.kind == "harms" and not self._befell_a_thing(
-                        word, is_thing
-                    )
                     for what, fit in self._with_victim(setting, ending, needs_one, is_thing):
                         for place, last in places:
                             yield place + code + what, merit * own * its * fit * last
-
-    def _befell_a_thing(self, harm: str, is_thing: bool) -> bool:
-        """A hotel may be attacked, unless reports speak of a guest."""
-        return harm in listed("of_things") and (
-            is_thing or self._wording.share(*listed("victims")) < TUNING.least_victim
-        )
 
     def _with_victim(self, setting: str, ending: str, needs_one: bool, is_thing: bool) -> Names:
         """高铁被掌掴 as 高铁女子被掌掴."""
         passive = _IS_PASSIVE.search(setting + ending[:1])
         at = passive.start() if passive else len(setting)
         whom, what = setting[:at], setting[at:] + ending
-        if whom[-1:] in characters("short_names_zh.people") or not (
-            needs_one or (passive and not is_thing)
-        ):
+        has_one = whom[-1:] in characters("short_names_zh.people")
+        if has_one or not (needs_one or (passive and not is_thing)):
             yield whom + what, 1.0
             return
         for victim, merit in self._victims:
@@ -152,20 +145,6 @@ class SceneNamer:
             for hedge, own in preferred(hedges(), said) if is_doubted else [("", 1.0)]:
                 yield hedge, merit * own
 
-    @staticmethod
-    def _with_sequels(told: Told) -> Names:
-        """杀夫 as 杀夫藏尸, if reports mostly go on so."""
-        sequels: Counter[str] = Counter()
-        for _, match in told.mentions if told.event.kind == "wrongs" else ():
-            start = match.end() + match.string.startswith("后", match.end())
-            after = events().pattern.match(match.string, start)
-            if after and _is_wrong(after[0]) and after[0] not in told.event.words:
-                sequels[after[0]] += 1
-        scores = {**sequels, "": TUNING.least_sequel * len(told.mentions)}
-        for word, merit in told.words():
-            for sequel, own in contenders(scores):
-                yield word + sequel, merit * own
-
     def _settings(self, anchor: str, told: Told, is_thing: bool) -> list[tuple[str, float]]:
         votes: dict[tuple[str, ...], float] = defaultdict(float)
         total = 0.0
@@ -180,9 +159,8 @@ class SceneNamer:
         scenes = listed("scenes").intersection(self._keywords)
         for word in () if is_thing else dict(self._victims) if is_harm else scenes:
             if word not in anchor:
-                scores[_usual().get(word, word)] = (
-                    TUNING.loose_setting * total * self._wording.share(word)
-                )
+                share = self._wording.share(word)
+                scores[_usual().get(word, word)] = TUNING.loose_setting * total * share
         things = {word for setting in (*votes, scores) for word in setting if word in _usual()}
         for setting, count in votes.items():
             if len(text := "".join(setting)) <= _LONGEST_SETTING:
@@ -218,9 +196,7 @@ class SceneNamer:
         return kept
 
     def _is_place(self, word: str) -> bool:
-        is_division = word.endswith(("区", "镇", "乡", "村")) and not word.endswith(
-            ("景区", "小区")
-        )
+        is_division = word[-1] in "区镇乡村" and not word.endswith(("景区", "小区"))
         is_named = self._anchors.types.get(word) == PLACE and (is_division or len(word) < 3)
         return is_named or word in gazetteer().places or word in ("省", "市", "县", "区", "州")
 
@@ -237,11 +213,8 @@ class SceneNamer:
             return True
         found = piece(word)
         if not found.is_known:  # jieba's guess, which only the whole case can bear out
-            return (
-                word in self._keywords
-                and listed("loose_ends").isdisjoint(word)
-                and word[0] != anchor[:1]
-            )
+            is_stray = word[0] == anchor[:1] or not listed("loose_ends").isdisjoint(word)
+            return word in self._keywords and not is_stray
         return found.tag in ("n", "nz", "ng", "j") and bool(found.word)
 
 

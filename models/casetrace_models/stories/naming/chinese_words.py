@@ -10,17 +10,6 @@ from casetrace_models.stories.naming.wording import Wording
 from casetrace_models.text.tokenizer import Memo, Piece, Tokenizer
 from casetrace_models.text.word_lists import word_list
 
-_KINDS = (
-    "disasters",
-    "accidents",
-    "harms",
-    "wrongs",
-    "of_a_couple",
-    "of_a_life",
-    "appointments",
-    "searches",
-    "unrest",
-)
 QUOTES = re.compile("[\"“”'‘《》「」『』]")
 _NUMBER = r"[\d零一二两三四五六七八九十百千万余多数]"
 TOLL = re.compile(rf"{_NUMBER}{{1,6}}[人名]?(?:[死伤亡]|遇难|受伤|失联|失踪|被困|获救)")
@@ -38,7 +27,7 @@ def hedges() -> list[str]:
 
 @cache
 def events() -> Events:
-    return Events("short_names_zh", _KINDS, is_spaced=False)
+    return Events("short_names_zh", is_spaced=False)
 
 
 @cache
@@ -72,6 +61,5 @@ class Cutter:
 def closers(wording: Wording) -> list[tuple[str, float]]:
     """What a harm or a wrong is called: a 案 once the law has taken it up."""
     at_law = wording.share("案", *listed("proceedings"), *listed("findings"))
-    return contenders(
-        {"案": at_law, "事件": max(TUNING.affair * wording.share("事件"), TUNING.least_proceedings)}
-    )
+    affair = max(TUNING.affair * wording.share("事件"), TUNING.least_proceedings)
+    return contenders({"案": at_law, "事件": affair})

@@ -48,10 +48,10 @@ class Tuning:
     longer_setting: float = 1.7  # what a further such word is worth
     loose_setting: float = 0.25  # weight of a scene or a victim that stands elsewhere in a line
     least_victim: float = 0.3  # share that must speak of one, for a harm to be a person's
-    least_sequel: float = 0.4  # of an event's mentions must go on to another: 杀夫, 藏尸
     least_link: float = 0.06  # share that must tie a person to what happened
     least_death: float = 0.15  # share that must say a person died, to name no wrong of theirs
     least_suit: float = 0.2  # share that must say whom a person sues
+    least_party: float = 0.25  # share that must name one, and tell of a step at law, in English
     least_finding: float = 0.06  # share that must report a sentence or a fine
     least_doubt: float = 0.2  # of a wrong's mentions must doubt it, for the name to
     most_denial: float = 0.5  # of an event's mentions may call it a rumor or a drill
@@ -59,18 +59,17 @@ class Tuning:
     least_proceedings: float = 0.08  # share that must report a step at law, to call it a 案
     few_headlines: int = 6  # up to which an event may be said only in passing
     least_coverage: float = 0.4  # of what the best phrase says, for a made name to be preferred
-    word_cost: float = 0.25  # of each word in a phrase, against the commonest word's worth
+    word_cost: float = 0.2  # of each word in a phrase, against the commonest word's worth
     plain_word: float = 0.6  # weight in a phrase of a word that is no keyword
     lone_word: float = 0.4  # weight of a word that only one of several headlines has
     repetition: float = 0.25  # power of the number of headlines that have a phrase
     later_clause: float = 0.88  # weight of a headline's clause against the one before it
-    nameless: float = 0.5  # weight of a phrase that has none of its headline's names, or only names
-    lost_subject: float = (
-        0.6  # of its worth a phrase loses by leaving out the commonest word before it
-    )
+    nameless: float = 0.5  # weight of a phrase that says neither who nor where
+    lost_word: float = 0.6  # of its worth a phrase loses by leaving out the commonest word
     own_name: float = 1.5  # weight of a phrase that ends in 案 or 事件
     clean_cut: float = 0.84  # what is left of a phrase's worth if it is cut at a joint
     cut_cost: float = 0.7  # what is left of a phrase's worth for each end that is not a clause's
+    bad_cut: float = 0.2  # what is left if it lacks its subject, or says only who
 
 
 TUNING = Tuning()

@@ -15,6 +15,7 @@ from casetrace_models.text.word_lists import word_list
 
 _WORD = re.compile(r"[^\W_]++(?:['\-.&][^\W_]++)*+")
 _CLAUSE_BREAK = re.compile(r"[:;,!?|()\[\]\"“”#]|\.(?<![A-Za-z]\.[A-Za-z]\.)(?:\s|$)|\s[-–—]+\s|—")
+_INFLECTED = re.compile(r"...(?:ed|ly|[^sui]s)$")  # a noun before another is seldom plural
 _ARTICLES = {"the", "a", "an"}
 _SETTING_WORDS = 2
 _MOST_PHRASES = 30
@@ -30,7 +31,7 @@ def _listed(key: str) -> frozenset[str]:
 
 @cache
 def _events() -> Events:
-    return Events("short_names_en", ("disasters", "incidents"), is_spaced=True)
+    return Events("short_names_en", is_spaced=True)
 
 
 class _Namer:
@@ -41,9 +42,8 @@ class _Namer:
 
     def names(self) -> Names:
         events = _events()
-        for told, merit in events.leading(
-            events.told(self.wording), self.wording, TUNING.least_event
-        ):
+        every = events.told(self.wording)
+        for told, merit in events.leading(every, self.wording, TUNING.least_event):
             made = list(self._of_event(told)) if told else []
             for name, own in scaled(iter(made) if made else self._of_phrases(), merit):
                 spelled = " ".join(self._spellings.get(word, word) for word in name.split())
@@ -51,10 +51,16 @@ class _Namer:
                 yield spelled[0].upper() + spelled[1:] if is_lower else spelled, own
 
     def _of_phrases(self) -> Names:
-        is_at_law = any(map(self._share, _listed("proceedings")))
-        for phrase, merit in self._phrases:
-            is_person = self._anchors.get(phrase, ("", 0))[0] == PERSON
-            yield phrase + " case" * (is_person and is_at_law), merit
+        """A case at law goes by its party, as each of its headlines tells only of one step."""
+        parties = {
+            f"{name} case": score
+            for name, (kind, score) in self._anchors.items()
+            if kind in (PERSON, ORGANIZATION) and len(name.split()) < TUNING.most_words
+        }
+        if sum(map(self._share, _listed("proceedings"))) < TUNING.least_party:
+            parties = {}
+        for party, merit in contenders(parties | {"": TUNING.least_party}):
+            yield from scaled(iter([(party, 1.0)] if party else self._phrases), merit)
 
     def _share(self, phrase: str) -> float:
         phrase = f" {phrase} "
@@ -87,7 +93,8 @@ class _Namer:
         }
         for anchor, merit in contenders(scores | {"": TUNING.least_anchor}):
             is_person = self._anchors.get(anchor, ("", 0))[0] == PERSON
-            closer = "case" if is_person and told.event.words[0] in _listed("crimes") else ""
+            is_case = is_person and told.event.words[0] in _listed("crimes")
+            closer = "case" if is_case or told.event.words[0] in _listed("offences") else ""
             settings = [("", 1.0)] if is_disaster and anchor else self._settings(anchor, told)
             for setting, own in settings:
                 for word, last in told.words():
@@ -149,7 +156,7 @@ class _Namer:
 
     def _is_thing(self, word: str) -> bool:
         kind, _ = self._anchors.get(_plain(word), ("", 0))
-        is_verb = word in _listed("verbs") or (word.endswith(("ed", "ly", "'s")) and len(word) > 4)
+        is_verb = word in _listed("verbs") or _INFLECTED.search(word)
         is_name = kind in (PLACE, PERSON)
         return _says_something(word) and not (is_verb or is_name or word[0].isdigit())
 
@@ -188,11 +195,10 @@ class _Namer:
         worths = {word: self._share(word) for word, _ in counts.most_common(_MOST_PHRASES)}
         most = max(worths.values(), default=0) or 1
         scores: dict[str, float] = {}
+        skipped = _listed("unprintable") | _listed("joints") | _ARTICLES
         for clause in (each for line in headlines for each in _CLAUSE_BREAK.split(line)):
             words = _WORD.findall(clause)
-            while words and (
-                words[0] in _listed("unprintable") or words[0] in _listed("joints") | _ARTICLES
-            ):
+            while words and words[0] in skipped:
                 del words[0]
             for end in range(2, min(len(words), TUNING.most_words) + 1):
                 if not _listed("tolls").isdisjoint(words[:end]):
@@ -200,8 +206,11 @@ class _Namer:
                 if not _says_something(words[end - 1]) or words[end - 1][0].isdigit():
                     continue
                 worth = sum(worths.get(word, 0) for word in dict.fromkeys(map(_plain, words[:end])))
-                is_whole = end == len(words) or words[end] in _listed("joints")
+                is_whole = end == len(words) or words[end] in _listed("joints") | _listed("stages")
                 score = (worth / most - TUNING.word_cost * end) * (is_whole or TUNING.cut_cost**2)
+                is_bare = " ".join(words[:end]) in self._anchors
+                if is_bare or not _listed("stages").isdisjoint(words[:end]):
+                    score *= TUNING.bad_cut
                 scores[" ".join(words[:end])] = score
         # The square keeps the list to phrases that are truly near the best.
         return contenders({phrase: max(score, 0) ** 2 for phrase, score in scores.items()})
@@ -213,6 +222,4 @@ def _plain(word: str) -> str:
 
 
 def _says_something(word: str) -> bool:
-    return (
-        len(word) > 1 and word not in built_in_stop_words() and word not in _listed("unprintable")
-    )
+    return not (len(word) < 2 or word in built_in_stop_words() or word in _listed("unprintable"))

@@ -27,9 +27,9 @@ class Told(NamedTuple):
 
 
 class Events:
-    def __init__(self, file: str, kinds: Sequence[str], *, is_spaced: bool) -> None:
+    def __init__(self, file: str, *, is_spaced: bool) -> None:
         self.by_word: dict[str, Event] = {}
-        for kind in kinds:
+        for kind in sorted(word_list(f"{file}.kinds")):
             for entry in sorted(word_list(f"{file}.{kind}")):
                 event = Event(kind, tuple(entry.partition("|")[0].split("/")))
                 self.by_word |= dict.fromkeys(re.split("[/|]", entry), event)

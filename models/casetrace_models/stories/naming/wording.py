@@ -10,6 +10,7 @@ from zlib import crc32
 from casetrace_models.cases.summaries import headline
 from casetrace_models.cases.tally import ElementCount
 from casetrace_models.core.documents import Document
+from casetrace_models.stories.cues import is_chinese
 from casetrace_models.stories.naming.choices import TUNING
 from casetrace_models.text.boilerplate import without_boilerplate
 from casetrace_models.text.cleaning import HAN, normalize, strip_markup
@@ -44,9 +45,9 @@ class Wording:
         texts = {(each.title, each.text[:_READ_LENGTH]) for each in reports}
         sample = sorted(texts, key=_hashed)[: TUNING.headlines]
         read = [(line, title, text) for title, text in sample if (line := _heading(title, text))]
-        chinese = [each for each in read if _HAN.search(each[0])]
+        chinese = [each for each in read if is_chinese(each[0])]
         self.is_chinese = 2 * len(chinese) >= len(read)
-        read = chinese if self.is_chinese else [each for each in read if not _HAN.search(each[0])]
+        read = chinese if self.is_chinese else [each for each in read if not is_chinese(each[0])]
         length = TUNING.lead_length * (1 if self.is_chinese else _LETTERS_PER_CHARACTER)
         leads = [_lead(text, length) for _, _, text in read[: TUNING.leads]]
         self.written = [line for line, _, _ in read] + leads
@@ -67,6 +68,12 @@ class Wording:
         size = len(self.headlines)
         leads = sum(at >= size and at - size not in lines for at in lines)
         return (sum(at < size for at in lines) + TUNING.lead_weight * leads) / size
+
+    def is_beside(self, word: str, lines: set[int]) -> bool:
+        """Whether a report that one of these `lines` is from says the word."""
+        size = len(self.headlines)
+        reports = {at % size for at in lines}
+        return any(word in line for at, line in self.lines if at % size in reports)
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:
@@ -111,7 +118,7 @@ def _heading(title: str, text: str) -> str:
     if _LETTER.search(strip_markup(title)):
         return _whole(headline(Document(title=title)))
     text = without_boilerplate(strip_markup(text))
-    topics = [each for each in _TOPIC.findall(text) if _HAN.search(each)]
+    topics = [each for each in _TOPIC.findall(text) if is_chinese(each)]
     line = " ".join(topics[:2]) or _whole(headline(Document(text=text)))
     return line if _LETTER.search(line) else ""
 
