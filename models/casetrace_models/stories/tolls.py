@@ -57,8 +57,7 @@ def read_toll(folded: str) -> Toll | None:
         return None
     line = folded.replace(" ", "") if chinese else folded
     if (partial := CUES.pattern("partial", chinese)).search(line):
-        clauses = _CLAUSE_END.split(line.partition("其中")[0])
-        line = ",".join(clause for clause in clauses if not partial.search(clause))
+        line = ",".join(each for each in _CLAUSE_END.split(line) if not partial.search(each))
     # In "13 were reported dead, which was corrected to 12 dead", the second figure counts.
     change = CUES.pattern("corrects", chinese).search(line)
     change = change or CUES.pattern("rises", chinese).search(line)
@@ -79,7 +78,8 @@ def _count_patterns(kind: str, chinese: bool) -> tuple[re.Pattern[str], re.Patte
         harm, digits = words["zh"], "".join([*_DIGITS, *_UNITS])
         number = rf"(?<![\d.第数几{digits}])(\d{{1,6}}|[{digits}]{{1,5}})[余多]?"
         return re.compile(f"{harm}|{words['zh_short']}"), re.compile(
-            rf"{number}(?:[人名位][^\d,。;、:人名]{{0,5}}?[人员]?[已全部均确认不幸当场]{{0,6}}(?:{harm})"
+            rf"{number}(?:[人名位][^\d,。;、:人名]{{0,5}}?[人员]?"
+            rf"(?:[抢救治]{{2}}无效)?[已全部均确认不幸当场]{{0,6}}(?:{harm})(?!.{{0,2}}(?:家[属长]|亲属))"
             rf"|人?(?:{words['zh_short']}))"
             rf"|(?:{harm})(?:总?人数|人员|者)[^,。;\d]{{0,6}}?(?:[由从][^,。;\d]{{0,4}}\d+[人名]?)?"
             rf"[^,。;\d]{{0,4}}?[至到为达有:]{number}(?![\d年月日时岁%{digits}])"
@@ -101,7 +101,10 @@ def _count_patterns(kind: str, chinese: bool) -> tuple[re.Pattern[str], re.Patte
 
 @cache
 def _spelled() -> dict[str, int]:
-    return {word: at for at, word in enumerate(table("summary")["numbers_en"].split(), 1)}
+    small = dict(zip(table("summary")["numbers_en"].split(), range(1, 20), strict=True))
+    tens = dict(zip(table("summary")["tens_en"].split(), range(20, 100, 10), strict=True))
+    both = {f"{ten}-{one}": tens[ten] + small[one] for ten in tens for one in list(small)[:9]}
+    return both | tens | small
 
 
 def _number(written: str) -> int:

@@ -8,6 +8,7 @@ import pytest
 from casetrace_models import Quote, quote_summary, summary_sources
 from casetrace_models.core.documents import Document
 from casetrace_models.stories.chronicle import Chronicle, Report
+from casetrace_models.stories.merit import toll_in
 from casetrace_models.stories.milestones import Course
 from casetrace_models.stories.summary.sentences import cut, trim, trim_title
 from casetrace_models.stories.tolls import Toll, read_toll
@@ -121,6 +122,9 @@ def test_datelines_tags_and_site_names_are_trimmed() -> None:
         ("死亡人数由13人更正为12人", 12, None, None),
         ("此前通报13人死亡，经核实为12人死亡", 12, None, None),
         ("事故造成29人遇难，其中26人死亡于病房", 29, None, None),
+        ("致38人伤亡其中31人经抢救无效死亡", 31, None, None),
+        ("车上共有38人，其中6人死亡、24人受伤", 6, None, 24),
+        ("Twenty-three people were killed", 23, None, None),
         ("Death toll rises from 9 to 12", 12, None, None),
         ("Storm kills at least 1,200, with 40 missing", 1200, 40, None),
         ("Three people were killed and 20 injured", 3, None, 20),
@@ -132,7 +136,10 @@ def test_a_toll_is_read(text: str, dead: int, missing: int | None, injured: int 
 
 @pytest.mark.parametrize(
     "text",
-    ["2人被判死刑", "未造成人员伤亡", "第3名死者是司机", "A 12-year-old died", "He died in 2019"],
+    [
+        *("2人被判死刑", "未造成人员伤亡", "第3名死者是司机", "二十余名遇难者家属旁听了庭审"),
+        *("其中2人死亡", "A 12-year-old died", "He died in 2019"),
+    ],
 )
 def test_other_numbers_are_no_toll(text: str) -> None:
     assert read_toll(fold(text)) is None
@@ -144,6 +151,7 @@ def test_other_numbers_are_no_toll(text: str) -> None:
         report(3, "临江化工厂爆炸死亡人数增至13人", "搜救工作已经结束。"),
         report(3, "临江化工厂爆炸搜救结束", "搜救工作已经结束。截至3日，死亡人数增至13人。"),
         report(3, text="临江化工厂爆炸死亡人数增至13人"),
+        report(3, text="【#临江化工厂爆炸致13人死亡#】失联人员均已找到。"),
         report(3, "臨江化工廠爆炸後續", "臨江化工廠爆炸已造成13人死亡。"),
     ],
 )
@@ -221,6 +229,94 @@ def test_a_misdated_report_tells_nothing_later() -> None:
 def test_a_misdated_verdict_is_not_told_before_the_trial() -> None:
     misdated = report(2, "周大川案始末", "9月8日，青禾中院一审判处周大川死刑。")
     assert not any("死刑" in each for each in summary(murder(misdated), MURDER, until=on(3)))
+
+
+@pytest.mark.parametrize("words", ["获死刑", "获无期", "被判无期", "获死缓", "判囚终身"])
+def test_a_headline_may_give_a_sentence_in_few_words(words: str) -> None:
+    assert toll_in(f"周大川一审{words}") == 0
+
+
+def test_headlines_alone_give_three_sentences() -> None:
+    titles = ["临江一化工厂爆炸致3人死亡", "临江化工厂爆炸已致9人遇难", "临江化工厂爆炸14人遇难"]
+    documents = [report(day, each) for day, each in enumerate([*titles, "厂长被刑拘"], 1)]
+    assert summary(documents, BLAST) == ["临江一化工厂爆炸", titles[2], "厂长被刑拘"]
+
+
+def test_reports_that_are_worded_alike_give_three_sentences() -> None:
+    steps = ["一案已被提起公诉", "一案一审开庭", "一案一审宣判"]
+    documents = [report(30 * at, f"青禾县周大川杀害林某{e}") for at, e in enumerate(steps, 1)]
+    assert summary(documents, MURDER) == [each.title for each in documents]
+
+
+def long_blast() -> list[Document]:
+    cause = "直接原因是工人违规动火，12名公职人员被问责。"
+    return blast(
+        report(2, "临江化工厂爆炸已致7死19伤"),
+        report(6, "临江化工厂厂长等4人被刑拘"),
+        report(90, "临江化工厂爆炸事故调查报告公布", cause),
+        report(180, "临江化工厂爆炸案一审开庭", "二十余名遇难者家属旁听了庭审。"),
+        report(220, "临江化工厂爆炸案一审宣判", "法院判处厂长吴某有期徒刑六年。"),
+    )
+
+
+def test_a_long_case_gives_its_results_in_the_order_of_events() -> None:
+    assert summary(long_blast(), BLAST) == [
+        "3月1日上午，临江市宏远化工厂发生爆炸",
+        "临江化工厂爆炸已致7死19伤",
+        "临江化工厂厂长等4人被刑拘",
+        "直接原因是工人违规动火，12名公职人员被问责。",
+        "法院判处厂长吴某有期徒刑六年。",
+    ]
+
+
+def test_colour_is_passed_over_for_a_step() -> None:
+    assert summary(long_blast(), BLAST, until=on(200))[-1] == "临江化工厂爆炸案一审开庭"
+
+
+def test_the_first_report_tells_what_happened_in_words_of_its_own() -> None:
+    first = "青禾县一家金店的橱窗一夜之间空了，店主损失百万元。"
+    documents = [
+        report(1, "青禾一金店报案", first),
+        report(3, "涉嫌盗窃的周大川被刑拘"),
+        report(60, "周大川盗窃案宣判", "周大川被判处有期徒刑三年。"),
+    ]
+    assert summary(documents, ["周大川", "盗窃", "青禾"])[0] == first
+
+
+@pytest.mark.parametrize("rest", ["，截至18时30分，已致3人死亡。", "，截至目前已致3人死亡。"])
+def test_a_shortened_sentence_does_not_end_in_the_air(rest: str) -> None:
+    event = "3月1日，临江市宏远化工厂发生爆炸"
+    documents = [report(1, text=event + rest), report(2, "临江化工厂爆炸死亡人数升至9人")]
+    assert summary(documents, BLAST)[0] == event
+
+
+def test_a_headline_and_its_lead_are_not_both_quoted() -> None:
+    later = report(9, "宏远化工厂同意赔偿村民", "临江的这家企业将向两个村庄支付赔款900万元。")
+    told = summary(blast(later), BLAST)
+    assert (later.title in told) != (later.text in told)
+
+
+def test_a_changed_sentence_is_cut_from_the_opening() -> None:
+    documents = [
+        report(1, "青禾男子周大川持刀杀害邻居 一审被判死刑"),
+        report(90, "周大川案二审改判无期徒刑"),
+    ]
+    assert summary(documents, MURDER) == ["青禾男子周大川持刀杀害邻居", documents[1].title]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        report(None, "临江化工厂爆炸死亡人数增至13人"),
+        report(None, "临江化工厂爆炸事故13人被问责"),
+        report(1, text="3月2日，临江宏远化工厂有13人被带走调查。"),
+        report(1, text="临江化工厂3月1日停产，3月5日有13人被问责。"),
+    ],
+)
+def test_a_past_day_avoids_what_may_be_later(later: Document) -> None:
+    told = summary(blast(later), BLAST, until=on(2))
+    assert len(told) == 3
+    assert "13人" not in "".join(told)
 
 
 def test_english() -> None:

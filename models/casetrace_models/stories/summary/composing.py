@@ -1,6 +1,7 @@
 """Tells what happened in a few sentences, each quoted from a report."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from math import inf
 from typing import NamedTuple
@@ -10,13 +11,15 @@ from casetrace_models.stories.cues import SUMMARY_CUES as CUES
 from casetrace_models.stories.merit import units
 from casetrace_models.stories.milestones import Course
 from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary.gist import Gist, is_early, time_of
+from casetrace_models.stories.summary.gist import CUSTODY, Gist, is_early
 from casetrace_models.stories.summary.quotable import Piece, Sentence, Source, any_words
 from casetrace_models.stories.summary.rules import QUOTING
 from casetrace_models.stories.summary.sentences import width
 from casetrace_models.text.cleaning import fold
 
 _HEARINGS: tuple[Stage, ...] = ("trial", "appeal_trial")
+_Worth = Callable[[Sentence], float]
+_Test = Callable[[Sentence], bool]
 
 
 class Quote(NamedTuple):
@@ -46,28 +49,36 @@ class _Summary:
 
     def __init__(self, gist: Gist) -> None:
         self._gist, self._course, self._sources = gist, gist.course, gist.sources
-        self._chosen: dict[Sentence, float] = {}  # with the times that put them in order
+        self._chosen: list[Sentence] = []
+        self._said: set[str] = set()  # their `units`
 
     def compose(self) -> list[Sentence]:
-        gist = self._gist
-        self._take(self._openings(), self._as_opening, -inf, poor=True)
-        if not any(map(gist.has_the_toll, self._chosen)):
-            self._take(gist.latest_tolls, self._as_toll, -inf, poor=gist.is_small, repeat=inf)
-        head = list(self._chosen)
+        gist, chosen = self._gist, self._chosen
+        self._take(self._openings(), self._as_opening, poor=True)
+        if not any(map(gist.has_the_toll, chosen)):
+            self._take(gist.latest_tolls, self._as_toll, poor=gist.is_small)
+        # The toll comes second, unless it is given in passing with later news.
+        head = chosen[:1] + [e for e in chosen[1:] if not e.step and (e.dates or not e.entry.step)]
         if gist.ruling:
             self._tell_ruling(gist.ruling)
         self._tell_latest()
         for step in gist.worth_telling:
-            if self._has_room():
+            # One sentence is enough for the steps that brought a suspect to court.
+            told = {each.step for each in chosen} - gist.needed
+            used = sum(width(each.text) for each in chosen)
+            has_room = len(chosen) < QUOTING.most and used + QUOTING.brief <= QUOTING.room
+            if has_room and not (step in CUSTODY and told.intersection(CUSTODY)):
                 self._tell_step(step)
         # Of the steps that have been left behind, a hearing says least.
         for step in sorted(gist.steps, key=lambda step: (step in _HEARINGS, -RANK[step])):
-            if len(self._chosen) < QUOTING.fewest:
+            if len(chosen) < QUOTING.fewest:
                 self._tell_step(step)
-        self._fill()
-        return sorted(
-            self._chosen, key=lambda e: (self._chosen[e], 0 if e in head else 1 + e.position)
-        )
+        deep = 2 * QUOTING.shortlist if gist.is_small else QUOTING.lead
+        self._fill(1, self._is_news)
+        self._fill(deep, self._is_news)
+        self._fill(deep, self._is_no_copy)
+        self._fill(deep, self._is_no_copy, poor=True)
+        return head + sorted((each for each in chosen if each not in head), key=gist.order)
 
     def _openings(self) -> Iterator[Sentence]:
         gist, sources = self._gist, list(self._sources.values())
@@ -76,153 +87,140 @@ class _Summary:
         found = list(islice(gist.of_the_case(pieces), QUOTING.shortlist))
         # Many things happen for which there is no listed word.
         early = [each for each in sources if is_early(each.entry, self._course)] or sources
-        early.sort(key=lambda each: -each.entry.merit)
+        early.sort(key=lambda each: (not gist.is_first(each.entry), -each.entry.merit))
         for source in early[: 2 + QUOTING.shortlist - len(found)]:
-            found += (each for each in source.lead(1) if not gist.is_about_another(each, source))
-        for each in dict.fromkeys([*found, *gist.latest_tolls]):
-            if not gist.is_overtaken(each):
-                yield each
-                continue
-            # Its first clauses may be as true as ever, unless they only lead up to the rest.
-            parts = islice((part for part in each.shortened() if not gist.is_overtaken(part)), 1)
-            yield from (e for e in parts if gist.topic(e.folded) and _narration(e.folded) >= 0)
+            found += gist.lead(source, 1)
+        return filter(None, map(self._still_true, dict.fromkeys([*found, *gist.latest_tolls])))
+
+    def _still_true(self, sentence: Sentence) -> Sentence | None:
+        """It, or else its first clauses, unless they only lead up to the rest."""
+        gist = self._gist
+        if not gist.is_overtaken(sentence):
+            return sentence
+        part = next((each for each in sentence.shortened() if not gist.is_overtaken(each)), None)
+        is_whole = part and gist.topic(part.folded) >= gist.topic(sentence.folded)
+        return part if part and (is_whole or _narration(part.folded) > 0) else None
 
     def _tell_ruling(self, step: Stage) -> None:
-        gist, time = self._gist, self._gist.time_of(step)
-        for place, each in enumerate(self._chosen):
-            if gist.is_ruling(each, step):
-                self._chosen[each] = time if place else -inf  # the opening stays first
-                return
-        rulings = gist.rulings(step)
-        if step != gist.ruling:
-            self._take(rulings, _as_ruling, time)
-        elif not self._take(rulings, _as_ruling, time, repeat=inf):
-            parts = (part for each in rulings for part in each.shortened())
-            rulings += [part for part in parts if gist.is_ruling(part, step)]
-            self._take(rulings, _as_ruling, time, poor=True, repeat=inf)
+        def worth(sentence: Sentence) -> float:
+            return _as_news(sentence) + QUOTING.own_report * (sentence.entry.step == step)
+
+        is_ruling = partial(self._gist.is_ruling, step=step)
+        if not any(map(is_ruling, self._chosen)):
+            self._tell(step, self._gist.penalties_since(step), worth, is_ruling)
 
     def _tell_step(self, step: Stage) -> None:
         gist = self._gist
         if step == "verdict" and gist.ruling != step:
             # It is told only if the appeal upheld it without saying what it was.
-            said = " ".join(e.folded for e in self._chosen if e.claim.step != "execution")
+            said = " ".join(e.folded for e in self._chosen if e.step != "execution")
             if CUES.has("upheld", said) and not CUES.has("punishment", said):
                 self._tell_ruling(step)
-        elif not any(e.claim.step == step or gist.is_ruling(e, step) for e in self._chosen):
-            self._tell_news(gist.reports_of(step), gist.time_of(step))
+        elif not any(each.step == step or gist.is_ruling(each, step) for each in self._chosen):
+            self._tell_news(gist.reports_of(step), step)
 
     def _tell_latest(self) -> None:
-        latest = self._course.latest
+        """Unless it is only talk, or a feature that looks back."""
+        gist, latest = self._gist, self._course.latest
         if not latest or not latest.at or latest.key not in self._sources:
             return
-        if latest.step and latest.step in self._gist.steps[-1:]:
+        line = fold(latest.headline)
+        signs = gist.is_small + (gist.topic(line) > 0) + CUES.has("facts", line)
+        is_news = signs > 1 and (latest.quality >= QUOTING.plain_news or latest.dated > 0)
+        if latest.step and latest.step in gist.steps[-1:]:
             self._tell_step(latest.step)
-        elif (latest.quality >= QUOTING.plain_news or latest.dated > 0) and (
-            self._gist.is_small or self._gist.topic(fold(latest.headline))
-        ):
-            self._tell_news([self._sources[latest.key]], time_of(latest))
+        elif is_news and not any(each.entry is latest for each in self._chosen):
+            self._tell_news([self._sources[latest.key]], latest.step)
 
-    def _tell_news(self, sources: Sequence[Source], time: float) -> None:
-        """That of the first of these reports. The others tell the same step."""
-        if not sources:
-            return
-        entry = sources[0].entry
-        headline = units(fold(entry.headline))
-
-        def echo(sentence: Sentence) -> float:
-            return len(sentence.units & headline) / (len(headline) or 1)
+    def _tell_news(self, sources: Sequence[Source], step: Stage | None) -> None:
+        gist = self._gist
 
         def worth(sentence: Sentence) -> float:
-            if entry.step and sentence.claim.step == entry.step:
-                return QUOTING.step + QUOTING.echo
-            if echo(sentence) < QUOTING.tells_headline:
-                return -inf
-            return QUOTING.echo + _as_ruling(sentence)
+            return _as_news(sentence) + QUOTING.step * (step is not None and sentence.step == step)
 
-        def has_told(sentence: Sentence) -> bool:
-            if sentence.entry.key != entry.key:
-                return echo(sentence) >= QUOTING.repeat
-            return echo(sentence) >= QUOTING.half_repeat or bool(sentence.toll and entry.toll)
+        def tells(sentence: Sentence) -> bool:
+            if step and sentence.step == step:
+                return step in gist.needed or self._overlap(sentence) < QUOTING.repeat
+            headline = units(fold(sentence.entry.headline))
+            echoes = len(sentence.units & headline) >= QUOTING.tells_headline * len(headline)
+            return echoes and self._overlap(sentence) < QUOTING.repeat
 
-        if entry.step or not any(map(has_told, self._chosen)):
-            leads = [each for source in sources for each in source.lead(QUOTING.lead)]
-            is_needed = entry.step is not None and entry.step == self._gist.ruling
-            if not self._take(leads, worth, time) and is_needed:
-                self._take(leads, worth, time, poor=True)
+        leads = [each for source in sources for each in gist.lead(source, QUOTING.lead)]
+        self._tell(step, leads, worth, tells)
 
-    def _fill(self) -> None:
-        """Up to the fewest, with the news of other reports and then with whatever else is said."""
-        gist = self._gist
-        last = max(self._chosen.values(), default=-inf)
-        before = last - 1 if last > -inf else inf  # the latest development stays last
-        deep = 2 * QUOTING.shortlist if gist.is_small else QUOTING.shortlist
-        for count, poor in ((1, False), (deep, False), (deep, True)):
-            if len(self._chosen) >= QUOTING.fewest:
+    def _tell(
+        self, step: Stage | None, sentences: list[Sentence], worth: _Worth, tells: _Test
+    ) -> None:
+        """For a step that must be told, a poor sentence or part of one will do."""
+        if not self._take(sentences, worth, tells) and step in self._gist.needed:
+            parts = (part for each in sentences for part in each.shortened())
+            self._take([*sentences, *parts], worth, tells, poor=True)
+
+    def _fill(self, count: int, wanted: _Test, *, poor: bool = False) -> None:
+        """Up to the fewest, from the titles and so many sentences of each text."""
+        while len(self._chosen) < QUOTING.fewest:
+            leads = (e for source in self._sources.values() for e in self._gist.lead(source, count))
+            others = filter(None, map(self._still_true, leads)) if poor else leads
+            if not self._take(others, self._as_filler, wanted, poor):
                 return
-            others = [
-                each
-                for source in self._sources.values()
-                for each in source.lead(count)
-                if not gist.is_about_another(each, source) and (poor or self._is_worth_adding(each))
-            ]
-            repeat = QUOTING.repeat if poor else QUOTING.half_repeat
-            while len(self._chosen) < QUOTING.fewest:
-                if not self._take(
-                    others, self._as_filler, before, is_filler=True, poor=poor, repeat=repeat
-                ):
-                    break
 
-    def _is_worth_adding(self, sentence: Sentence) -> bool:
-        """An earlier ruling is not, for it may have been changed."""
-        gist = self._gist
-        if gist.ruling and CUES.has("penalty", sentence.folded):
-            return False
-        return gist.is_small or gist.topic(sentence.folded) > 0
+    def _is_no_copy(self, sentence: Sentence) -> bool:
+        told = {None, *(each.step for each in self._chosen)}
+        return self._overlap(sentence) < QUOTING.copy or sentence.step not in told
+
+    def _is_news(self, sentence: Sentence) -> bool:
+        """It retells no step, toll or ruling, and no report is told by headline and by text."""
+        gist, folded = self._gist, sentence.folded
+        return not (
+            gist.is_undated(sentence)
+            or not (gist.is_small or gist.topic(folded))
+            or self._overlap(sentence) >= QUOTING.half_repeat
+            or (gist.ruling and CUES.has("penalty", folded))
+            or any(
+                (sentence.entry is each.entry and 0 in (sentence.position, each.position))
+                or (each.toll and sentence.toll)
+                or (each.step and each.step == sentence.step)
+                for each in self._chosen
+            )
+        )
 
     def _take(
         self,
         candidates: Iterable[Sentence],
-        worth: Callable[[Sentence], float],
-        time: float,
-        *,
-        is_filler: bool = False,
+        worth: _Worth,
+        wanted: _Test = bool,
         poor: bool = False,
-        repeat: float = QUOTING.repeat,
     ) -> bool:
-        """Choose the best, if any will do. It may be `poor`, and `repeat` so much.
-
-        `time` is its place. A filler's is that of its report, if that is earlier.
-        """
+        """Choose the best, if any will do. It may be `poor`."""
+        gist = self._gist
         gains = {each: self._gain(each) + worth(each) for each in candidates}
-        said = set().union(*(each.units for each in self._chosen))
         best, most = None, -inf
         for each in sorted(gains, key=gains.__getitem__, reverse=True):
             if gains[each] <= most:  # none of the rest can win, so their flaws are not looked for
                 break
-            overlap = len(each.units & said) / (len(each.units) or 1) if said else 0
-            score = gains[each] - QUOTING.overlap * overlap
-            if each in self._chosen or score <= most or overlap >= repeat:
+            score = gains[each] - QUOTING.overlap * self._overlap(each)
+            if score <= most or any(each.text in e.text for e in self._chosen) or not wanted(each):
                 continue
-            is_stale = self._gist.is_old(each) and each.has_relative_date
-            flaws = each.flaws + QUOTING.relative_date * is_stale
-            flaws += QUOTING.ahead * self._gist.is_ahead(each)
+            flaws = each.flaws + QUOTING.ahead * gist.is_ahead(each)
+            flaws += QUOTING.relative_date * (gist.is_old(each) and each.has_relative_date)
             is_fit = flaws < (QUOTING.unfit if poor else QUOTING.poor)
-            if is_fit and score - flaws > most and self._gist.is_current(each):
+            if is_fit and score - flaws > most and gist.is_current(each):
                 best, most = each, score - flaws
         if best:
-            self._chosen[best] = min(time, time_of(best.entry)) if is_filler else time
+            self._chosen.append(best)
+            self._said |= best.units
         return best is not None
 
-    def _has_room(self) -> bool:
-        used = sum(width(each.text) for each in self._chosen)
-        return len(self._chosen) < QUOTING.most and used + QUOTING.brief <= QUOTING.room
+    def _overlap(self, sentence: Sentence) -> float:
+        return len(sentence.units & self._said) / (len(sentence.units) or 1) if self._said else 0
 
     def _gain(self, sentence: Sentence) -> float:
         """In any place."""
         return (
             QUOTING.topic * self._gist.topic(sentence.folded)
             + QUOTING.quality * sentence.entry.quality
-            + QUOTING.date * bool(sentence.first_date or CUES.has("when", sentence.folded))
+            + QUOTING.date * bool(sentence.dates or CUES.has("when", sentence.folded))
+            - QUOTING.undated * self._gist.is_undated(sentence)
             - _cost(sentence.text, sentence.position)
         )
 
@@ -237,10 +235,13 @@ class _Summary:
 
     def _as_opening(self, sentence: Sentence) -> float:
         folded, start, day = sentence.folded, self._course.started_at, sentence.day
-        when = 0
+        when = 0.0 if is_early(sentence.entry, self._course) else -0.5
         if start and day:
             when = 1 if (day - start.date()).days <= QUOTING.opening_days else -2
-        is_first = sentence.position <= 1 and is_early(sentence.entry, self._course)
+        is_lead = sentence.position <= 1 and is_early(sentence.entry, self._course)
+        # The fewer the reports, the surer it is that the first of them tells what happened.
+        is_first = is_lead and self._gist.is_first(sentence.entry)
+        fewness = min(QUOTING.sources / len(self._course.entries), 1) ** 3
         is_whole = (
             self._gist.has_the_toll(sentence)
             and (when == 1 or not CUES.has("aftermath", folded))
@@ -250,7 +251,8 @@ class _Summary:
             QUOTING.topic * self._gist.topic(folded)
             + _narration(folded)
             + QUOTING.first_day * when
-            + QUOTING.first_lead * is_first
+            + QUOTING.first_lead * is_lead
+            + QUOTING.first_of_few * fewness * is_first
             + QUOTING.whole_story * is_whole
         )
 
@@ -258,18 +260,17 @@ class _Summary:
         """The opening has said where and when, so a sentence that only counts is as good."""
         figures = sum(each is not None for each in sentence.toll or ())
         figures += 2 * CUES.has("states_toll", sentence.folded)
-        return QUOTING.detail * figures - QUOTING.topic * self._gist.topic(sentence.folded) / 2
+        figures -= 2 * (RANK[sentence.entry.step] > RANK["notice"])
+        return QUOTING.detail * figures - QUOTING.topic * self._gist.topic(sentence.folded)
 
     def _as_filler(self, sentence: Sentence) -> float:
         """What followed the incident is wanted, and not another telling of it or of a step."""
-        folded, step = sentence.folded, sentence.entry.step
-        retellings = (
-            CUES.has("deeds", folded)
-            * (1 + (sentence.first_date is not None) + self._gist.topic(folded))
-            + CUES.has("toll", folded)
-            + 2 * any(step and step in (e.entry.step, e.claim.step) for e in self._chosen)
+        folded = sentence.folded
+        retellings = CUES.has("deeds", folded) * (
+            1 + bool(sentence.dates) + self._gist.topic(folded)
         )
-        return QUOTING.aftermath * CUES.has("aftermath", folded) - QUOTING.retelling * retellings
+        retellings += any(each.entry is sentence.entry for each in self._chosen) / 2
+        return _as_news(sentence) - QUOTING.retelling * retellings
 
 
 def _cost(text: str, position: int) -> float:
@@ -282,5 +283,7 @@ def _narration(folded: str) -> float:
     return QUOTING.deed * min(deeds, 2) - QUOTING.aftermath * min(later, 3)
 
 
-def _as_ruling(sentence: Sentence) -> float:
-    return QUOTING.punishment * CUES.has("punishment", sentence.folded)
+def _as_news(sentence: Sentence) -> float:
+    folded = sentence.folded
+    is_a_sentence = CUES.has("punishment", folded) and CUES.has("penalty", folded)
+    return QUOTING.fact * min(CUES.count("facts", folded), 2) + QUOTING.punishment * is_a_sentence

@@ -13,12 +13,13 @@ from casetrace_models.stories.cues import SUMMARY_CUES as CUES
 from casetrace_models.stories.merit import WORTH, telling_words
 from casetrace_models.stories.milestones import Course
 from casetrace_models.stories.steps import RANK, Stage
-from casetrace_models.stories.summary.quotable import Piece, Sentence, Source
+from casetrace_models.stories.summary.quotable import Piece, Sentence, Source, day_of
 from casetrace_models.stories.summary.rules import QUOTING
 from casetrace_models.stories.tolls import Told, latest_toll, read_toll
 from casetrace_models.text.cleaning import fold
 from casetrace_models.text.word_lists import word_list
 
+CUSTODY: tuple[Stage, ...] = ("detention", "arrest", "indictment")
 _RULINGS: tuple[Stage, ...] = ("verdict", "appeal_verdict")
 _YEAR = re.compile(r"((?:19|20)\d\d)(?:年|\b(?<=in \d{4}))")
 _DAY = timedelta(1).total_seconds()
@@ -26,7 +27,7 @@ _DAY = timedelta(1).total_seconds()
 
 def summary_sources(course: Course) -> list[int]:
     """The keys of the few reports that a summary needs."""
-    entries = sorted(course.entries, key=lambda each: (not each.is_news, -each.merit))
+    entries = sorted(course.entries, key=lambda each: (not each.at, not each.is_news, -each.merit))
     if len(entries) <= QUOTING.sources:
         return [each.key for each in entries]
     fresh = [each for each in entries if each.is_news and each.key not in course.stale] or entries
@@ -34,12 +35,13 @@ def summary_sources(course: Course) -> list[int]:
     ruling, worth_telling, toll = _last_ruling(steps), _worth_telling(steps), latest_toll(told)
     first = [each for each in fresh if is_early(each, course)]
     rulings = [each for each in fresh if ruling and each.step == ruling]
+    milestones = {each.stage: each.key for each in course.milestones}
     wanted = [
         *([course.latest.key] if course.latest else []),
         *[each.key for each in told if toll and each.toll.figure == toll.figure][:2],
         *[each.key for each in rulings[:1]],
         *islice((each.key for each in rulings[1:] if each.dated > 0 or each.toll is not None), 1),
-        *[each.key for each in course.milestones if each.stage in worth_telling][-3:],
+        *[milestones[step] for step in worth_telling if step in milestones][:4],
         *[each.key for each in first[:2]],
         max(fresh, key=time_of).key,  # its text may have a toll that no headline has
         *islice((each.key for each in fresh if _tells_the_deed(each.headline.lower())), 2),
@@ -55,7 +57,7 @@ def time_of(entry: Entry) -> float:
 
 def is_early(entry: Entry, course: Course) -> bool:
     if not (entry.at and course.started_at):
-        return not entry.step
+        return not entry.step and not course.started_at
     return (entry.at - course.started_at).days < QUOTING.opening_days
 
 
@@ -95,10 +97,10 @@ def _last_ruling(steps: Sequence[Stage]) -> Stage | None:
 
 
 def _worth_telling(steps: Sequence[Stage]) -> list[Stage]:
-    """The last step first. A trial is no news once there is a verdict, nor is an arrest."""
+    """The last step first. A hearing is no news once it is past."""
     last = [step for step in steps if step != "notice"][-1:]
     lasting = [step for step in reversed(steps) if step in ("findings", *_RULINGS)]
-    return list(dict.fromkeys([*last, *lasting]))
+    return list(dict.fromkeys([*last, *lasting, *[step for step in steps if step in CUSTODY]]))
 
 
 @cache
@@ -114,6 +116,7 @@ class Gist:
         self.is_small = len(course.entries) <= QUOTING.sources
         self.steps = _steps(course)
         self.ruling, self.worth_telling = _last_ruling(self.steps), _worth_telling(self.steps)
+        self.needed = {each for each in (self.ruling, *self.worth_telling[:1]) if each}
         self._reached = max((RANK[step] for step in self.steps), default=0)
         self._last_report = next((each.at for each in reversed(course.entries) if each.at), None)
         ranked = [(w, 1 / rank) for rank, w in enumerate(dict.fromkeys(telling_words(words)), 2)]
@@ -128,8 +131,13 @@ class Gist:
             for each in counting
             if each.toll and _can_count(each.entry)
         ]
-        self._toll = latest_toll([*_tolls_in_headlines(course), *told])
+        told += _tolls_in_headlines(course)
+        # An undated report may be later than the day whose story is told.
+        self._toll = latest_toll([each for each in told if each.time > -inf] or told)
         self.latest_tolls = list(filter(self.has_the_toll, counting))
+        appeals = self.reports_of("appeal_verdict") if self.ruling == "appeal_verdict" else []
+        news = " ".join(each for source in appeals for each in source.rough[:2])
+        self._is_changed = CUES.has("changed", news) and not CUES.has("upheld", news)
 
     def topic(self, folded: str) -> float:
         """From 0 to 1: how much it has of the case's main words."""
@@ -139,6 +147,25 @@ class Gist:
         """In a case with no dates, only its order."""
         times = [each.at.timestamp() for each in self.course.milestones if each.stage == step]
         return times[-1] if times else RANK[step]
+
+    def order(self, sentence: Sentence) -> tuple[float, int, int]:
+        """When its news happened. That is its step's time, even if it was written later."""
+        step, time = sentence.step, time_of(sentence.entry)
+        if step and (step in self.steps or not self._last_report):
+            time = self.time_of(step)
+        elif sentence.day and sentence.entry.at:
+            time -= max((sentence.entry.at.date() - sentence.day).days - 1, 0) * _DAY
+        return time, RANK[sentence.entry.step], sentence.position
+
+    def is_first(self, entry: Entry) -> bool:
+        """Of the first reports, unless these already tell of a court."""
+        start = self.course.started_at
+        is_soon = not start or 0 <= time_of(entry) - start.timestamp() < _DAY / 2
+        return is_soon and RANK[entry.step] < RANK["trial"]
+
+    def is_undated(self, sentence: Sentence) -> bool:
+        """Among dated reports. Its news may be of any day, also of one after the story's."""
+        return self._last_report is not None and not sentence.entry.at
 
     def reports_of(self, step: Stage) -> list[Source]:
         """Its milestone's, and another of that day."""
@@ -152,10 +179,10 @@ class Gist:
         ]
         return [self.sources[key] for key in dict.fromkeys(keys) if key in self.sources][:2]
 
-    def rulings(self, step: Stage) -> list[Sentence]:
+    def penalties_since(self, step: Stage) -> list[Sentence]:
         time, sources = self.time_of(step), self.sources.values()
         since = (e for e in sources if e.entry.step == step or time_of(e.entry) >= time)
-        return [each for each in self._with_cue("penalty", since) if self.is_ruling(each, step)]
+        return list(self._with_cue("penalty", since))
 
     def is_ruling(self, sentence: Sentence, step: Stage) -> bool:
         if step not in _RULINGS or not CUES.has("penalty", sentence.folded):
@@ -173,9 +200,11 @@ class Gist:
         return toll.figure == latest.figure and not toll.is_overtaken_by(latest)
 
     def is_overtaken(self, sentence: Sentence) -> bool:
-        """It has an old toll, or tells of something as still to come that has come since."""
+        """It has an old toll or punishment, or tells of something as to come that has come."""
         if sentence.toll and self._toll and sentence.toll.is_overtaken_by(self._toll):
             return True
+        if self._is_changed and CUES.has("penalty", sentence.folded):
+            return not self.is_ruling(sentence, "appeal_verdict") and sentence.step != "execution"
         if not self.is_old(sentence) or not CUES.has("announcement", sentence.folded):
             return False
         claim = sentence.claim
@@ -192,32 +221,35 @@ class Gist:
             return False
         if claim.awaits and not claim.step and RANK[claim.awaits] <= self._reached:
             return False
-        if not self.course.milestones:
+        if not self.course.milestones or RANK[claim.step] <= max(self._reached, RANK["arrest"]):
             return True
-        is_further = RANK[claim.step] > max(self._reached, RANK["arrest"])
-        if not self.is_small:
-            return not is_further and not self.is_ahead(sentence)
-        # Here a step may be told in a text alone, but then as the news of that report's day.
+        # In a small case a step may be told in a text alone, as the news of that report's day.
         day, written = sentence.day, sentence.entry.at
         is_of_another_day = day and written and abs((day - written.date()).days) > QUOTING.news_days
-        return not (is_further and is_of_another_day)
+        return self.is_small and not is_of_another_day
 
     def is_ahead(self, sentence: Sentence) -> bool:
         """It tells of a day after the last report as past, and a year earlier is too early."""
-        day, start, end = sentence.day, self.course.started_at, self._last_report
-        if not (day and start and end) or (day - end.date()).days <= 1:
+        start, end = self.course.started_at, self._last_report
+        if not (start and end and sentence.dates) or sentence.claim.awaits:
             return False
-        has_year = bool(sentence.first_date and sentence.first_date.year)
-        is_last_year = not has_year and (day - start.date()).days >= 365 - QUOTING.opening_days
-        return not is_last_year and not CUES.has("announcement", sentence.folded)
+        last = end.astimezone(self.course.zone).date()
+        for each in sentence.dates:
+            day = day_of(each, sentence.entry.at or end) or last
+            if day > last and (each.year or (day - start.date()).days < 365 - QUOTING.opening_days):
+                return True
+        return False
 
     def of_the_case(self, pieces: Iterable[Piece]) -> Iterator[Sentence]:
         for source, position, _ in pieces:
             sentence = source.sentence(position)
-            if sentence and not self.is_about_another(sentence, source):
+            if sentence and not self._is_about_another(sentence, source):
                 yield sentence
 
-    def is_about_another(self, sentence: Sentence, source: Source) -> bool:
+    def lead(self, source: Source, count: int) -> list[Sentence]:
+        return [each for each in source.lead(count) if not self._is_about_another(each, source)]
+
+    def _is_about_another(self, sentence: Sentence, source: Source) -> bool:
         """As in a digest, a comparison with an older case, or a page's list of other stories."""
         if not self._names or not sentence.position:
             return False

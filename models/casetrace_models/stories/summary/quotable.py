@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from casetrace_models.stories.cues import SUMMARY_CUES as CUES
 from casetrace_models.stories.cues import is_chinese
 from casetrace_models.stories.dates import WrittenDate, dates_in
 from casetrace_models.stories.merit import units
-from casetrace_models.stories.steps import Claim, claim_of
+from casetrace_models.stories.steps import Claim, Stage, claim_of
 from casetrace_models.stories.summary.rules import QUOTING
 from casetrace_models.stories.summary.sentences import (
     cut,
@@ -33,6 +33,8 @@ _CLUTTER = re.compile(r"[|丨_#{}\[\]★■●◆\U0001f000-\U0001faff\u2600-\u2
 _NOT_TEXT = re.compile("[@<>\ufffd\x00-\x08\ud800-\udfff]")
 _SPACED = re.compile(rf" (?<=[{HAN}] )[{HAN}]")
 _RUN_IN = re.compile(r"\s?(?:\d{4}年)?\d\d?月\d")  # a lead that has run into its headline
+_HEADING = re.compile(r"\s*(?:【([^【】]{8,80})】|#([^#]{8,40})#)")  # of a post
+_RESULTS = {"findings": "finding", "verdict": "penalty", "appeal_verdict": "penalty"}
 _BRACKETS = ("()", "《》", "「」", "『』")
 
 
@@ -61,27 +63,24 @@ class Sentence:
         return claim_of(self.folded)
 
     @cached_property
-    def first_date(self) -> WrittenDate | None:
-        found = dates_in(self.folded, is_chinese(self.text))
-        return next((each for each in found if each.month), None)
+    def step(self) -> Stage | None:
+        """A lead that gives the findings or the sentence need not name its report's step again."""
+        step = self.entry.step
+        if self.position <= QUOTING.lead + 1 and step in _RESULTS:
+            return step if CUES.has(_RESULTS[step], self.folded) else self.claim.step
+        return self.claim.step
+
+    @cached_property
+    def dates(self) -> list[WrittenDate]:
+        return [each for each in dates_in(self.folded, is_chinese(self.text)) if each.month]
 
     @property
     def day(self) -> date | None:
-        """Of its first date. One with no year is the last before its report, or soon after it."""
-        found, written = self.first_date, self.entry.at
-        if not found or not written:
-            return None
-        month, day = found.month or 1, found.day or 1
-        with suppress(ValueError, OverflowError):  # no such day
-            if found.year:
-                return date(found.year, month, day)
-            limit = written.date() + timedelta(QUOTING.days_ahead)
-            return date(limit.year - ((month, day) > (limit.month, limit.day)), month, day)
-        return None
+        return day_of(self.dates[0], self.entry.at) if self.dates and self.entry.at else None
 
     @property
     def has_relative_date(self) -> bool:
-        return not self.first_date and CUES.has("relative_date", self.folded)
+        return not self.dates and CUES.has("relative_date", self.folded)
 
     @cached_property
     def flaws(self) -> float:
@@ -100,6 +99,9 @@ class Sentence:
         return (
             self.damage
             + QUOTING.opinion * min(opinions, 2)
+            + QUOTING.colour * CUES.has("colour", folded)
+            + QUOTING.no_result * (CUES.has("no_result", folded) and not self.toll)
+            + QUOTING.leaning * (not is_ended(text) and CUES.has("unfinished", folded))
             + QUOTING.leaning * CUES.begins("leaning", folded)
             + QUOTING.relative_date * self.has_relative_date
             + QUOTING.clutter * (len(_CLUTTER.findall(folded)) + has_lost_a_break)
@@ -124,8 +126,12 @@ class Source:
     def __init__(self, entry: Entry, document: Document) -> None:
         self.entry = entry
         title, text = (each[: Chronicle.READ_LENGTH] for each in (document.title, document.text))
+        is_cut_off = len(text) == Chronicle.READ_LENGTH
+        if not title and (heading := _HEADING.match(text)):
+            title, text = heading[1] or heading[2], text[heading.end() :]
+            title = title if width(trim(title)) >= QUOTING.shortest else title.strip("# ")
         self._written = [trim_title(title), *cut(text)]
-        self._is_cut_off = len(text) == Chronicle.READ_LENGTH and text.endswith(self._written[-1])
+        self._is_cut_off = is_cut_off and text.endswith(self._written[-1])
         self._sentences: dict[int, Sentence | None] = {}
         self._chinese = is_chinese(title + text)
         roughly = fold if _TRADITIONAL.search(title + text) else str.lower
@@ -168,8 +174,21 @@ class Source:
         if width(text) > QUOTING.longest:
             text, damage = next(first_clauses(text), ""), QUOTING.unended
         if width(text) < QUOTING.shortest:
-            return None
+            if width(text) < QUOTING.shortest_title or position:
+                return None
+            damage = QUOTING.unended
         return Sentence(text, self.entry, position, damage)
+
+
+def day_of(found: WrittenDate, written: datetime) -> date | None:
+    """A date with no year is the last before its report, or one soon after it."""
+    month, day = found.month or 1, found.day or 1
+    with suppress(ValueError, OverflowError):  # no such day
+        limit = written.date() + timedelta(QUOTING.days_ahead)
+        return date(
+            found.year or limit.year - ((month, day) > (limit.month, limit.day)), month, day
+        )
+    return None
 
 
 def any_words(document: Document) -> str:

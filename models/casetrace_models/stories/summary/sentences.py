@@ -52,7 +52,10 @@ _TAIL_LENGTH = 60
 # Where a line break was lost, and a heading or a caption ran into the next sentence.
 _LOST_BREAK = re.compile(rf"\s(?<=[{HAN}）)”]\s)\s*+(?=[{HAN}“]|\d{{1,4}}[年月])")
 _TITLE_BREAK = re.compile("[【】|｜丨_\n]")
-_CLAUSE_END = re.compile(rf"[，；;]|,(?!\d{{3}})| (?<=[{HAN}] )(?=[{HAN}\d])")
+_CLAUSE_END = re.compile(
+    rf"[，；;]|,(?!\d{{3}})| (?<=[{HAN}] )(?=[{HAN}\d])"
+    r"|(?<![已共导])(?=[已共]?(?:导?致|造成)\d)| (?=kill(?:s|ing) )"  # before a toll
+)
 
 
 def width(text: str) -> float:
@@ -108,6 +111,6 @@ def trim_title(title: str) -> str:
 def first_clauses(sentence: str) -> Iterator[str]:
     """Its first clause, its first two and so on, the longest first."""
     ends = [found.start() for found in _CLAUSE_END.finditer(sentence)]
-    parts = (sentence[:end] for end in reversed(ends))
+    parts = (sentence[:end].rstrip("，, ") for end in reversed(ends))
     fitting = (part for part in parts if QUOTING.shortest <= width(part) <= QUOTING.longest)
     return (part for part in fitting if not CUES.has("unfinished", part.lower()))
