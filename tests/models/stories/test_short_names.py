@@ -126,6 +126,10 @@ def test_a_name_keeps_the_who_or_where_that_opens_the_headlines(name, titles):
     assert names(*titles)[0] == name
 
 
+def test_a_victim_alone_names_no_case():
+    assert names("女子乘网约车途中坠亡", "网约车平台回应女子坠亡")[0] != "女子坠亡事件"
+
+
 def test_a_name_says_what_and_not_only_who():
     found = names("青禾集团：满怀信心再出发", "青禾集团债务危机", "青禾集团，路在何方")
     assert found[0] == "青禾集团债务危机"

@@ -43,7 +43,8 @@ class _Namer:
             made = dict(scaled(iter(made.items()), odds.get(True, 0)))
             as_phrase = max(as_phrase, odds.get(False, 0))
         yield from made.items()
-        yield from scaled(iter(self._phrases.ranked.items()), as_phrase)
+        if as_phrase >= TUNING.least_merit:  # phrases are slow to rank
+            yield from scaled(iter(self._phrases.ranked.items()), as_phrase)
 
     def _may_be_in_passing(self, name: str) -> bool:
         """Not if a headline itself calls the case so."""

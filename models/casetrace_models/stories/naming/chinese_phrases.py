@@ -157,7 +157,7 @@ def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
                 span = words[start : end + 1]
                 # A name does without its title.
                 lost = [word for word in words[:start] if span[0] not in names or word in names]
-                if words[end] in listed("closers") and end > start:
+                if words[end] in listed("closers") and end > start and "就" not in span:
                     yield _Span(span, lost, opening * TUNING.own_name)
                 else:
                     has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
@@ -166,14 +166,13 @@ def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
 
 
 def _opening(words: list[str], at: int, names: set[str]) -> float:
-    word, tag = words[at], piece(words[at]).tag
+    word, tag, before = words[at], piece(words[at]).tag, words[at - 1]
     is_loose = word in listed("loose_ends") or tag.startswith(_NEVER_FIRST)
     if is_loose and word != "前" and (at or word not in names):
         return 0
     # A phrase that opens with a verb has lost whoever did it.
     is_verb = (tag.startswith(("v", "d", "p")) and tag != "vn") or word in events().by_word
     fitness = TUNING.bad_cut if is_verb and word not in names and word not in ("传", "曝") else 1
-    before = words[at - 1]
     if not at or before in listed("unprintable") or before in listed("reporting"):
         return fitness
     is_split = len(word) == 1 or (len(before) == 1 and before not in listed("loose_ends"))
@@ -191,7 +190,8 @@ def _closing(words: list[str], at: int) -> float:
         return 1
     after = words[at + 1]
     if after in listed("unprintable"):
-        return TUNING.clean_cut if tag.startswith(_NOUNS) else TUNING.cut_cost**2
+        is_clean = tag.startswith(_NOUNS) and words[at - 1] not in ("被", "遭")  # 被警方/刑拘
+        return TUNING.clean_cut if is_clean else TUNING.bad_cut
     if after in listed("joints"):
         return TUNING.clean_cut
     if len(word) == 1 or tag == "m" or (len(after) == 1 and after not in listed("loose_ends")):

@@ -79,7 +79,8 @@ class SceneNamer:
             needs_one = told.event.kind == "harms" and not (is_bare and word in listed("of_things"))
             for setting, own in [("", 1.0)] if word in listed("complete") else settings:
                 needs_more = word in listed("needs_a_thing") or told.event.kind == "harms"
-                if not (setting or is_thing or (anchor and not needs_more)):
+                is_telling = setting and (anchor or setting not in listed("victims"))
+                if not (is_telling or is_thing or (anchor and not needs_more)):
                     continue
                 for ending, its in self._endings(told, word, setting):
                     for what, fit in self._with_victim(setting, ending, needs_one, is_thing):
@@ -226,8 +227,7 @@ def _usual() -> dict[str, str]:
 
 
 def _is_wrong(word: str) -> bool:
-    event = events().by_word.get(word)
-    return event is not None and event.kind == "wrongs"
+    return word in events().by_word and events().by_word[word].kind == "wrongs"
 
 
 def _may_open(words: list[str], start: int) -> bool:

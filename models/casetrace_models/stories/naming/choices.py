@@ -51,7 +51,7 @@ class Tuning:
     least_link: float = 0.06  # share that must tie a person to what happened
     least_death: float = 0.15  # share that must say a person died, to name no wrong of theirs
     least_suit: float = 0.2  # share that must say whom a person sues
-    least_party: float = 0.25  # share that must name one, and tell of a step at law, in English
+    least_party: float = 0.25  # share that must name a person or a firm, for an English `case`
     least_finding: float = 0.06  # share that must report a sentence or a fine
     least_doubt: float = 0.2  # of a wrong's mentions must doubt it, for the name to
     most_denial: float = 0.5  # of an event's mentions may call it a rumor or a drill

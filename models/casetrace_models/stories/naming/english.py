@@ -57,7 +57,7 @@ class _Namer:
             for name, (kind, score) in self._anchors.items()
             if kind in (PERSON, ORGANIZATION) and len(name.split()) < TUNING.most_words
         }
-        if sum(map(self._share, _listed("proceedings"))) < TUNING.least_party:
+        if sum(map(self._share, _listed("proceedings"))) < TUNING.least_proceedings:
             parties = {}
         for party, merit in contenders(parties | {"": TUNING.least_party}):
             yield from scaled(iter([(party, 1.0)] if party else self._phrases), merit)
