@@ -158,10 +158,12 @@ class _Summary:
 
     def _fill(self, count: int, wanted: _Test, *, poor: bool = False) -> None:
         """Up to the fewest, from the titles and so many sentences of each text."""
+        gist = self._gist
         while len(self._chosen) < QUOTING.fewest:
-            leads = (e for source in self._sources.values() for e in self._gist.lead(source, count))
+            leads = (each for source in self._sources.values() for each in gist.lead(source, count))
             others = filter(None, map(self._still_true, leads)) if poor else leads
-            if not self._take(others, self._as_filler, wanted, poor):
+            on_topic = (each for each in others if poor or gist.is_small or gist.topic(each.folded))
+            if not self._take(on_topic, self._as_filler, wanted, poor):
                 return
 
     def _is_no_copy(self, sentence: Sentence) -> bool:
@@ -170,12 +172,10 @@ class _Summary:
 
     def _is_news(self, sentence: Sentence) -> bool:
         """It retells no step, toll or ruling, and no report is told by headline and by text."""
-        gist, folded = self._gist, sentence.folded
         return not (
-            gist.is_undated(sentence)
-            or not (gist.is_small or gist.topic(folded))
+            self._gist.is_undated(sentence)
             or self._overlap(sentence) >= QUOTING.half_repeat
-            or (gist.ruling and CUES.has("penalty", folded))
+            or (self._gist.ruling and CUES.has("penalty", sentence.folded))
             or any(
                 (sentence.entry is each.entry and 0 in (sentence.position, each.position))
                 or (each.toll and sentence.toll)
@@ -269,6 +269,7 @@ class _Summary:
         retellings = CUES.has("deeds", folded) * (
             1 + bool(sentence.dates) + self._gist.topic(folded)
         )
+        retellings += CUES.has("toll", folded)
         retellings += any(each.entry is sentence.entry for each in self._chosen) / 2
         return _as_news(sentence) - QUOTING.retelling * retellings
 

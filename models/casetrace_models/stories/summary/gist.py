@@ -124,6 +124,7 @@ class Gist:
         self._words = [(word, weight / total) for word, weight in ranked]
         # Another fire is a fire too, so such words do not show whose sentence it is.
         self._names = [each for each in self._words if not _any_incident().search(each[0])]
+        self.topic = cache(self._topic)
 
         counting = list(self._with_cue("toll", sources.values()))
         told = [
@@ -139,7 +140,7 @@ class Gist:
         news = " ".join(each for source in appeals for each in source.rough[:2])
         self._is_changed = CUES.has("changed", news) and not CUES.has("upheld", news)
 
-    def topic(self, folded: str) -> float:
+    def _topic(self, folded: str) -> float:
         """From 0 to 1: how much it has of the case's main words."""
         return min(sum([weight for word, weight in self._words if word in folded]), 1)
 
