@@ -81,7 +81,7 @@ class Day(NamedTuple):
 
 @dataclass(frozen=True)
 class Chronicle:
-    VERSION: ClassVar[int] = 2
+    VERSION: ClassVar[int] = 1
     """Raised whenever the same reports would give another chronicle or other milestones."""
     READ_LENGTH: ClassVar[int] = 1000
     """Characters of a report's text that are enough."""

@@ -83,6 +83,9 @@ def claim(title="", text=""):
         ("Owner handed suspended sentence", "verdict"),
         ("Appeals court hears warehouse case", "appeal_trial"),
         ("Appeals court cuts warehouse award", "appeal_verdict"),
+        ("省高院开庭审理仓库纵火抗诉案", "appeal_trial"),
+        ("Arsonist loses bid to cut sentence", "appeal_verdict"),
+        ("Texas puts warehouse arsonist to death", "execution"),
         ("Arsonist's sentence increased to 12 years", "appeal_verdict"),
     ],
 )
@@ -137,6 +140,7 @@ def test_a_headline_tells_its_step(title, step):
         "纵火者最高判10年",
         "警方不排除逮捕仓库老板",
         "仓库火势已被控制",
+        "仓库老板：已提起上诉，相信二审会改判",
     ],
 )
 def test_previews_wishes_doubts_and_recollections_are_no_step(title):
