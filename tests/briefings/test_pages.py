@@ -194,7 +194,7 @@ def test_a_briefing_tells_each_case_and_numbers_its_sources_as_they_are_cited(pa
     assert page[0] == "舆情日报：2025年3月2日 星期日"
     assert "共监测到相关报道14篇，较前一日增加3篇" in page[2]
     assert re.search("“辽宁”.*“涉众”.*2篇报道未注明日期.*北京时间", "\n".join(page))
-    assert headings(content, page_format) == ["总体情况", "重要进展", "榆泊养老诈骗案", "引用来源"]
+    assert headings(content, page_format) == ["总体情况", "最新进展", "榆泊养老诈骗案", "引用来源"]
     story = page[page.index("榆泊养老诈骗案") + 1 : page.index("引用来源")]
     assert story == [
         "辽宁·榆泊 ｜ 阶段：一审宣判 ｜ 当日报道14篇，累计120篇 ｜ 标签：涉众",

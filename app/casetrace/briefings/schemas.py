@@ -71,7 +71,9 @@ class BriefedCase(Output):
     window_count: int = Field(description="Its reports in the briefing's days.")
     growth: int = Field(description="Those, less its reports in as many days before.")
     heat: float
-    latest_headline: str | None = Field(description="Of its leading report in those days.")
+    latest_headline: str | None = Field(
+        description="Of its news in those days, or else of its latest development before."
+    )
     latest_document_id: str | None
     summary: Summary
     milestones: list[MilestoneRead] = Field(description="All that it had reached.")

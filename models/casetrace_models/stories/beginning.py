@@ -59,6 +59,11 @@ def believed(dated: Mapping[int, Day]) -> tuple[dict[int, Day], list[Step]]:
     return days, steps
 
 
+def is_first_word(entry: Entry) -> bool:
+    """Whether its headline could be the first that readers hear of the case."""
+    return not STEP_CUES.has("known_case", fold(entry.headline))
+
+
 def _without_strays(days: Mapping[int, Day]) -> dict[int, Day]:
     """Less placeholders, and the odd date that is years from all the others."""
     days = {number: day for number, day in days.items() if day.entries}
@@ -118,13 +123,25 @@ def _from_the_start(days: dict[int, Day], steps: Sequence[Step]) -> dict[int, Da
         if _is_a_start(run, following, days, steps):
             break
         numbers = numbers[len(run) :]
-    # Nor does a case begin with a lone horoscope, or with a report of something else.
     for at, number in enumerate(numbers[: DOUBTING.few + 1]):
-        best, reports = days[number].entries[0], days[number].reports
-        if (best.quality > WORTH.looking_back and best.dated >= 0) or reports > DOUBTING.few:
+        soon = [each for each in numbers[at + 1 : at + 5] if each - number <= DOUBTING.quiet_days]
+        if _can_be_first(days[number], [days[each] for each in soon]):
             numbers = numbers[at:]
             break
     return {number: days[number] for number in numbers}
+
+
+def _can_be_first(day: Day, soon_after: Sequence[Day]) -> bool:
+    """A lone horoscope cannot, nor a lone follow-up that is dated just before the news broke."""
+    if day.reports > DOUBTING.few:
+        return True
+    best = day.entries[0]
+    outbreak = next((each for each in soon_after if each.reports > DOUBTING.few), None)
+    is_large = sum(each.reports for each in soon_after) >= DOUBTING.outbreak
+    is_told_better = outbreak is not None and any(map(is_first_word, outbreak.entries))
+    if is_large and is_told_better and not (is_first_word(best) or RANK[best.step] >= IN_COURT):
+        return False
+    return best.quality > WORTH.looking_back and best.dated >= 0
 
 
 def _is_a_start(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple, Self
 
-from casetrace_models.stories.beginning import believed
+from casetrace_models.stories.beginning import believed, is_first_word
 from casetrace_models.stories.chronicle import (
     UNDATED,
     Chronicle,
@@ -41,6 +41,7 @@ class Pacing:
     late_novelty: int = 8  # and one that is not dated by its text, long after the last milestone
     agreeing: float = 0.3  # the `likeness` of two headlines that bear each other out
     plain: float = 0.9  # the quality of a report that may be a large case's latest all alone
+    fit: float = 0.6  # the least quality of one that leads a briefing
     nearly_best: float = 0.8  # of the best merit; the earliest such report is a milestone's
 
 
@@ -97,17 +98,17 @@ class Course:
         )
 
     def leading(self, since: datetime) -> Entry | None:
-        """The report that best tells the news from `since` on: a milestone's, if there is one."""
+        """The report that best tells the news from `since` on: a milestone's, if there is one.
+
+        None if no report of that time is fresh news of this case.
+        """
         since = in_zone(since, self.zone)
         entries = {each.key: each for each in self.entries if each.at and each.at >= since}
         if passed := [each for each in self.milestones if each.key in entries]:
             steps = [each for each in passed if each.stage in RANK]
             return entries[(steps or passed)[-1].key]
-        return max(
-            entries.values(),
-            key=lambda each: (each.is_news, each.key not in self.stale, each.merit),
-            default=None,
-        )
+        news = (e for e in entries.values() if e.quality >= PACING.fit and e.key not in self.stale)
+        return max(news, key=lambda each: each.merit, default=None)
 
 
 class _Told(NamedTuple):
@@ -165,7 +166,13 @@ def _incident(days: Mapping[int, Day], steps: Sequence[_Told]) -> list[_Told]:
     same_day = [each for each in steps if each.day == number]
     if not same_day:
         plain = [each for each in day.entries if not each.step and each.is_news]
-        return [_Told(number, "incident", _first_good(plain or day.entries))]
+        return [
+            _Told(
+                number,
+                "incident",
+                _first_good([*filter(is_first_word, plain)] or plain or day.entries),
+            )
+        ]
     if any(RANK[each.stage] >= IN_COURT for each in same_day):
         return []
     first = min(each.entry.at for each in same_day if each.entry.at)

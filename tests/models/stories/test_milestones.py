@@ -306,3 +306,14 @@ def test_a_case_built_one_report_at_a_time_has_the_same_milestones():
     for report in random.Random(0).sample(reports, len(reports)):
         stored = Chronicle.from_bytes(stored, UTC).extended([report], documents, words).to_bytes()
     assert steps(Course.of(Chronicle.from_bytes(stored, UTC))) == steps(course_of(long_case()))
+
+
+def test_a_lone_follow_up_that_is_dated_just_before_the_news_broke_is_not_the_start():
+    early = (FIRE[0] - 2, "青石镇仓库纵火案最新进展：老板的合伙人现身")
+    assert course_of([early, *many(FIRE, 12)]).started_at.date() == at(FIRE[0]).date()
+    also_known = many((FIRE[0], "青石镇仓库纵火案引发关注"), 12)
+    assert course_of([early, *also_known]).started_at.date() == at(early[0]).date()
+
+
+def test_a_report_of_something_else_leads_no_briefing():
+    assert course_of([FIRE, (150, "邻省煤矿坍塌救援继续")]).leading(at(149)) is None
