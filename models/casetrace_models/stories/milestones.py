@@ -166,13 +166,8 @@ def _incident(days: Mapping[int, Day], steps: Sequence[_Told]) -> list[_Told]:
     same_day = [each for each in steps if each.day == number]
     if not same_day:
         plain = [each for each in day.entries if not each.step and each.is_news]
-        return [
-            _Told(
-                number,
-                "incident",
-                _first_good([*filter(is_first_word, plain)] or plain or day.entries),
-            )
-        ]
+        first_words = list(filter(is_first_word, plain))
+        return [_Told(number, "incident", _first_good(first_words or plain or day.entries))]
     if any(RANK[each.stage] >= IN_COURT for each in same_day):
         return []
     first = min(each.entry.at for each in same_day if each.entry.at)
