@@ -121,7 +121,15 @@ class Membership(Table):
 
     __tablename__ = "memberships"
     __table_args__ = (
-        Index(None, "case_key", "published_at", "document_key", "is_comment"),
+        # Its last columns spare counting and heat a look at each row.
+        Index(
+            "ix_memberships_by_date",
+            "case_key",
+            "published_at",
+            "document_key",
+            "is_comment",
+            "copy_key",
+        ),
         Index(None, "case_key", "copy_key", "published_at"),
         Index(None, "corpus_key", "published_at", "case_key"),
         Index(None, "corpus_key", "assignment", "document_key"),

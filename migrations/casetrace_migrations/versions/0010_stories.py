@@ -26,6 +26,12 @@ def upgrade() -> None:
         op.add_column("cases", column)
     op.execute("UPDATE cases SET started_at = first_published_at")
     op.create_index("ix_cases_story_version_corpus_key", "cases", ["story_version", "corpus_key"])
+    op.drop_index("ix_memberships_case_key_published_at_document_key_is_comment", "memberships")
+    op.create_index(
+        "ix_memberships_by_date",
+        "memberships",
+        ["case_key", "published_at", "document_key", "is_comment", "copy_key"],
+    )
     op.add_column("case_profiles", sa.Column("chronicle", sa.LargeBinary))
     op.add_column("corrections", sa.Column("annotation", sa.JSON))
     op.add_column("corrections", sa.Column("overridden_keys", sa.JSON))
