@@ -172,6 +172,10 @@ def test_an_event_is_not_joined_to_a_place_from_other_reports():
         ("洛阳票价听证会", ["洛阳票价听证会之后，网友炸了"]),
         ("洛阳多头奶牛接种疫苗后死亡", ["洛阳多头奶牛接种疫苗后死亡，厂家回应"]),
         ("洛阳考虑关闭三座水厂", ["港媒爆洛阳考虑关闭三座水厂"]),
+        ("洛阳暂停发放摩托车牌照", ["4.15号之前洛阳暂停发放摩托车牌照"]),
+        ("洛阳游船撞上桥墩", ["洛阳游船撞上桥墩致2死7伤"]),
+        ("洛阳中介伪造公章案", ["洛阳中介伪造公章被判刑"]),
+        ("疫情致洛阳弃养事件增加", ["疫情致洛阳弃养事件增加"]),
     ],
 )
 def test_a_phrase_does_not_dangle(name, titles):
@@ -202,6 +206,17 @@ def test_a_couple_is_named_in_one_order():
 def test_an_english_crime_accuses_nobody():
     found = names("Man charged with murder of Ilsa Brandt", "Ilsa Brandt murder: neighbor held")
     assert found[0] == "Ilsa Brandt murder case"
+
+
+def test_a_case_that_headlines_tell_only_by_its_answer_is_named_by_that():
+    reports = titled("邵明澜回应天价门票", "邵明澜回应天价门票：不知情")
+    subject = Known(about("邵明澜").elements, keywords=["邵明澜", "门票"])
+    assert short_names(reports, subject)[0] == "邵明澜回应天价门票"
+
+
+def test_a_figure_of_speech_is_no_accident():
+    reports = titled("邵明澜翻车？新剧遭抵制", "邵明澜翻车了，新剧未播先凉")
+    assert not any("事故" in name for name in short_names(reports, about("邵明澜")))
 
 
 def test_a_phrase_keeps_its_negation():

@@ -103,9 +103,10 @@ class PersonNamer:
             elif told.event.kind == "couples":
                 for couple, own in self._couples():
                     yield couple + word, merit * own
-            else:
-                closer = "事故" if word in listed("needs_accident") else ""
-                yield self._person + word + closer, merit
+            elif word not in listed("needs_accident"):
+                yield self._person + word, merit
+            else:  # of a star, 翻车 is a figure of speech
+                yield self._person + word + "事故" if "事故" in self._wording.text else "", merit
 
     def _of_wrong(self, wrong: str, told: Told) -> Names:
         links = [self._between(match) or "" for _, match in told.mentions]

@@ -22,7 +22,8 @@ from casetrace_models.text.word_lists import characters
 _CLAUSE = re.compile(r"(?:[^\W_]|(?<=\w)·(?=\w)|(?<=[a-z\d])[.\-](?=\d)|(?<=\d)%)+")
 # Dates, ages, file endings, and whom a headline cites.
 _ASIDE = re.compile(
-    r"(?<![\d.])\d{1,2}[·•・]\d{1,2}|(?<!\d)(?:\d{4}年(?=\d))?(?:\d{1,2}月)?\d{1,2}[日岁]起?"
+    r"(?<![\d.])\d{1,2}[·•・]\d{1,2}"
+    r"|(?:\d{1,2}[.月]\d{1,2}[日号]|(?<!\d)\d{1,2}[日岁])(?:起|之?前(?!夕))?|\d{4}年(?=\d{1,2}月\d)"
     r"|\d{1,2}月[初底]|(?<=[\u4e00-\u9fff])\.[a-z]{3,4}\b|\b\w媒[爆称曝]"
 )
 _SHORTEST = 4
@@ -91,11 +92,12 @@ class Phrases:
         counts: Counter[str] = Counter()
         words = {word for clauses in self._clauses for clause in clauses for word in clause}
         names = set(filter(self._is_name, words))
+        party = names.intersection(self._keywords[:1])
         for clauses in self._clauses:
             for at, clause in enumerate(clauses):
                 if at and len(lone := clauses[at - 1]) == 1 and lone[0] in self._cutter.names:
                     clause = lone + clause if piece(clause[0]).tag == "v" else clause  # 某人，当选
-                for span in _spans(clause, names):
+                for span in _spans(clause, names, party):
                     name = "".join(span.words)
                     score = self._score(span, names) * TUNING.later_clause**at
                     scores[name] = max(scores.get(name, 0), score)
@@ -112,7 +114,7 @@ class Phrases:
             score *= TUNING.nameless
         if all(word in self._cutter.names or word in listed("titles") for word in span.words):
             score *= TUNING.bad_cut  # who, and not what
-        return score * (1 if listed("opinions").isdisjoint(span.words) else TUNING.cut_cost**2)
+        return score * TUNING.cut_cost ** (2 * len(listed("opinions").intersection(span.words)))
 
     def _is_name(self, word: str) -> bool:
         if characters("short_names_zh.countries").issuperset(word.rstrip("方军") or word):
@@ -140,9 +142,12 @@ def _is_padding(clause: list[str], at: int) -> bool:
     return word in listed("padding") or (word == "了" and at > 0 and len(clause[at - 1]) > 1)
 
 
-def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
+def _spans(clause: list[str], names: set[str], party: set[str]) -> Iterator[_Span]:
+    """`party` has the name that the case is most about, if it has one."""
     words = [word for at, word in enumerate(clause) if not _is_padding(clause, at)]
     is_barred = [word in listed("unprintable") for word in words]
+    if words[1:2] == ["回应"] and words[0] in party:  # what it answers is the case
+        is_barred[1] = False
     for start in range(len(words)):
         is_negated = not listed("negations").isdisjoint(words[max(start - 2, 0) : start])
         is_negated = is_negated or not listed("denials").isdisjoint(words[:start])
@@ -153,16 +158,30 @@ def _spans(clause: list[str], names: set[str]) -> Iterator[_Span]:
             length += len(words[end])
             if length > TUNING.most_characters or is_barred[end]:
                 break
-            if length >= _SHORTEST and (closing := _closing(words, end)):
-                span = words[start : end + 1]
+            span = words[start : end + 1]
+            if "回应" in (span[0], span[-1]):
+                continue
+            if length < TUNING.most_characters and _is_a_deed(span, words[end + 1 :]):
+                yield _Span([*span, "案"], words[:start], opening * TUNING.clean_cut)
+            elif length >= _SHORTEST and (closing := _closing(words, end)):
                 # A name does without its title.
                 lost = [word for word in words[:start] if span[0] not in names or word in names]
-                if words[end] in listed("closers") and end > start and "就" not in span:
-                    yield _Span(span, lost, opening * TUNING.own_name)
+                if words[end] in listed("closers") and end > start:
+                    is_own = listed("governing").isdisjoint(span)
+                    fitness = opening * (TUNING.own_name if is_own else TUNING.bad_cut)
+                    yield _Span(span, lost, fitness)
                 else:
                     has_verb = any(piece(word).tag.startswith(("v", "i", "l")) for word in span)
                     fitness = opening * closing * (1 if has_verb else TUNING.cut_cost**2)
                     yield _Span(span, lost + words[end + 1 :], fitness)
+
+
+def _is_a_deed(span: list[str], rest: list[str]) -> bool:
+    """What somebody was tried for: 公关公司非法删帖, before 被判刑."""
+    is_tried = "".join(rest).startswith(tuple(listed("proceedings")))
+    is_whole = len(span) > 2 and len(span[-1]) > 1 and listed("loose_ends").isdisjoint(span)
+    has_verb = any(piece(word).tag.startswith("v") for word in span[1:])
+    return is_tried and is_whole and has_verb and listed("closers").isdisjoint(span)
 
 
 def _opening(words: list[str], at: int, names: set[str]) -> float:

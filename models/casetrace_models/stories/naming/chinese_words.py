@@ -12,7 +12,9 @@ from casetrace_models.text.word_lists import word_list
 
 QUOTES = re.compile("[\"“”'‘《》「」『』]")
 _NUMBER = r"[\d零一二两三四五六七八九十百千万余多数]"
-TOLL = re.compile(rf"{_NUMBER}{{1,6}}[人名]?(?:[死伤亡]|遇难|受伤|失联|失踪|被困|获救)")
+TOLL = re.compile(
+    rf"(?:已?致|造成)?{_NUMBER}{{1,6}}[人名]?(?:[死伤亡]|遇难|受伤|失联|失踪|被困|获救)"
+)
 
 
 def listed(key: str) -> frozenset[str]:
