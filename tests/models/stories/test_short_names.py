@@ -219,8 +219,28 @@ def test_a_figure_of_speech_is_no_accident():
     assert not any("事故" in name for name in short_names(reports, about("邵明澜")))
 
 
-def test_a_phrase_keeps_its_negation():
-    assert all("不" in name for name in names("青禾乳业不招往届毕业生") if "招往届" in name)
+def test_whoever_speaks_of_a_trial_is_not_on_trial():
+    reports = titled("庭长邵明澜在发布会上指出，死缓二审案件一律开庭审理")
+    assert "邵明澜案" not in short_names(reports, about("邵明澜"))
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["邵明澜与柯以宁离婚了？", "疑似与柯以宁离婚，邵明澜退出节目"],
+        ["邵明澜柯以宁主演的新剧收官。剧中的女主角离婚了"],
+    ],
+)
+def test_no_couple_is_divorced_by_a_question_or_by_another_sentence(titles):
+    found = short_names(titled(*titles), about("邵明澜", "柯以宁"))
+    assert "柯以宁邵明澜离婚" not in found
+
+
+@pytest.mark.parametrize("negation", ["不", "严禁", "不得"])
+def test_a_phrase_keeps_its_negation(negation):
+    found = names(f"青禾乳业{negation}招收往届毕业生和退伍军人")
+    assert found
+    assert all(negation in name for name in found if "招收" in name)
 
 
 def test_a_post_is_named_by_its_topic():

@@ -34,6 +34,8 @@ _OFFICE = re.compile(
 )
 _SENTENCE_END = re.compile("[。!?;]")
 _PASSIVE = re.compile("被|遭")
+_DOUBT = re.compile(r"疑似|网传|\?$")
+_SPEAKS = re.compile(r"\w{0,12}?(?:指出|表示|介绍|强调|透露|认为|告诉)")
 
 
 class PersonNamer:
@@ -63,8 +65,9 @@ class PersonNamer:
         """Whether it happens to the person or is their doing, and not their mother's, say."""
         at, match = mention
         kind = events().by_word[match[0]].kind
-        if kind == "couples":
-            return self._person in match.string
+        if kind == "couples":  # a headline that asks has only a rumor
+            sentence = _sentence(match)
+            return self._person in sentence and not _DOUBT.search(sentence)
         if kind == "searches":  # neither the child nor the trafficker of 某人案
             is_case = self._person + "案" in QUOTES.sub("", match.string)
             return self._person in match.string and not (is_case or self._is_not_a_parent)
@@ -166,7 +169,9 @@ class PersonNamer:
         return self._wording.share_of(own)
 
     def _goes_on(self, rest: str) -> bool:
-        """Whether it is of the person, and not of their mother or their painting."""
+        """Whether it is of the person, and not of their mother, their painting or their speech."""
+        if _SPEAKS.match(rest):
+            return False
         word = self._cutter.words[rest[:4]][0]
         is_legal = word[0] == "案" or word in listed("unprintable") or word in events().by_word
         return is_legal or piece(word).tag != "n"
@@ -181,3 +186,10 @@ class PersonNamer:
         for partner, merit in contenders(scores | {"": TUNING.least_partner * share(person)}):
             joint = "与" if partner and "·" in person + partner else ""
             yield joint.join(sorted((person, partner))), merit
+
+
+def _sentence(match: re.Match[str]) -> str:
+    """The one that it is in, with its closing mark."""
+    before = _SENTENCE_END.split(match.string[: match.start()])[-1]
+    end = _SENTENCE_END.search(match.string, match.end())
+    return before + match.string[match.start() : end.end() if end else None]

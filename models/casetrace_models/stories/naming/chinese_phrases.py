@@ -96,7 +96,12 @@ class Phrases:
         for clauses in self._clauses:
             for at, clause in enumerate(clauses):
                 if at and len(lone := clauses[at - 1]) == 1 and lone[0] in self._cutter.names:
-                    clause = lone + clause if piece(clause[0]).tag == "v" else clause  # 某人，当选
+                    is_deed = piece(clause[0]).tag == "v" and clause[0] not in (
+                        "不得",
+                        "不准",
+                        "不许",
+                    )
+                    clause = lone + clause if is_deed else clause  # 某人，当选; not 某部：不得
                 for span in _spans(clause, names, party):
                     name = "".join(span.words)
                     score = self._score(span, names) * TUNING.later_clause**at
@@ -148,9 +153,10 @@ def _spans(clause: list[str], names: set[str], party: set[str]) -> Iterator[_Spa
     is_barred = [word in listed("unprintable") for word in words]
     if words[1:2] == ["回应"] and words[0] in party:  # what it answers is the case
         is_barred[1] = False
+    reversing = listed("denials") | listed("bans")
     for start in range(len(words)):
         is_negated = not listed("negations").isdisjoint(words[max(start - 2, 0) : start])
-        is_negated = is_negated or not listed("denials").isdisjoint(words[:start])
+        is_negated = is_negated or not reversing.isdisjoint(words[:start])
         if is_barred[start] or is_negated or not (opening := _opening(words, start, names)):
             continue
         length = 0
