@@ -236,8 +236,12 @@ def test_no_couple_is_divorced_by_a_question_or_by_another_sentence(titles):
     assert "柯以宁邵明澜离婚" not in found
 
 
+def test_a_phrase_keeps_its_negation():
+    assert all("不" in name for name in names("青禾乳业不招往届毕业生") if "招往届" in name)
+
+
 @pytest.mark.parametrize("negation", ["不", "严禁", "不得"])
-def test_a_phrase_keeps_its_negation(negation):
+def test_a_long_phrase_keeps_its_negation_or_ban(negation):
     found = names(f"青禾乳业{negation}招收往届毕业生和退伍军人")
     assert found
     assert all(negation in name for name in found if "招收" in name)

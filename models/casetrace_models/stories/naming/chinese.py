@@ -49,11 +49,13 @@ class _Namer:
     def _may_be_in_passing(self, name: str) -> bool:
         """Not if a headline itself calls the case so, or most tell of a 案's sentence."""
         lines = self._wording.headlines
+        if len(lines) > TUNING.few_headlines:
+            return False
         ending = _CLOSED.search(name)
         is_quoted = ending and any(ending[0] in QUOTES.sub("", line) for line in lines)
-        sentences = sum(any(map(line.__contains__, listed("findings"))) for line in lines)
-        is_a_case = name.endswith("案") and 2 * sentences >= len(lines)
-        return len(lines) <= TUNING.few_headlines and not (is_quoted or is_a_case)
+        rulings = sum(any(map(line.__contains__, listed("findings"))) for line in lines)
+        is_a_case = name.endswith("案") and 2 * rulings >= len(lines)
+        return not (is_quoted or is_a_case)
 
     def _made(self) -> Names:
         as_scene = 0.0

@@ -96,12 +96,8 @@ class Phrases:
         for clauses in self._clauses:
             for at, clause in enumerate(clauses):
                 if at and len(lone := clauses[at - 1]) == 1 and lone[0] in self._cutter.names:
-                    is_deed = piece(clause[0]).tag == "v" and clause[0] not in (
-                        "不得",
-                        "不准",
-                        "不许",
-                    )
-                    clause = lone + clause if is_deed else clause  # 某人，当选; not 某部：不得
+                    goes_on = piece(clause[0]).tag == "v" and clause[0] not in listed("commands")
+                    clause = lone + clause if goes_on else clause  # 某人，当选
                 for span in _spans(clause, names, party):
                     name = "".join(span.words)
                     score = self._score(span, names) * TUNING.later_clause**at
@@ -153,7 +149,7 @@ def _spans(clause: list[str], names: set[str], party: set[str]) -> Iterator[_Spa
     is_barred = [word in listed("unprintable") for word in words]
     if words[1:2] == ["回应"] and words[0] in party:  # what it answers is the case
         is_barred[1] = False
-    reversing = listed("denials") | listed("bans")
+    reversing = listed("denials") | listed("bans") | listed("commands")
     for start in range(len(words)):
         is_negated = not listed("negations").isdisjoint(words[max(start - 2, 0) : start])
         is_negated = is_negated or not reversing.isdisjoint(words[:start])
@@ -184,10 +180,11 @@ def _spans(clause: list[str], names: set[str], party: set[str]) -> Iterator[_Spa
 
 def _is_a_deed(span: list[str], rest: list[str]) -> bool:
     """What somebody was tried for: 公关公司非法删帖, before 被判刑."""
-    is_tried = "".join(rest).startswith(tuple(listed("proceedings")))
+    if not "".join(rest).startswith(tuple(listed("proceedings"))):
+        return False
     is_whole = len(span) > 2 and len(span[-1]) > 1 and listed("loose_ends").isdisjoint(span)
     has_verb = any(piece(word).tag.startswith("v") for word in span[1:])
-    return is_tried and is_whole and has_verb and listed("closers").isdisjoint(span)
+    return is_whole and has_verb and listed("closers").isdisjoint(span)
 
 
 def _opening(words: list[str], at: int, names: set[str]) -> float:
