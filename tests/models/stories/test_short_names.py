@@ -214,6 +214,17 @@ def test_a_case_that_headlines_tell_only_by_its_answer_is_named_by_that():
     assert short_names(reports, subject)[0] == "邵明澜回应天价门票"
 
 
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("洛阳前市长创办养老院", "洛阳68岁前市长创办养老院"),
+        ("洛阳代表团前往巴黎", "洛阳代表团3月5日前往巴黎"),
+    ],
+)
+def test_an_age_or_a_date_takes_none_of_the_next_word(name, title):
+    assert names(title)[0] == name
+
+
 def test_a_figure_of_speech_is_no_accident():
     reports = titled("邵明澜翻车？新剧遭抵制", "邵明澜翻车了，新剧未播先凉")
     assert not any("事故" in name for name in short_names(reports, about("邵明澜")))
