@@ -26,6 +26,7 @@ from casetrace.documents.routes import router as documents
 from casetrace.imports.routes import router as imports
 from casetrace.keys.authentication import Authentication
 from casetrace.keys.keyring import Keyring
+from casetrace.keys.routes import router as keys
 from casetrace.matchers.routes import router as matchers
 from casetrace.matchers.scoring import Scorer
 from casetrace.monitoring.health import router as health
@@ -81,7 +82,7 @@ def create_app(
 
     # Side by side: FastAPI goes through a router's routes again for each one that it is nested in.
     features = (corpora, workflows, documents, dashboard, one_case, cases, imports, purges, runs)
-    for router in (*features, briefings, stories, watches, pairs, matchers):
+    for router in (*features, briefings, stories, watches, pairs, matchers, keys):
         _include_guarded(app, router, prefix="/v1")
     _include_guarded(app, metrics)
     app.include_router(health)

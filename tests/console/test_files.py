@@ -1,15 +1,19 @@
 """The console's files, as they are served and translated. No browser is needed."""
 
 import re
+from collections import Counter
 
 from casetrace.console import STATIC
 from casetrace_models import METHODS
 from tests.console.acts import on_sqlite
 
 MODULES = [path for path in STATIC.rglob("*.js") if "vendor" not in path.parts]
-CHINESE = dict(
-    re.findall(r'^  "(.+)": "(.+)",$', (STATIC / "core/zh.js").read_text("utf-8"), re.MULTILINE)
-)
+TRANSLATIONS = [
+    pair
+    for path in (STATIC / "zh").iterdir()
+    for pair in re.findall(r'^  "(.+)": "(.+)",$', path.read_text("utf-8"), re.MULTILINE)
+]
+CHINESE = dict(TRANSLATIONS)
 
 
 @on_sqlite
@@ -37,6 +41,11 @@ def test_every_text_has_its_chinese_and_no_other_is_kept():
     used = set(re.findall(r'\bt\(\s*"([^"]+)"', source))
     assert used - CHINESE.keys() == set()
     assert CHINESE.keys() - used <= {method.description for method in METHODS.values()}
+
+
+def test_no_text_is_translated_twice():
+    times = Counter(english for english, _ in TRANSLATIONS)
+    assert [english for english, count in times.items() if count > 1] == []
 
 
 def test_a_translation_fills_in_the_same_values():

@@ -42,7 +42,7 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
         expect(scope).to_contain_text(MARKUP)
         assert page.locator("main img").count() == 0
 
-    page = visit(api, desk.path)
+    page = visit(api, f"{desk.path}/cases")
     check(page.locator(".case-row"))
     chart = page.locator(".case-map .chart")
     chart.locator("canvas").wait_for()

@@ -1,6 +1,6 @@
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
-from casetrace.core.schemas import Input, Name
+from casetrace.core.schemas import Input, Name, Output
 
 SETTING_KEY_NAME = "CASETRACE_API_KEY"
 
@@ -16,3 +16,9 @@ class KeyCreate(Input):
         if name == SETTING_KEY_NAME:
             raise ValueError("That is the name of the setting's key. Choose another")
         return name
+
+
+class KeyRead(Output):
+    name: str | None = Field(description="Null on a service that needs no key.")
+    read_only: bool
+    corpora: list[str] | None = Field(description="Those that it reaches. Null for all.")

@@ -1,39 +1,57 @@
 // Chooses the screen for the URL, and draws what all screens share.
 
-import { CaseScreen } from "./case/case-screen.js";
-import { CorrectionsScreen } from "./case/corrections-screen.js";
-import { CasesScreen } from "./cases/cases-screen.js";
-import { CorporaScreen } from "./corpora/corpora-screen.js";
-import { CorpusFrame } from "./corpora/corpus-frame.js";
+import { ApiError } from "./core/api.js";
 import { t } from "./core/language.js";
-import { html, render, useLayoutEffect, useRef } from "./core/preact.js";
+import { html, render, useRef } from "./core/preact.js";
+import { useLoaded } from "./core/resources.js";
 import { route } from "./core/router.js";
+import { usePlace } from "./core/scrolling.js";
 import { useStore } from "./core/store.js";
-import { ImportScreen } from "./imports/import-screen.js";
-import { MatcherScreen } from "./matcher/matcher-screen.js";
-import { ReportsScreen } from "./reports/reports-screen.js";
-import { RunsScreen } from "./runs/runs-screen.js";
+import { CorpusFrame } from "./corpora/corpus-frame.js";
 import { KeyDialog } from "./ui/key-dialog.js";
-import { Empty } from "./ui/states.js";
+import { Empty, Loaded } from "./ui/states.js";
 import { Toast } from "./ui/toast.js";
 import { TopBar } from "./ui/top-bar.js";
 
-const CORPUS_SCREENS = new Map([
-  ["cases", CasesScreen],
-  ["reports", ReportsScreen],
-  ["runs", RunsScreen],
-  ["corrections", CorrectionsScreen],
-  ["import", ImportScreen],
-]);
+// Each is fetched when it is first shown, so that a visit waits only for its own screen.
+const SCREENS = {
+  corpora: async () => (await import("./corpora/corpora-screen.js")).CorporaScreen,
+  matcher: async () => (await import("./matcher/matcher-screen.js")).MatcherScreen,
+  case: async () => (await import("./case/case-screen.js")).CaseScreen,
+};
+const TABS = {
+  today: async () => (await import("./today/today-screen.js")).TodayScreen,
+  cases: async () => (await import("./cases/cases-screen.js")).CasesScreen,
+  reports: async () => (await import("./reports/reports-screen.js")).ReportsScreen,
+  watches: async () => (await import("./watches/watches-screen.js")).WatchesScreen,
+  corrections: async () => (await import("./corrections/corrections-screen.js")).CorrectionsScreen,
+  runs: async () => (await import("./runs/runs-screen.js")).RunsScreen,
+  import: async () => (await import("./imports/import-screen.js")).ImportScreen,
+  settings: async () => (await import("./settings/settings-screen.js")).SettingsScreen,
+};
+
+/** `children` is a function of the screen's component, or of one that stands in for it. */
+function Fetched({ load, children }) {
+  const fetching = () => load().catch(() => Promise.reject(new ApiError(0)));
+  const screen = useLoaded(load, async () => ({ Screen: await fetching() }), { lasting: true });
+  // A browser does not try a module again that has failed.
+  const standIn = { error: screen.error, retry: () => location.reload() };
+  if (screen.data && !screen.stale) return children(screen.data.Screen);
+  return children(() => html`<${Loaded} resource=${standIn} rows=${5} />`);
+}
 
 function screenFor({ segments, query }) {
-  const [area, name, tab = "cases", id] = segments;
-  if (!area) return html`<${CorporaScreen} />`;
-  if (area === "matcher") return html`<${MatcherScreen} query=${query} />`;
-  const Screen = tab === "cases" && id ? CaseScreen : CORPUS_SCREENS.get(tab);
-  if (area === "corpora" && name && Screen) {
-    return html`<${CorpusFrame} key=${name} name=${name} tab=${tab}>
-      ${(shared) => html`<${Screen} key=${id} id=${id} query=${query} ...${shared} />`}
+  const [area, name, tab = "today", id] = segments;
+  if (!area || area === "matcher") {
+    return html`<${Fetched} load=${SCREENS[area ?? "corpora"]}>
+      ${(Screen) => html`<${Screen} query=${query} />`}
+    <//>`;
+  }
+  if (area === "corpora" && name && Object.hasOwn(TABS, tab)) {
+    return html`<${Fetched} load=${tab === "cases" && id ? SCREENS.case : TABS[tab]}>
+      ${(Screen) => html`<${CorpusFrame} key=${name} name=${name} tab=${tab}>
+        ${(shared) => html`<${Screen} key=${id} id=${id} query=${query} ...${shared} />`}
+      <//>`}
     <//>`;
   }
   return html`<${Empty} icon="search" title=${t("There is no such page")}>
@@ -44,13 +62,7 @@ function screenFor({ segments, query }) {
 function Console() {
   const current = useStore(route);
   const main = useRef();
-  const shown = useRef(current.path);
-  useLayoutEffect(() => {
-    if (shown.current === current.path) return;
-    shown.current = current.path;
-    main.current.focus({ preventScroll: true }); // as after a page load
-    scrollTo(0, 0);
-  }, [current.path]);
+  usePlace(current, main);
   return html`
     <button class="skip" onClick=${() => main.current.focus()}>${t("Skip to content")}</button>
     <${TopBar} area=${current.segments[0]} />

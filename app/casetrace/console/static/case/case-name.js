@@ -5,7 +5,7 @@ import { html, useLayoutEffect, useRef, useState } from "../core/preact.js";
 import { useAction } from "../core/resources.js";
 import { IconButton } from "../ui/icon.js";
 import { announceError } from "../ui/toast.js";
-import { rename } from "./corrections.js";
+import { rename } from "../corrections/corrections.js";
 
 export function CaseName({ corpus, case: shown }) {
   const [editing, setEditing] = useState(null); // null until it is first edited

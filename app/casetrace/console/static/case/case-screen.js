@@ -12,14 +12,14 @@ import { Empty, Loaded } from "../ui/states.js";
 import { CaseName } from "./case-name.js";
 import { CasePicker } from "./case-picker.js";
 import { CaseReports } from "./case-reports.js";
-import { merge } from "./corrections.js";
+import { merge } from "../corrections/corrections.js";
 import { KeyFacts, RelatedCases, Sources } from "./facts.js";
 import { Timeline } from "./timeline.js";
 
 function Heading({ corpus, case: shown, onMerge }) {
   return html`<header class="case-heading">
     <div class="grow">
-      <a class="back" href=${corpusLink(corpus.name)}><${Icon} name="back" />${t("All cases")}</a>
+      <a class="back" href=${corpusLink(corpus.name, "cases")}><${Icon} name="back" />${t("All cases")}</a>
       <${CaseName} corpus=${corpus} case=${shown} />
       <ul class="counts">
         <li><b>${count(shown.size)}</b> ${t("report|reports", { n: shown.size })}</li>
@@ -45,7 +45,7 @@ function Case({ corpus, case: shown, query }) {
   if (shown.status === "empty") {
     return html`<${Empty} icon="file" title=${t("This case is empty")}
       hint=${t("Its reports were moved or deleted.")}>
-      <a class="button" href=${corpusLink(corpus.name)}>${t("All cases")}</a>
+      <a class="button" href=${corpusLink(corpus.name, "cases")}>${t("All cases")}</a>
       <a class="button" href=${corpusLink(corpus.name, "corrections")}>${t("Corrections")}</a>
     <//>`;
   }

@@ -4,8 +4,9 @@ import { isUnfinished } from "../core/jobs.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { corpusLink } from "../core/urls.js";
+import { Problem } from "../problems/problem.js";
 import { StartRunButton } from "../runs/run-dialog.js";
-import { Empty, Loaded, Problem } from "../ui/states.js";
+import { Empty, Loaded } from "../ui/states.js";
 
 function NextStep({ corpus, runs }) {
   if (runs.some(isUnfinished)) {

@@ -1,31 +1,48 @@
 // The only module that speaks to the service. Paths are below /v1.
 
-import { apiKey, askForKey } from "./key.js";
+import { apiKey, askForKey, keyRights } from "./key.js";
 import { withQuery } from "./urls.js";
 
 /** `status` is 0 if there was no answer. */
 export class ApiError extends Error {
-  constructor(status, { code = null, detail = "" } = {}) {
-    super(detail);
-    Object.assign(this, { status, code, detail });
+  constructor(status, problem = {}) {
+    super(problem.detail);
+    Object.assign(this, { code: null, detail: "", ...problem, status });
   }
 }
 
-async function request(path, { headers, ...options } = {}) {
+async function requestWith(key, path, { headers, ...options } = {}) {
+  const authorization = key ? { Authorization: `Bearer ${key}` } : {};
+  const response = await fetch(`v1/${path}`, {
+    ...options,
+    headers: { ...headers, ...authorization },
+  }).catch(() => Promise.reject(new ApiError(0)));
+  if (response.ok) return response;
+  // A proxy's error page is not JSON.
+  const problem = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
+  throw new ApiError(response.status, problem);
+}
+
+async function request(path, options) {
   for (;;) {
     const key = apiKey.get();
-    const authorization = key ? { Authorization: `Bearer ${key}` } : {};
-    const response = await fetch(`v1/${path}`, {
-      ...options,
-      headers: { ...headers, ...authorization },
-    }).catch(() => Promise.reject(new ApiError(0)));
-    if (response.ok) return response;
-    // A proxy's error page is not JSON.
-    const problem = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
-    const hasNewKey =
-      response.status === 401 &&
-      (apiKey.get() !== key || (await askForKey({ refused: Boolean(key) })));
-    if (!hasNewKey) throw new ApiError(response.status, problem);
+    try {
+      return await requestWith(key, path, options);
+    } catch (error) {
+      if (error.status !== 401) throw error;
+      if (apiKey.get() === key) keyRights.set(null);
+      if (apiKey.get() === key && !(await askForKey({ refused: Boolean(key) }))) throw error;
+    }
+  }
+}
+
+/** What a key may do, or null if the service does not accept it. */
+export async function rightsOf(key) {
+  try {
+    return await (await requestWith(key, "key")).json();
+  } catch (error) {
+    if (error.status === 401) return null;
+    throw error;
   }
 }
 
@@ -53,10 +70,10 @@ export async function send(method, path, body) {
   return response.status === 204 ? null : response.json();
 }
 
-export async function upload(path, fields) {
+export async function upload(path, fields, signal) {
   const body = new FormData();
   Object.entries(fields).forEach(([name, value]) => body.append(name, value));
-  return (await request(path, { method: "POST", body })).json();
+  return (await request(path, { method: "POST", body, signal })).json();
 }
 
 /** Through `fetch`, because a plain link cannot carry the key. */

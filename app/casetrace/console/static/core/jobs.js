@@ -1,8 +1,10 @@
 // Following long work: runs, imports and matchers.
 
 import { get } from "./api.js";
+import { apiKey } from "./key.js";
 import { t } from "./language.js";
 import { useEffect, useRef, useState } from "./preact.js";
+import { useStore } from "./store.js";
 
 const POLL_SECONDS = 0.5;
 const RETRY_MILLISECONDS = 3000;
@@ -41,6 +43,7 @@ export const isUnfinished = (job) => ["queued", "running"].includes(job.status);
 /** Polls until the job ends or is deleted. Gives `{job, stages, error}`; `stages` were seen. */
 export function useJob(path, initial, onEnd) {
   const [state, setState] = useState({ job: initial, stages: [initial.progress.stage] });
+  const key = useStore(apiKey);
   const ended = useRef();
   ended.current = onEnd;
   useEffect(() => {
@@ -65,6 +68,6 @@ export function useJob(path, initial, onEnd) {
     return () => {
       wanted = false;
     };
-  }, [path]);
+  }, [path, key]);
   return state;
 }

@@ -1,7 +1,13 @@
-// Chinese or English. The English text is its own key, and zh.js has the Chinese.
+// Chinese or English. The English text is its own key, and zh/ has the Chinese.
 
-import chinese from "./zh.js";
+import cases from "../zh/cases.js";
+import imports from "../zh/imports.js";
+import problems from "../zh/problems.js";
+import runs from "../zh/runs.js";
+import shared from "../zh/shared.js";
+import watches from "../zh/watches.js";
 
+const chinese = { ...shared, ...problems, ...imports, ...cases, ...runs, ...watches };
 const ITEM = "casetrace.language";
 const preferred = navigator.languages.find((tag) => /^(zh|en)\b/i.test(tag)) ?? "en";
 

@@ -1,7 +1,9 @@
 // Hooks that load from the API, and load again after anything has changed.
 
 import { get } from "./api.js";
+import { apiKey } from "./key.js";
 import { useLayoutEffect, useRef, useState } from "./preact.js";
+import { route } from "./router.js";
 import { createStore, useStore } from "./store.js";
 import { withQuery } from "./urls.js";
 
@@ -11,6 +13,7 @@ export const refresh = () => revision.set(revision.get() + 1);
 
 // Reports arrive, and colleagues correct, while the tab is in the background.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
+apiKey.subscribe(refresh);
 
 /** An answer that has not changed is kept, so that no chart is drawn again and loses its zoom. */
 function updated(state, identity, data) {
@@ -20,10 +23,11 @@ function updated(state, identity, data) {
 
 /**
  * Gives `{data, error, stale, retry}`. `identity` names what `load` fetches; null fetches nothing.
- * The last data stays, as `stale`, until the next comes. `lasting` data is not refreshed.
+ * The last data stays, as `stale`, until the next comes. `lasting` data is refreshed only for
+ * another key.
  */
 export function useLoaded(identity, load, { lasting = false } = {}) {
-  const current = useStore(revision);
+  const current = useStore(lasting ? apiKey : revision);
   const [attempt, setAttempt] = useState(0);
   const [state, setState] = useState({});
   useLayoutEffect(() => {
@@ -36,10 +40,10 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
     return () => {
       wanted = false;
     };
-  }, [identity, attempt, lasting ? null : current]);
+  }, [identity, attempt, current]);
   return {
     data: state.data,
-    error: state.error,
+    error: state.identity === identity ? state.error : undefined,
     stale: state.identity !== identity,
     retry() {
       if (state.error) setState({});
@@ -53,11 +57,14 @@ export function useResource(path, query, options) {
   return useLoaded(path && withQuery(path, query), () => get(path, query), options);
 }
 
-/** A list with `more()`. A refresh loads as many pages as were shown, so the reader stays put. */
+/** A list with `more()`. A refresh, and Back, load as many pages as were shown. */
 export function usePages(path, query) {
   const identity = withQuery(path, query);
   const shown = useRef({});
-  if (shown.current.identity !== identity) shown.current = { identity, pages: 1 };
+  const remembered = route.get().place.pages;
+  if (shown.current.identity !== identity) {
+    shown.current = { identity, pages: remembered.get(identity) ?? 1 };
+  }
   const extended = async (list) => {
     const page = await get(path, { ...query, cursor: list.next_cursor });
     return { ...page, items: [...list.items, ...page.items] };
@@ -69,15 +76,20 @@ export function usePages(path, query) {
     return list;
   });
   const more = async () => {
-    shown.current.pages += 1;
+    remembered.set(identity, ++shown.current.pages);
     resource.amend(resource.data, await extended(resource.data));
   };
   return { ...resource, more };
 }
 
-/** Gives `{run, busy, error}` for something that a user sets off, one at a time. */
+/**
+ * Gives `{run, busy, error, clear}` for something that a user sets off. While it is under way,
+ * `run` is taken for a double click, so controls that do different things need one each.
+ */
 export function useAction(action, onError) {
   const [state, setState] = useState({ busy: false });
+  const clear = () => setState((last) => (last.error ? { busy: false } : last));
+  useLayoutEffect(() => apiKey.subscribe(clear), []); // a refusal was of the key before
   const running = useRef(false);
   async function run(...values) {
     if (running.current) return;
@@ -93,5 +105,5 @@ export function useAction(action, onError) {
       running.current = false;
     }
   }
-  return { ...state, run };
+  return { ...state, run, clear };
 }

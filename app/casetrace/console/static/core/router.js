@@ -4,6 +4,9 @@ import { useEffect } from "./preact.js";
 import { createStore } from "./store.js";
 import { withQuery } from "./urls.js";
 
+const places = new Map(); // by the number of a step in the history
+const latestLinks = new Map(); // by path
+
 function decoded(segment) {
   try {
     return decodeURIComponent(segment);
@@ -12,22 +15,31 @@ function decoded(segment) {
   }
 }
 
+/** `place` is what Back restores: how far down the page was, and each list's pages. */
 function readRoute() {
   const [, path, search] = /^#?([^?]*)\??(.*)$/.exec(location.hash);
+  if (!history.state) history.replaceState(Math.random(), "");
+  if (!places.has(history.state)) places.set(history.state, { top: 0, pages: new Map() });
+  latestLinks.set(`#${path}`, location.hash);
   return {
     path,
     segments: path.split("/").filter(Boolean).map(decoded),
     query: Object.fromEntries(new URLSearchParams(search)),
+    place: places.get(history.state),
   };
 }
 
 export const route = createStore(readRoute());
-addEventListener("hashchange", () => route.set(readRoute()));
+addEventListener("popstate", () => route.set(readRoute()));
 
 export function navigate(link, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", link);
+  if (replace) history.replaceState(history.state, "", link);
+  else history.pushState(null, "", link);
   route.set(readRoute());
 }
+
+/** The link, with the search and filters that its screen was left with. */
+export const asLeft = (link) => latestLinks.get(link) ?? link;
 
 /** Changes some of the view's parameters, without a step in the history. Null removes one. */
 export function setQuery(changes) {

@@ -11,7 +11,7 @@ export function withQuery(base, query = {}) {
   return given.length ? `${base}?${new URLSearchParams(given)}` : base;
 }
 
-export const corpusLink = (name, tab = "cases", query = {}) =>
+export const corpusLink = (name, tab = "today", query = {}) =>
   withQuery(path`#/corpora/${name}/${tab}`, query);
 
 export const caseLink = (corpusName, id) => path`#/corpora/${corpusName}/cases/${id}`;

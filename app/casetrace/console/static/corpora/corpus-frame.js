@@ -5,15 +5,19 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { refresh, usePages, useResource } from "../core/resources.js";
 import { corpusLink, path } from "../core/urls.js";
+import { Problem } from "../problems/problem.js";
 import { RunProgress } from "../runs/run-progress.js";
-import { Loading, Problem } from "../ui/states.js";
+import { Loading } from "../ui/states.js";
 
 const TABS = {
+  today: t("Today"),
   cases: t("Cases"),
   reports: t("Reports"),
-  runs: t("Runs"),
+  watches: t("Watches"),
   corrections: t("Corrections"),
+  runs: t("Runs"),
   import: t("Import"),
+  settings: t("Settings"),
 };
 
 /** `children` is a function of `{corpus, runs}`. */

@@ -7,10 +7,11 @@ import { t } from "../core/language.js";
 import { html, useEffect, useState } from "../core/preact.js";
 import { refresh, useAction } from "../core/resources.js";
 import { corpusLink, path } from "../core/urls.js";
+import { Problem } from "../problems/problem.js";
 import { StartRunButton } from "../runs/run-dialog.js";
 import { Icon } from "../ui/icon.js";
 import { JobProgress } from "../ui/job-progress.js";
-import { Empty, Notice, Problem } from "../ui/states.js";
+import { Empty, Notice } from "../ui/states.js";
 import { ReadOptions } from "./options.js";
 import { Counts, Preview, Warnings } from "./result.js";
 

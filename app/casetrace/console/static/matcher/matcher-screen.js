@@ -8,9 +8,10 @@ import { html } from "../core/preact.js";
 import { refresh, useLoaded } from "../core/resources.js";
 import { setQuery, useTitle } from "../core/router.js";
 import { path } from "../core/urls.js";
+import { Problem } from "../problems/problem.js";
 import { Panel, Select } from "../ui/controls.js";
 import { JobProgress } from "../ui/job-progress.js";
-import { Empty, Loaded, Notice, Problem } from "../ui/states.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
 import { Scoring } from "./scoring.js";
 import { TrainButton } from "./train-dialog.js";
 

@@ -8,8 +8,8 @@ import { html } from "../core/preact.js";
 import { useLoaded } from "../core/resources.js";
 import { setQuery } from "../core/router.js";
 import { path } from "../core/urls.js";
+import { Problem } from "../problems/problem.js";
 import { Field } from "../ui/controls.js";
-import { Problem } from "../ui/states.js";
 
 const CONFLICTS = {
   place: t("They name different places."),

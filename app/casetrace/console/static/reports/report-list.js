@@ -1,6 +1,6 @@
 // Reports that can be chosen and corrected. With a `caseId`, they are that case's, folded.
 
-import { keep, move, split, takeOut } from "../case/corrections.js";
+import { keep, move, split, takeOut } from "../corrections/corrections.js";
 import { CasePicker } from "../case/case-picker.js";
 import { getAll } from "../core/api.js";
 import { t } from "../core/language.js";

@@ -20,7 +20,7 @@ function ActivateDialog({ run, onClose }) {
   async function activate() {
     await send("POST", path`runs/${run.id}/activate`);
     refresh();
-    const link = { href: corpusLink(run.corpus), label: t("Open") };
+    const link = { href: corpusLink(run.corpus, "cases"), label: t("Open") };
     announce(t("The cases now follow this run"), { link });
   }
   return html`<${Dialog} title=${t("Activate {name}?", { name: runName(run) })}

@@ -3,7 +3,7 @@
 import { ApiError } from "../core/api.js";
 import { html, useEffect, useRef, useState } from "../core/preact.js";
 import { useLoaded } from "../core/resources.js";
-import { Problem } from "./states.js";
+import { Problem } from "../problems/problem.js";
 
 const PALETTE = [
   "#3d6be0", "#ee8a2b", "#1fa588", "#dc4f6b", "#8b62d9", "#27a3d1", "#c9a21c", "#d463b8",

@@ -1,10 +1,14 @@
 // Small parts of forms and toolbars.
 
+import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect, useRef, useState } from "../core/preact.js";
 import { Icon } from "./icon.js";
 
 const TYPING_PAUSE_MILLISECONDS = 250;
+
+/** Controls that store something, which a read-only key is not offered. */
+export const Writable = ({ children }) => useMayWrite() && children;
 
 export function Field({ label, hint, children }) {
   return html`<div class="field">
@@ -63,11 +67,23 @@ export function SearchBox({ label, value = "", onSearch }) {
     if (isComposing) return;
     timer.current = setTimeout(() => onSearch(target.value.trim()), TYPING_PAUSE_MILLISECONDS);
   };
+  const searchAtOnce = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault(); // in a dialog, it would submit
+    clearTimeout(timer.current);
+    onSearch(event.target.value.trim());
+  };
   return html`<div class="search">
     <${Icon} name="search" />
     <input ref=${input} type="search" value=${text} maxlength="200" aria-label=${label}
-      placeholder=${label} onInput=${typed} oncompositionend=${typed} />
+      placeholder=${label} onInput=${typed} oncompositionend=${typed} onKeyDown=${searchAtOnce} />
   </div>`;
+}
+
+/** A filter in force, which a click removes. */
+export function Filter({ label, onRemove }) {
+  return html`<button type="button" class="filter" title=${t("Remove this filter")}
+    onClick=${onRemove}>${label}<${Icon} name="close" /></button>`;
 }
 
 /** A share from 0 to 1, as a bar. */

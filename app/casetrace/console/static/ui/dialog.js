@@ -3,9 +3,17 @@
 import { t } from "../core/language.js";
 import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { useAction } from "../core/resources.js";
-import { Problem } from "./states.js";
+import { Problem } from "../problems/problem.js";
 
-/** `onSubmit` gets the named fields. If it throws, the dialog stays open and shows why. */
+export const STAY_OPEN = Symbol("stay open");
+
+/** The browser cannot point at a wrong value in a folded section, and would just do nothing. */
+function unfold({ target }) {
+  const section = target.closest("details");
+  if (section) section.open = true;
+}
+
+/** `onSubmit` gets the named fields. The dialog closes, unless it throws or gives `STAY_OPEN`. */
 export function Dialog(props) {
   const { title, action, danger, wide, ready = true, extra, onSubmit, onClose, children } = props;
   const dialog = useRef();
@@ -15,8 +23,7 @@ export function Dialog(props) {
     return () => element.close(); // which gives the focus back
   }, []);
   const submitting = useAction(async (form) => {
-    await onSubmit(Object.fromEntries(new FormData(form)));
-    onClose();
+    if ((await onSubmit(Object.fromEntries(new FormData(form)))) !== STAY_OPEN) onClose();
   });
   const submit = (event) => {
     event.preventDefault();
@@ -24,7 +31,7 @@ export function Dialog(props) {
   };
   return html`<dialog ref=${dialog} class=${wide ? "wide" : ""} aria-label=${title}
     onCancel=${onClose}>
-    <form onSubmit=${submit}>
+    <form onSubmit=${submit} onInvalidCapture=${unfold} onInput=${submitting.clear}>
       <h2>${title}</h2>
       <div class="dialog-body stack">${children}</div>
       <${Problem} error=${submitting.error} />

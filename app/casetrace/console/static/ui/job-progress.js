@@ -4,8 +4,8 @@ import { stageName, useJob } from "../core/jobs.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { useAction } from "../core/resources.js";
+import { Problem } from "../problems/problem.js";
 import { Icon } from "./icon.js";
-import { Problem } from "./states.js";
 
 const STATUSES = {
   queued: t("Queued"),

@@ -1,15 +1,17 @@
 // Says what an action did, or why it was refused.
 
+import { apiKey } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect } from "../core/preact.js";
 import { useAction } from "../core/resources.js";
 import { createStore, useStore } from "../core/store.js";
+import { Problem } from "../problems/problem.js";
 import { IconButton } from "./icon.js";
-import { Problem } from "./states.js";
 
 const MILLISECONDS = 12_000;
 const current = createStore(null);
 const dismiss = () => current.set(null);
+apiKey.subscribe(dismiss); // a refusal was of the key before
 
 /** `link` is `{href, label}`, and `undo` a function. */
 export const announce = (message, { link, undo } = {}) => current.set({ message, link, undo });

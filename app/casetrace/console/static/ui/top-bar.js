@@ -1,14 +1,23 @@
-import { apiKey, askForKey } from "../core/key.js";
+import { get } from "../core/api.js";
+import { apiKey, askForKey, keyRights } from "../core/key.js";
 import { language, switchLanguage, t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { refresh } from "../core/resources.js";
+import { useLoaded } from "../core/resources.js";
 import { useStore } from "../core/store.js";
-import { IconButton } from "./icon.js";
+import { Icon } from "./icon.js";
+
+function KeyButton() {
+  const rights = useStore(keyRights);
+  useLoaded(rights ? null : "key", () => get("key").then(keyRights.set));
+  return html`<button class="quiet key-in-use" title=${t("Change the key")} onClick=${() => askForKey()}>
+    <${Icon} name="key" /><span>${rights?.name ?? t("API key")}</span>
+    ${rights?.read_only && html`<span class="tag">${t("Read-only")}</span>`}
+  </button>`;
+}
 
 export function TopBar({ area }) {
   const key = useStore(apiKey);
   const inMatcher = area === "matcher";
-  const changeKey = async () => (await askForKey()) && refresh();
   return html`<header class="top-bar">
     <a class="brand" href="#/" aria-label="casetrace">
       <img src="console/icon.svg" alt="" /><span>casetrace</span>
@@ -16,9 +25,9 @@ export function TopBar({ area }) {
     <nav aria-label=${t("Main")}>
       <a href="#/" aria-current=${!inMatcher}>${t("Corpora")}</a>
       <a href="#/matcher" aria-current=${inMatcher}>${t("Matcher")}</a>
-      <a href="docs">API</a>
+      <a class="wide-only" href="docs">API</a>
     </nav>
-    ${key && html`<${IconButton} icon="key" label=${t("Change the key")} onClick=${changeKey} />`}
+    ${key && html`<${KeyButton} />`}
     <button class="quiet" lang=${language === "zh" ? "en" : "zh"} onClick=${switchLanguage}>
       ${language === "zh" ? "English" : "中文"}
     </button>

@@ -1,0 +1,1 @@
+export { CasesScreen as TodayScreen } from "../cases/cases-screen.js";
