@@ -1,5 +1,6 @@
 """A real browser on a real server. Every test fails if the page logs an error."""
 
+import os
 from functools import cache
 
 import pytest
@@ -7,7 +8,8 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import find_chromium, running_browser
 
-PATIENCE_MILLISECONDS = 120_000  # only a failing test waits this long
+# Only a failing test waits this long.
+PATIENCE_MILLISECONDS = 1000 * int(os.environ.get("CASETRACE_TEST_PATIENCE", "120"))
 
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 

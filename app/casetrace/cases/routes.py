@@ -19,18 +19,12 @@ from casetrace.cases.schemas import (
     CorrectionRead,
     Move,
 )
-from casetrace.core.pagination import Page
 from casetrace.corpora.service import get_corpus
 from casetrace.db.database import Database
 from casetrace.documents.schemas import DocumentBatch
 from casetrace.runs.routes import RUN, read_run
 from casetrace.runs.schemas import RunRead
-from casetrace.web.dependencies import (
-    AppDatabase,
-    AppSettings,
-    CorpusName,
-    Paging,
-)
+from casetrace.web.dependencies import AppDatabase, AppSettings, CorpusName
 from casetrace.web.guards import CORPUS, KeyName, Turn, owner_of, reads, writes
 from casetrace.web.problems import documented
 from casetrace.web.waiting import Polling
@@ -106,13 +100,6 @@ def move_documents(
 ) -> CorrectionRead:
     """Pin documents to a case, or to none. Their look-alikes that arrive later go the same way."""
     return correcting.move(database, name, body, key)
-
-
-@router.get("/corpora/{name}/corrections", dependencies=reads(CORPUS), tags=["cases"])
-def list_corrections(name: CorpusName, page: Paging, database: AppDatabase) -> Page[CorrectionRead]:
-    """Those in force, newest first."""
-    with database.read() as session:
-        return service.list_corrections(session, get_corpus(session, name), page)
 
 
 @router.delete(

@@ -24,6 +24,16 @@ def _one_line(tag: str) -> str:
 Tag = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 
 
+FromCases = Annotated[
+    list[ShortText | None] | None,
+    Field(
+        max_length=1000,
+        description="Refuse the request unless each document is still in one of these cases. "
+        "Null stands for no case.",
+    ),
+]
+
+
 class RuleRead(Output):
     keywords: list[str]
     exclude: list[str]
@@ -111,6 +121,10 @@ class CaseCreate(Input):
     from_case_id: ShortText | None = Field(
         default=None, description="Refuse the request unless this case holds all the documents."
     )
+    from_case_ids: FromCases = None
+    pin_rest: bool = Field(
+        default=False, description="Also pin the reports that stay in the case `from_case_id`."
+    )
     keywords: Terms = Field(default=[], description="A report that has them all belongs.")
     exclude: Terms = Field(default=[], description="A report that has any of them does not.")
     examples: list[Example] = Field(
@@ -119,12 +133,14 @@ class CaseCreate(Input):
 
     @model_validator(mode="after")
     def _require_one_kind(self) -> Self:
+        if self.pin_rest and self.from_case_id is None:
+            raise ValueError("pin_rest needs from_case_id")
         if self.document_ids:
             if self.keywords or self.exclude or self.examples:
                 raise ValueError("Give document_ids or keywords, exclude and examples, not both")
         elif not self.keywords:
             raise ValueError("Give document_ids, or a name and at least one of keywords")
-        elif self.name is None or self.from_case_id is not None:
+        elif self.name is None or self.from_case_id is not None or self.from_case_ids:
             raise ValueError("A case with keywords needs a name, and takes no from_case_id")
         return self
 
@@ -140,6 +156,7 @@ class Move(Input):
 
     document_ids: DocumentIds
     case_id: ShortText | None = Field(description="Null means no case.")
+    from_case_ids: FromCases = None
 
 
 class CorrectionRead(Output):

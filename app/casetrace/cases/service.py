@@ -1,13 +1,11 @@
 from collections.abc import Collection
-from functools import partial
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session
 
 from casetrace.cases.schemas import CorrectionRead, RuleWithExamples
 from casetrace.cases.tables import Case, Correction, Pin
 from casetrace.core.errors import Conflict, Invalid, NotFound
-from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.corpora.service import lock_corpus_of
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
@@ -77,14 +75,8 @@ def get_correction(session: Session, correction_id: str) -> Correction:
     return correction
 
 
-def list_corrections(session: Session, corpus: Corpus, page: PageRequest) -> Page[CorrectionRead]:
-    query = select(Correction).filter_by(corpus_key=corpus.key).options(joinedload(Correction.case))
-    present = partial(read_correction, session)
-    return page_of_rows(session, query, Correction.key, page, present, descending=True)
-
-
 def read_correction(session: Session, correction: Correction) -> CorrectionRead:
-    moved = select(Document.id).join(Pin).where(Pin.correction_key == correction.key)
+    moved = select(Document.id).join(Pin).where(Pin.correction_key == correction.key, ~Pin.stays)
     is_move = correction.type in ("move", "new_case")
     return CorrectionRead(
         id=correction.id,

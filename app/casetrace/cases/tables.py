@@ -165,7 +165,7 @@ class Membership(Table):
     home_confidence: Mapped[float | None]
     by_arrival: Mapped[bool]  # its home was chosen between runs
     move_key: Mapped[int | None]  # the latest move, new case or known case that pins it
-    merge_pinned: Mapped[bool]
+    merge_pinned: Mapped[bool]  # by a merge, or by a split that left it behind
 
     document: Mapped[Document] = relationship()
     case: Mapped[Case | None] = relationship(foreign_keys=case_key)
@@ -275,6 +275,8 @@ class Pin(Table):
     document_key: Mapped[int] = mapped_column(
         ForeignKey(Document.key, ondelete="CASCADE"), primary_key=True, index=True
     )
+    # A split left it behind: it is held as by a merge, and is not in the correction's case.
+    stays: Mapped[bool] = mapped_column(default=False)
 
 
 class Change(Table):

@@ -10,7 +10,7 @@ from casetrace.cases.schemas import GrowingCase
 from casetrace.core.pagination import Page, page_of_list
 from casetrace.core.times import parse_window
 from casetrace.dashboard import documents, related, timeline
-from casetrace.dashboard.filters import Kind
+from casetrace.dashboard.filters import Kind, QueryText
 from casetrace.dashboard.growth import AsOf, Growth, GrowthWindow
 from casetrace.dashboard.redirects import case_router, get_unmerged_case
 from casetrace.dashboard.schemas import (
@@ -22,6 +22,7 @@ from casetrace.dashboard.schemas import (
     SourceRead,
     Timeline,
 )
+from casetrace.documents.queries import QueryBuilder
 from casetrace.documents.routes import Since, Until
 from casetrace.web.dependencies import AppDatabase, Paging
 from casetrace.web.guards import reads
@@ -55,6 +56,7 @@ def list_case_documents(
     copies_of: Annotated[
         str | None, Query(description="A document's id: only it, its copies and its reposts.")
     ] = None,
+    query: QueryText = "",
     kind: Kind = None,
     source: str | None = None,
     since: Since = None,
@@ -68,6 +70,7 @@ def list_case_documents(
             case,
             page,
             window=parse_window(since, until, case.corpus.timezone),
+            words=QueryBuilder(case.corpus.aliases).parse(query),
             source=source,
             kind=kind,
             copies_of=copies_of,

@@ -1,6 +1,5 @@
 """Pages of a corpus's or a case's documents, and of where they come from."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -8,13 +7,13 @@ from sqlalchemy import ColumnElement, Text, cast, false, func, literal, select
 from sqlalchemy import case as sql_case
 from sqlalchemy.orm import Session, selectinload
 
-from casetrace.cases.service import get_case_of, heir_of
 from casetrace.cases.tables import Case, Membership
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.times import Window
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.filters import members_of
 from casetrace.dashboard.ordering import Ordering
+from casetrace.dashboard.parameters import DocumentParameters
 from casetrace.dashboard.schemas import (
     AuthorRead,
     CaseDocument,
@@ -24,9 +23,7 @@ from casetrace.dashboard.schemas import (
 )
 from casetrace.documents.queries import AllOf, occurs_in
 from casetrace.documents.schemas import DocumentRead
-from casetrace.documents.service import IS_REPORT, within
-from casetrace.documents.tables import AssignmentState, Document
-from casetrace_models import fold
+from casetrace.documents.tables import Document
 
 Contributor = TypeVar("Contributor", SourceRead, AuthorRead)
 
@@ -48,44 +45,15 @@ _UNFOLDED = (literal(1).label("copies"), literal(1).label("rank"))
 
 
 def list_documents(
-    session: Session,
-    corpus: Corpus,
-    page: PageRequest,
-    *,
-    window: Window,
-    ids: Sequence[str] | None,
-    phrase: str | None,
-    words: AllOf,
-    source: str | None,
-    case_id: str | None,
-    assignment: AssignmentState | None,
-    kind: DocumentKind | None,
-    comment_of: str | None,
+    session: Session, corpus: Corpus, page: PageRequest, wanted: DocumentParameters
 ) -> Page[DocumentRead]:
-    has_words = words.condition(occurs_in(Document.search_text))
-    query = select(Document).where(*within(corpus, window), has_words)
-    if kind is not None:
-        query = query.where(IS_REPORT if kind == "report" else ~IS_REPORT)
-    if comment_of is not None:
-        query = query.where(Document.comment_of == comment_of)
-    if ids:
-        query = query.where(Document.id.in_(ids))
-    if phrase:
-        query = query.where(Document.search_text.contains(fold(phrase), autoescape=True))
-    if source is not None:
-        query = query.where(Document.source == source)
-    if case_id is not None:
-        case = heir_of(session, get_case_of(session, corpus, case_id))
-        held = select(Membership.document_key).filter_by(case_key=case.key).correlate(None)
-        query = query.where(Document.key.in_(held))
+    query = select(Document).where(*wanted.of_documents(session, corpus))
     present = DocumentRead.model_validate
-    if assignment is None:
+    if not (standing := wanted.of_memberships()):
         return page_of_rows(session, query, Document.key, page, present)
     # Paged by the memberships, whose index leads straight to those that pass, few or many.
     members = query.with_only_columns(Membership).join_from(Membership, Document)
-    members = members.where(
-        Membership.corpus_key == corpus.key, Membership.assignment == assignment
-    )
+    members = members.where(Membership.corpus_key == corpus.key, *standing)
     members = members.options(selectinload(Membership.document))
     order = Membership.document_key
     return page_of_rows(session, members, order, page, lambda member: present(member.document))
@@ -97,6 +65,7 @@ def list_members(
     page: PageRequest,
     *,
     window: Window,
+    words: AllOf,
     source: str | None,
     kind: DocumentKind | None,
     copies_of: str | None,
@@ -106,8 +75,10 @@ def list_members(
 ) -> Page[CaseDocument]:
     members = select(Membership.document_key, Membership.published_at, Membership.confidence)
     members = members.add_columns(_OWN_CONFIDENCE).where(members_of(case.key, window, kind))
-    if collapse or source is not None:
+    if collapse or words.parts or source is not None:
         members = members.join(Membership.document)
+    if words.parts:
+        members = members.where(words.condition(occurs_in(Document.search_text)))
     if source is not None:
         members = members.where(Document.source == source)
     if copies_of is not None:

@@ -40,6 +40,7 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
         rival_key = _runner_up(index, signature, member.case_key)
         rival = None if rival_key is None else session.get_one(Case, rival_key)
         runner_up = _describe(index, signature, rival) if rival else None
+        pin = _pinned_by(session, member)
         explanation = Explanation(
             document_id=document_id,
             case_id=case.id if case else None,
@@ -47,9 +48,9 @@ def explain(indexes: Indexes, corpus_name: str, document_id: str) -> Explanation
             assignment=member.assignment,
             confidence=member.confidence,
             reason=_reason(
-                corpus, load_rules(session, corpus), member, is_repost=follows is not None
+                corpus, load_rules(session, corpus), member, pin, is_repost=follows is not None
             ),
-            correction_id=_pinned_by(session, member),
+            correction_id=pin.id if pin else None,
             follows=follows,
             shared_elements=[],
             shared_words=[],
@@ -107,6 +108,7 @@ def _describe(index: CaseIndex, signature: Signature, case: Case) -> RunnerUp:
     return RunnerUp(
         case_id=case.id,
         name=case.name,
+        short_name=case.short_name,
         shared_elements=elements,
         shared_words=words,
         conflicts=index.conflicts(signature, case.key),
@@ -130,13 +132,15 @@ def _shared(
     return list(map(ElementRead.model_validate, elements)), words
 
 
-def _reason(corpus: Corpus, rules: Rules, member: Membership, *, is_repost: bool) -> Reason:
+def _reason(
+    corpus: Corpus, rules: Rules, member: Membership, pin: Correction | None, *, is_repost: bool
+) -> Reason:
     if member.is_comment:
         return "comment"
     if member.move_key is not None:
         return "keywords" if member.move_key in rules.correction_keys else "move"
-    if member.merge_pinned:
-        return "merge"
+    if pin is not None:
+        return "merge" if pin.type == "merge" else "split"
     if member.assignment == "pending" or (member.case is None and not corpus.places_arrivals):
         return "not_yet"
     if is_repost:
@@ -146,8 +150,8 @@ def _reason(corpus: Corpus, rules: Rules, member: Membership, *, is_repost: bool
     return "arrival" if member.by_arrival else "run"
 
 
-def _pinned_by(session: Session, member: Membership) -> str | None:
-    pins = select(Correction.id).join(Pin).where(Pin.document_key == member.document_key)
+def _pinned_by(session: Session, member: Membership) -> Correction | None:
+    pins = select(Correction).join(Pin).where(Pin.document_key == member.document_key)
     if member.move_key is not None:
         pins = pins.where(Correction.key == member.move_key)
     return session.scalar(pins.order_by(Correction.key.desc()).limit(1))

@@ -48,6 +48,7 @@ class CaseFilter:
     tags: Sequence[str] = ()
     stage: Stage | None = None
     muted: bool | None = None
+    known: bool | None = None
     min_size: int = 0
     window: Window = field(default_factory=Window)
     created_since: datetime | None = None
@@ -67,6 +68,8 @@ class CaseFilter:
             conditions.append(func.coalesce(Case.given_stage, Case.automatic_stage) == self.stage)
         if self.muted is not None:
             conditions.append(Case.muted == self.muted)
+        if self.known is not None:
+            conditions.append(Case.rule.is_not(None) == self.known)
         if self.created_since is not None:
             conditions.append(Case.created_at >= self.created_since)
         if self.window != Window():

@@ -1,5 +1,6 @@
-"""A page of a corpus's cases."""
+"""A page of a corpus's cases, and the values to filter them by."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -24,7 +25,8 @@ from casetrace.dashboard.filters import CaseFilter, members_of
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.heat import Attention
 from casetrace.dashboard.ordering import Ordering, as_of_first_page, page_by_value
-from casetrace.dashboard.schemas import CaseSort, ListedCase
+from casetrace.dashboard.schemas import CaseSort, Facets, ListedCase
+from casetrace_models import fold
 
 _STORED_ORDERS = {
     "size": Ordering("size", Case.size, int, Case.key),
@@ -60,6 +62,21 @@ def list_cases(
         for item, counts in zip(items, _sparklines(session, keys, sparkline_parts), strict=True):
             item.sparkline = counts
     return Page(items=items, next_cursor=cursor)
+
+
+def read_facets(session: Session, corpus: Corpus) -> Facets:
+    stage = func.coalesce(Case.given_stage, Case.automatic_stage).label("stage")
+    cases = select(Case.region, stage, Case.tags).where(*CaseFilter().conditions(session, corpus))
+    rows = session.execute(cases.order_by(Case.size.desc(), Case.key)).all()
+    # A tag is found in any letter case or script, so its spellings count as one.
+    spelling = {fold(tag): tag for row in reversed(rows) for tag in row.tags}
+    tags = Counter(spelling[fold(tag)] for row in rows for tag in row.tags)
+    return Facets(
+        case_count=len(rows),
+        regions=dict(Counter(row.region[0] for row in rows if row.region).most_common()),
+        stages=dict(Counter(row.stage for row in rows if row.stage).most_common()),
+        tags=dict(tags.most_common()),
+    )
 
 
 def _ordered(listed: Select[int], sort: CaseSort, growth: Growth) -> tuple[Ordering, Select[int]]:

@@ -29,7 +29,7 @@ class _Sampled(NamedTuple):
 
 
 def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
-    names = Case.given_name, Case.automatic_name, Case.keywords
+    names = Case.given_name, Case.automatic_name, Case.automatic_short_name, Case.keywords
     largest = select(Case.key, Case.id, Case.size, *names)
     largest = largest.filter_by(corpus_key=corpus.key, status="open").where(Case.size > 0)
     largest = largest.order_by(Case.size.desc(), Case.key.desc()).limit(min(_MOST_CASES, limit))
@@ -50,7 +50,12 @@ def read_map(session: Session, corpus: Corpus, limit: int) -> CorpusMap:
         x, y = (round((min(axis) + max(axis)) / 2, 4) for axis in zip(*by_case[key], strict=True))
         name = case.given_name or case.automatic_name
         label = case.given_name or _label(case.keywords) or name
-        islands.append(MapCase(id=case.id, name=name, label=label, size=case.size, x=x, y=y))
+        short_name = case.given_name or case.automatic_short_name or name
+        islands.append(
+            MapCase(
+                id=case.id, name=name, short_name=short_name, label=label, size=case.size, x=x, y=y
+            )
+        )
     return CorpusMap(document_count=corpus.document_count, cases=islands, points=points)
 
 

@@ -7,22 +7,25 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from casetrace.cases.routes import AppIndexes
-from casetrace.cases.tables import CaseStatus
+from casetrace.cases.tables import CorrectionType
 from casetrace.core.pagination import Page
-from casetrace.core.times import parse_time, parse_window
 from casetrace.corpora.service import get_corpus
-from casetrace.dashboard import documents, explanations, exporting, listing, mapping
-from casetrace.dashboard.filters import CaseFilter, Kind, QueryText, Region, Tags
+from casetrace.dashboard import corrections, documents, explanations, exporting, listing, mapping
 from casetrace.dashboard.growth import AsOf, GrowthWindow
-from casetrace.dashboard.schemas import CaseSort, CorpusMap, Explanation, ListedCase, SearchScope
-from casetrace.documents.queries import QueryBuilder
-from casetrace.documents.routes import DocumentId, Since, Until
+from casetrace.dashboard.parameters import WantedCases, WantedDocuments
+from casetrace.dashboard.schemas import (
+    CaseSort,
+    CorpusMap,
+    Explanation,
+    Facets,
+    ListedCase,
+    ListedCorrection,
+)
+from casetrace.documents.routes import DocumentId
 from casetrace.documents.schemas import DocumentRead
-from casetrace.documents.tables import AssignmentState
 from casetrace.web.dependencies import AppDatabase, CorpusName, Paging
 from casetrace.web.downloads import DOWNLOAD, Format, download
 from casetrace.web.guards import CORPUS, reads
-from casetrace_models import Stage
 
 router = APIRouter()
 
@@ -33,31 +36,9 @@ def list_cases(
     page: Paging,
     window: GrowthWindow,
     database: AppDatabase,
+    wanted: WantedCases,
     sort: CaseSort = "size",
-    q: Annotated[
-        str, Query(max_length=200, description="Words that must all occur, in any case or script.")
-    ] = "",
-    query: QueryText = "",
-    search_in: Annotated[
-        SearchScope,
-        Query(
-            description="`summary` is a case's name, keywords and elements. `documents` adds its "
-            "documents' text. `auto` does so for `query`, and for `q` if no summary matches."
-        ),
-    ] = "auto",
-    element: Annotated[
-        list[str] | None, Query(max_length=20, description="An element, in any of its forms.")
-    ] = None,
-    region: Region = "",
-    tag: Tags = None,
-    stage: Stage | None = None,
-    muted: Annotated[bool | None, Query(description="Only muted cases, or only others.")] = None,
-    created_since: Annotated[str | None, Query(description="By `created_at`.")] = None,
     as_of: AsOf = None,
-    min_size: Annotated[int, Query(ge=0, le=10**12)] = 0,
-    since: Since = None,
-    until: Until = None,
-    status: CaseStatus = "open",
     sparkline: Annotated[
         int | None, Query(ge=1, le=100, description="Add a `sparkline` of this many counts.")
     ] = None,
@@ -68,30 +49,37 @@ def list_cases(
     """
     with database.read() as session:
         corpus = get_corpus(session, name)
-        wanted = CaseFilter(
-            status=status,
-            words=q,
-            query=QueryBuilder(corpus.aliases).parse(query),
-            scope=search_in,
-            elements=element or [],
-            region=region,
-            tags=tag or [],
-            stage=stage,
-            muted=muted,
-            created_since=parse_time("created_since", created_since, corpus.timezone),
-            min_size=min_size,
-            window=parse_window(since, until, corpus.timezone),
-        )
         return listing.list_cases(
             session,
             corpus,
             page,
-            wanted=wanted,
+            wanted=wanted.filter_for(corpus),
             sort=sort,
             window=window,
             as_of=as_of,
             sparkline_parts=sparkline,
         )
+
+
+@router.get("/corpora/{name}/facets", dependencies=reads(CORPUS), tags=["cases"])
+def get_facets(name: CorpusName, database: AppDatabase) -> Facets:
+    """The regions, stages and tags that its cases have, for the menus of a list's filters."""
+    with database.read() as session:
+        return listing.read_facets(session, get_corpus(session, name))
+
+
+@router.get("/corpora/{name}/corrections", dependencies=reads(CORPUS), tags=["cases"])
+def list_corrections(
+    name: CorpusName,
+    page: Paging,
+    database: AppDatabase,
+    kind: Annotated[CorrectionType | None, Query(alias="type")] = None,
+    effect: Annotated[bool, Query(description="Add what each does, as `effect`.")] = False,
+) -> Page[ListedCorrection]:
+    """Those in force, newest first."""
+    with database.read() as session:
+        corpus = get_corpus(session, name)
+        return corrections.list_corrections(session, corpus, page, kind, with_effect=effect)
 
 
 @router.get("/corpora/{name}/map", dependencies=reads(CORPUS), tags=["cases"])
@@ -123,49 +111,30 @@ def explain_document(name: CorpusName, document_id: DocumentId, indexes: AppInde
     responses=DOWNLOAD,
 )
 async def export_corpus(
-    name: CorpusName,
-    database: AppDatabase,
-    file_format: Format = "csv",
-    case_id: Annotated[str | None, Query(description="Only this case's documents.")] = None,
+    name: CorpusName, database: AppDatabase, wanted: WantedDocuments, file_format: Format = "csv"
 ) -> StreamingResponse:
-    """The documents with their cases, as a file that can be imported again."""
-    return await download(partial(exporting.export_corpus, database, name, case_id), file_format)
+    """The documents that pass these filters, with their cases. The file can be imported again."""
+    return await download(partial(exporting.export_documents, database, name, wanted), file_format)
+
+
+@router.get(
+    "/corpora/{name}/cases/export",
+    dependencies=reads(CORPUS),
+    tags=["cases"],
+    response_class=StreamingResponse,
+    responses=DOWNLOAD,
+)
+async def export_cases(
+    name: CorpusName, database: AppDatabase, wanted: WantedCases, file_format: Format = "csv"
+) -> StreamingResponse:
+    """All the documents of the cases that pass these filters."""
+    return await download(partial(exporting.export_cases, database, name, wanted), file_format)
 
 
 @router.get("/corpora/{name}/documents", dependencies=reads(CORPUS), tags=["documents"])
 def list_documents(
-    name: CorpusName,
-    page: Paging,
-    database: AppDatabase,
-    ids: Annotated[list[str] | None, Query(alias="id", max_length=1000)] = None,
-    q: Annotated[
-        str | None,
-        Query(max_length=500, description="A phrase of the title or text, in any case or script."),
-    ] = None,
-    query: QueryText = "",
-    source: str | None = None,
-    case_id: Annotated[str | None, Query(description="A merged id stands for its heir.")] = None,
-    assignment: AssignmentState | None = None,
-    kind: Kind = None,
-    comment_of: Annotated[str | None, Query(description="Only this document's comments.")] = None,
-    since: Since = None,
-    until: Until = None,
+    name: CorpusName, page: Paging, database: AppDatabase, wanted: WantedDocuments
 ) -> Page[DocumentRead]:
     """In the order in which they were first received."""
     with database.read() as session:
-        corpus = get_corpus(session, name)
-        window = parse_window(since, until, corpus.timezone)
-        return documents.list_documents(
-            session,
-            corpus,
-            page,
-            window=window,
-            ids=ids,
-            phrase=q,
-            words=QueryBuilder(corpus.aliases).parse(query),
-            source=source,
-            case_id=case_id,
-            assignment=assignment,
-            kind=kind,
-            comment_of=comment_of,
-        )
+        return documents.list_documents(session, get_corpus(session, name), page, wanted)

@@ -3,12 +3,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from casetrace.cases.schemas import GrowingCase
+from casetrace.cases.schemas import CorrectionRead, GrowingCase
 from casetrace.core.pagination import Page
 from casetrace.core.schemas import ElementRead, Output
 from casetrace.documents.schemas import DocumentRead
 from casetrace.documents.tables import AssignmentState
-from casetrace_models import Conflict
+from casetrace_models import Conflict, Stage
 
 CaseSort = Literal["size", "growth", "latest", "heat", "new"]
 SearchScope = Literal["auto", "summary", "documents"]
@@ -22,6 +22,7 @@ Reason = Literal[
     "comment",
     "move",
     "merge",
+    "split",
     "keywords",
     "no_match",
     "no_words",
@@ -104,6 +105,7 @@ class NearReport(DocumentBrief):
 class RunnerUp(Output):
     case_id: str
     name: str
+    short_name: str
     shared_elements: list[ElementRead]
     shared_words: list[str]
     conflicts: list[Conflict] = Field(description="Where the document differs from this case.")
@@ -116,7 +118,7 @@ class Explanation(Output):
     assignment: AssignmentState
     confidence: float | None
     reason: Reason = Field(description="What put it where it is.")
-    correction_id: str | None = Field(description="Of the move, merge or known case that pins it.")
+    correction_id: str | None = Field(description="Of the correction that pins it.")
     follows: str | None = Field(
         description="For a comment, or a repost with no words of its own, the report that is "
         "explained instead."
@@ -130,11 +132,43 @@ class Explanation(Output):
     runner_up: RunnerUp | None = Field(description="The closest case that it is not in.")
 
 
+class Origin(Output):
+    case_id: str | None = Field(description="Null for no case.")
+    case_name: str | None = Field(description="Its short name, unless it has none at present.")
+    count: int
+    reports: list[DocumentBrief] = Field(description="Up to three of them.")
+
+
+class Effect(Output):
+    case_name: str | None = Field(description="The short name of the correction's case.")
+    count: int = Field(description="The reports that it moves, confirms or merges in.")
+    pins_rest: bool = Field(description="It is a split that also pins the reports that stayed.")
+    origins: list[Origin] = Field(
+        description="Where those reports would be without it: up to ten cases, the largest first."
+    )
+
+
+class ListedCorrection(CorrectionRead):
+    effect: Effect | None = Field(
+        default=None, exclude_if=lambda effect: effect is None, description="Only if asked for."
+    )
+
+
+class Facets(Output):
+    """Each value of a filter with the number of its open cases, the most first."""
+
+    case_count: int
+    regions: dict[str, int] = Field(description="Provinces and countries.")
+    stages: dict[Stage, int]
+    tags: dict[str, int]
+
+
 class MapCase(Output):
     """`x` and `y` are the middle of its island."""
 
     id: str
     name: str
+    short_name: str
     label: str = Field(description="Its given name, or else its first keywords.")
     size: int = Field(description="All of its reports, also those that are not on the map.")
     x: float

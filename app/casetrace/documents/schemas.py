@@ -14,7 +14,7 @@ from pydantic import (
 
 from casetrace.core.counts import read_count
 from casetrace.core.schemas import Failure, Input, KnownFields, Output, ShortText, Unchecked
-from casetrace.documents.tables import AssignmentState
+from casetrace.documents.tables import AssignmentState, PinnedBy
 
 _MAX_ID_BYTES = 2000  # PostgreSQL cannot index much more
 _FIRST_INEXACT_FLOAT = 2**53
@@ -95,6 +95,12 @@ class DocumentRead(Output):
         default="none",
         description="`pinned` by a correction, `assigned` by a run or on arrival, `none` without a "
         "case, or `pending` until a worker has looked at it.",
+    )
+    pinned_by: PinnedBy | None = Field(
+        default=None,
+        exclude_if=lambda pin: pin is None,
+        description="Only if it is pinned: by a `move` or a new case that names it, by a known "
+        "case's `keywords`, or with its whole `group`, by a merge or a split.",
     )
 
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, column, select, table
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, case, column, select, table
 from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from casetrace.core.times import now
@@ -9,10 +9,19 @@ from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import NEVER_REUSE_KEYS, Table
 
 AssignmentState = Literal["assigned", "pinned", "none", "pending"]
+PinnedBy = Literal["move", "keywords", "group"]
 
 # By name, as the tables of cases are built on this one.
-_memberships = table("memberships", *map(column, ("document_key", "case_key", "assignment")))
+_memberships = table(
+    "memberships", *map(column, ("document_key", "case_key", "assignment", "move_key"))
+)
+_corrections = table("corrections", column("key"), column("type", Text))
 _cases = table("cases", column("key"), column("id", Text))
+_PINNED_BY = case(
+    (_memberships.c.move_key.is_(None), "group"),
+    (_corrections.c.type == "known_case", "keywords"),
+    else_="move",
+)
 _IS_COMMENT = column("comment_of").is_not(None)
 
 
@@ -60,6 +69,13 @@ class Document(Table):
         select(_cases.c.id)
         .where(_cases.c.key == _memberships.c.case_key, _memberships.c.document_key == key)
         .correlate_except(_cases, _memberships)
+        .scalar_subquery()
+    )
+    pinned_by: Mapped[str | None] = column_property(
+        select(_PINNED_BY)
+        .outerjoin_from(_memberships, _corrections, _corrections.c.key == _memberships.c.move_key)
+        .where(_memberships.c.document_key == key, _memberships.c.assignment == "pinned")
+        .correlate_except(_corrections, _memberships)
         .scalar_subquery()
     )
 

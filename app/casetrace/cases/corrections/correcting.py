@@ -1,7 +1,7 @@
 """Users' renames, annotations, merges, new cases and moves."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -85,10 +85,13 @@ def create_case(
     database: Database, corpus_name: str, request: CaseCreate, key_name: str | None
 ) -> CaseRead:
     with _moving(database, corpus_name, request.document_ids) as (change_set, members):
+        _check_holds(change_set, request.from_case_ids, request.document_ids)
+        rest = []
         if request.from_case_id is not None:
-            _check_holds(change_set, request.from_case_id, request.document_ids)
+            _check_holds(change_set, [request.from_case_id], request.document_ids)
+            rest = _rest_of(change_set, request.from_case_id, members) if request.pin_rest else []
         case_key = change_set.open_case()
-        _move(change_set, "new_case", key_name, members, case_key=case_key, name=request.name)
+        _move(change_set, "new_case", key_name, members, rest, case_key=case_key, name=request.name)
         _check_comments(change_set, request.document_ids, members, case_key)
         change_set.corpus.has_early_cases |= not change_set.corpus.activations
         return CaseRead.model_validate(change_set.session.get_one(Case, case_key))
@@ -98,13 +101,11 @@ def move(
     database: Database, corpus_name: str, request: Move, key_name: str | None
 ) -> CorrectionRead:
     with _moving(database, corpus_name, request.document_ids) as (change_set, members):
-        session, case_key = change_set.session, None
-        if request.case_id is not None:
-            case = service.get_case_of(session, change_set.corpus, request.case_id)
-            case_key = service.require_unmerged(session, case).key
+        case_key = _case_key(change_set, request.case_id)
+        _check_holds(change_set, request.from_case_ids, request.document_ids)
         correction = _move(change_set, "move", key_name, members, case_key=case_key)
         _check_comments(change_set, request.document_ids, members, case_key)
-        return service.read_correction(session, correction)
+        return service.read_correction(change_set.session, correction)
 
 
 @contextmanager
@@ -135,11 +136,15 @@ def _move(
     kind: CorrectionType,
     key_name: str | None,
     members: Sequence[Member],
+    staying: Sequence[Member] = (),
     **columns: Any,
 ) -> Correction:
     correction = record_correction(change_set, kind, key_name, members, **columns)
+    _pin(change_set.session, correction, staying, stays=True)
     for member in members:
         member.move_key = correction.key
+    for member in staying:
+        member.merge_pinned = True
     if correction.name is not None and correction.case_key is not None:
         change_set.renamed.add(correction.case_key)
     commit(change_set)
@@ -162,12 +167,29 @@ def record_correction(
     )
     change_set.session.add(correction)
     change_set.session.flush()
-    for members in in_chunks(pinned):
-        rows = [{"document_key": member.document_key} for member in members]
-        change_set.session.connection().execute(
-            insert(Pin).values(correction_key=correction.key), rows
-        )
+    _pin(change_set.session, correction, pinned, stays=False)
     return correction
+
+
+def _pin(
+    session: Session, correction: Correction, pinned: Sequence[Member], *, stays: bool
+) -> None:
+    pin = insert(Pin).values(correction_key=correction.key, stays=stays)
+    for members in in_chunks(pinned):
+        session.connection().execute(pin, [{"document_key": each.document_key} for each in members])
+
+
+def _case_key(change_set: ChangeSet, case_id: str | None) -> int | None:
+    if case_id is None:
+        return None
+    case = service.get_case_of(change_set.session, change_set.corpus, case_id)
+    return service.require_unmerged(change_set.session, case).key
+
+
+def _rest_of(change_set: ChangeSet, case_id: str, leaving: Sequence[Member]) -> list[Member]:
+    members = change_set.members_where(Membership.case_key == _case_key(change_set, case_id))
+    gone = {member.document_key for member in leaving}
+    return [each for each in members if each.document_key not in gone]
 
 
 def _keys(session: Session, corpus: Corpus, document_ids: Sequence[str]) -> list[int]:
@@ -189,16 +211,17 @@ def _missing(session: Session, store: FeatureStore, document_keys: Sequence[int]
     return [key for query in queries for key in session.scalars(query)]
 
 
-def _check_holds(change_set: ChangeSet, case_id: str, document_ids: Sequence[str]) -> None:
-    session = change_set.session
-    case = service.require_unmerged(
-        session, service.get_case_of(session, change_set.corpus, case_id)
-    )
-    if elsewhere := _not_in(change_set, case.key, document_ids):
+def _check_holds(
+    change_set: ChangeSet, case_ids: Sequence[str | None] | None, document_ids: Sequence[str]
+) -> None:
+    if not case_ids:
+        return
+    case_keys = {_case_key(change_set, each) for each in set(case_ids)}
+    if elsewhere := _not_in(change_set, case_keys, document_ids):
+        holders = "Those cases do" if case_ids[1:] else f"Case {case_ids[0]!r} does"
         raise Invalid(
             "documents_not_in_case",
-            f"document_ids: Case {case_id!r} does not hold {_listed(elsewhere)}. "
-            "Nothing was changed.",
+            f"document_ids: {holders} not hold {_listed(elsewhere)}. Nothing was changed.",
         )
 
 
@@ -211,7 +234,7 @@ def _check_comments(
     """After a move, which may name comments only if they come along with their parents."""
     if len(reports) == len(document_ids):
         return
-    if left_behind := _not_in(change_set, case_key, document_ids) if reports else document_ids:
+    if left_behind := _not_in(change_set, {case_key}, document_ids) if reports else document_ids:
         raise Invalid(
             "comment_follows_parent",
             "document_ids: A comment is always in its parent's case. Move the parent of "
@@ -219,16 +242,14 @@ def _check_comments(
         )
 
 
-def _not_in(change_set: ChangeSet, case_key: int | None, document_ids: Sequence[str]) -> list[str]:
-    elsewhere = (
-        select(Document.id)
-        .filter_by(corpus_key=change_set.corpus.key)
-        .join(Membership)
-        .where(Membership.case_key.is_distinct_from(case_key))
-    )
-    queries = (elsewhere.where(Document.id.in_(ids)) for ids in in_chunks(document_ids))
-    found = {each for query in queries for each in change_set.session.scalars(query)}
-    return [each for each in document_ids if each in found]
+def _not_in(
+    change_set: ChangeSet, case_keys: Set[int | None], document_ids: Sequence[str]
+) -> list[str]:
+    homes = select(Document.id, Membership.case_key).join(Membership)
+    homes = homes.where(Document.corpus_key == change_set.corpus.key)
+    queries = (homes.where(Document.id.in_(ids)) for ids in in_chunks(document_ids))
+    home_of = {id_: key for query in queries for id_, key in change_set.session.execute(query)}
+    return [each for each in document_ids if home_of[each] not in case_keys]
 
 
 def _listed(ids: Sequence[str]) -> str:

@@ -26,6 +26,7 @@ def undo(indexes: Indexes, correction_id: str) -> None:
         change_set = ChangeSet(session, corpus, "correction")
         pins = select(Pin.document_key).filter_by(correction_key=correction.key)
         members = change_set.members_where(Membership.document_key.in_(pins))
+        founders = change_set.members(session.scalars(pins.filter_by(stays=False)).all())
         if correction.case_key is not None:
             change_set.renamed.add(correction.case_key)
             if correction.merged_case_ids:
@@ -40,7 +41,7 @@ def undo(indexes: Indexes, correction_id: str) -> None:
         session.flush()
         _pin_again(change_set, list(change_set.held.values()), correction.key)
         if correction.type in ("new_case", "known_case") and correction.case_key is not None:
-            _send_back_arrivals(change_set, correction.case_key, members)
+            _send_back_arrivals(change_set, correction.case_key, founders)
         homeless = [member for member in change_set.held.values() if _arrives_again(member)]
         if corpus.known_count:  # which may claim those that are free now
             homeless += (m for m in members if m.move_key is None and not _arrives_again(m))
@@ -63,10 +64,11 @@ def _arrives_again(member: Member) -> bool:
 
 
 def _pin_again(change_set: ChangeSet, members: Sequence[Member], undone_key: int) -> None:
-    """By the corrections that are left. A later merge lets go of one that now leaves its case."""
+    """By the corrections that are left. A later merge or split lets go of one that now leaves."""
+    holds = (Correction.type == "merge") | Pin.stays
     for some in in_chunks(members):
         pins = (
-            select(Pin.document_key, Correction.key, Correction.type, Correction.case_key)
+            select(Pin.document_key, Correction.key, holds, Correction.case_key)
             .join(Correction)
             .where(Pin.document_key.in_([member.document_key for member in some]))
             .order_by(Correction.key)
@@ -74,11 +76,11 @@ def _pin_again(change_set: ChangeSet, members: Sequence[Member], undone_key: int
         rows = change_set.session.execute(pins).all()
         for member in some:
             member.move_key, member.merge_pinned = None, False
-        for document_key, key, kind, _ in rows:
-            if kind != "merge":
+        for document_key, key, only_holds, _ in rows:
+            if not only_holds:
                 change_set.held[document_key].move_key = key
-        for document_key, key, kind, case_key in rows:
-            if kind != "merge" or case_key is None:
+        for document_key, key, only_holds, case_key in rows:
+            if not only_holds or case_key is None:
                 continue
             member = change_set.held[document_key]
             now = change_set.case_of(member)
