@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +20,8 @@ from pydantic import (
     model_validator,
 )
 
+from casetrace.core.errors import Coded, causes_of, coded, with_causes
+
 T = TypeVar("T")
 
 LONGEST_PARAMETER = 2000  # in characters, so that the longest id of a document fits
@@ -27,6 +29,8 @@ LONGEST_PARAMETER = 2000  # in characters, so that the longest id of a document 
 _NOT_STORABLE = re.compile("[\x00\ud800-\udfff]")
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 _ERRORS_SHOWN = 5
+_MOST_QUOTED = 1000
+_LONGEST_QUOTED = 200  # enough to choose a column by
 _PLAINER_MESSAGES = {
     "extra_forbidden": "Unknown field. Check its spelling, or leave it out",
     "model_type": "Input should be a JSON object",
@@ -44,14 +48,15 @@ def check_storable(text: str) -> None:
         pass
     if found := _NOT_STORABLE.search(text):
         what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
-        raise ValueError(f"Holds {what} at offset {found.start()}. Remove it")
+        text = f"Holds {what} at offset {found.start()}. Remove it"
+        raise ValueError(coded("unstorable_character", text, offset=found.start()))
 
 
 def _check_name(name: str) -> str:
     # Scripts such as Thai and Devanagari write vowels as marks, which `\w` leaves out.
     letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
     if not re.fullmatch(r"[\w-]+", letters):
-        raise ValueError("Use only letters, digits, _ and -")
+        raise ValueError(coded("invalid_name", "Use only letters, digits, _ and -"))
     return name
 
 
@@ -70,7 +75,8 @@ def at_most(count: int, what: str) -> Callable[[Any], Any]:
 
     def check(given: Any) -> Any:
         if isinstance(given, dict) and len(given) > count:
-            raise ValueError(f"Has {len(given):,} {what}, and may have at most {count:,}")
+            text = f"Has {len(given):,} {what}, and may have at most {count:,}"
+            raise ValueError(coded("too_long", text, actual_length=len(given), max_length=count))
         return given
 
     return check
@@ -118,7 +124,9 @@ class Input(KnownFields):
                 if isinstance(item, str):
                     check_storable(item)
                 elif isinstance(item, float) and not math.isfinite(item):
-                    raise ValueError("Holds NaN or an infinite number. Use null")
+                    raise ValueError(
+                        coded("finite_number", "Holds NaN or an infinite number. Use null")
+                    )
         return value
 
 
@@ -140,11 +148,50 @@ class ElementRead(Output):
     type: str = Field(examples=["person"])
 
 
+def quotable(value: Any) -> Any:
+    """Short, and fit for JSON: a user's name may have any length, or half of a character."""
+    if isinstance(value, str):
+        return value[:_LONGEST_QUOTED].encode(errors="replace").decode()
+    if isinstance(value, list):
+        return [quotable(each) for each in value[:_MOST_QUOTED]]
+    if isinstance(value, dict):
+        return {name: quotable(each) for name, each in value.items()}
+    return value
+
+
+class Cause(Output):
+    """What an English message says, for a client that has its own words."""
+
+    code: str = Field(examples=["greater_than_equal"])
+    field: Annotated[str | None, AfterValidator(quotable)] = Field(
+        description="The field at fault, or the one to change.", examples=["n_clusters"]
+    )
+    values: Annotated[dict[str, Any], AfterValidator(quotable)] = Field(
+        description="The names and figures in the message.", examples=[{"ge": 1}]
+    )
+
+    @classmethod
+    def of(cls, message: Coded) -> Self:
+        return cls(**message.causes[0])
+
+
+Causes = Annotated[
+    list[Cause],
+    Field(exclude_if=lambda causes: not causes, description="Left out if `code` says it all."),
+]
+
+
 class Failure(Output):
     """Why one document or one job failed."""
 
     code: str
     detail: str
+    causes: Causes = []
+
+    @classmethod
+    def of(cls, code: str, detail: str) -> Self:
+        text = detail.encode(errors="replace").decode()  # it may quote half of a character
+        return cls.model_validate({"code": code, "detail": text, "causes": causes_of(detail)})
 
 
 def json_levels(value: Any) -> Iterator[list[Any]]:
@@ -169,14 +216,25 @@ def digest(value: Any) -> str:
     return hashlib.sha256(canonical_json(value)).hexdigest()
 
 
-def describe_errors(errors: Sequence[Any]) -> str:
+def describe_errors(errors: Sequence[Any]) -> Coded:
     """Pydantic's errors as sentences, such as `elements[0].type: Field required.`"""
-    sentences = []
+    sentences, causes = [], []
     for error in errors[:_ERRORS_SHOWN]:
         steps = (f"[{step}]" if isinstance(step, int) else f".{step[:80]}" for step in error["loc"])
         place = "".join(steps).removeprefix(".")
         message = _PLAINER_MESSAGES.get(error["type"], error["msg"].removeprefix("Value error, "))
         sentences.append(f"{place}: {message}." if place else f"{message}.")
+        causes += causes_of(_own_message(error), within="" if place == "body" else place)
     if len(errors) > _ERRORS_SHOWN:
         sentences.append(f"And {len(errors) - _ERRORS_SHOWN} more.")
-    return " ".join(sentences)
+    return with_causes(" ".join(sentences), causes)
+
+
+def _own_message(error: Any) -> Coded:
+    """As our validator raised it, or else under Pydantic's type, with the bounds that it names."""
+    context = error.get("ctx", {})
+    raised = next(iter(getattr(context.get("error"), "args", ())), None)
+    if isinstance(raised, Coded):
+        return raised
+    bounds = {name: value for name, value in context.items() if isinstance(value, int | float)}
+    return coded(error["type"], error["msg"], None, **bounds)

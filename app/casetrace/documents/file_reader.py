@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from casetrace.core.dates import Order, possible_orders
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded, with_causes
 from casetrace.core.settings import Settings
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.release_0_1 import FormerIds
@@ -89,11 +89,11 @@ class DocumentReader(Reader[NewDocument]):
         return ((at, each, row) for at, (each, row) in enumerate(rows) if isinstance(row, Row))
 
     def _warn_of_merging(self, column: str, row: Row) -> None:
-        self._survey_warnings.add(
+        warning = (
             f"Rows that are one document differ in the prose of {column[:60]!r}, and only the last "
-            "is kept. If they are several, name their text and their id in `columns`",
-            f"row {row.number}",
+            "is kept. If they are several, name their text and their id in `columns`"
         )
+        self._survey_warnings.add(coded("rows_merged", warning, column=column), row=row.number)
 
 
 class _DocumentTable(TableReader[NewDocument]):
@@ -131,23 +131,28 @@ class _DocumentTable(TableReader[NewDocument]):
     def choose_id(self, taken: dict[int, int] | None) -> None:
         """`taken` are those of the earlier files in the same zip, and gain this one's."""
         faults, is_chosen = [], self._names.is_chosen("id")
-        outcome = "Ids were made from the content instead."
+        outcome = coded("ids_from_content", "Ids were made from the content instead.")
         for column, check in self.id_checks.items():
             fault = check.fault()
             if not fault and check.has_any(self._post_ids):
-                fault = "has values that are also the ids of the posts"
+                fault = coded("ids_of_posts", "has values that are also the ids of the posts")
             if not fault and taken is not None:
                 fault = check.claim(taken)
             if fault:
-                faults.append(f"The column {column[:60]!r} {fault}.")
+                text = f"The column {column[:60]!r} {fault}."
+                faults.append(with_causes(text, fault.causes, column=column))
             if is_chosen or not fault:
                 self.use_id(column)
-                outcome = f"The id is {column[:60]!r} instead."
+                text = f"The id is {column[:60]!r} instead."
+                outcome = coded("ids_from_other_column", text, column=column)
                 break
         if is_chosen:
-            outcome = "It is the id, as `columns` asks, so of rows with one id the last wins."
+            text = "It is the id, as `columns` asks, so of rows with one id the last wins."
+            outcome = coded("ids_as_chosen", text)
         if faults:
-            self.table.warnings[" ".join([*faults, outcome])] = None
+            reasons = [cause for fault in faults for cause in fault.causes]
+            warning = with_causes(" ".join([*faults, outcome]), outcome.causes, reasons=reasons)
+            self.table.warnings[warning] = None
 
     def take_identities(self) -> "array[int]":
         """Once the id is chosen. It frees what the survey kept."""
@@ -192,7 +197,7 @@ class _DocumentTable(TableReader[NewDocument]):
         if len(orders) == 1 and needs_order:
             self._rows.date_order = order = orders.pop()
             warning = f"Dates were read as {order}, the only order that fits the whole column."
-            self.table.warnings[warning] = None
+            self.table.warnings[coded("date_order", warning, order=order.name.lower())] = None
 
 
 def _words_of(document: NewDocument, columns: dict[str, str]) -> dict[str, int]:

@@ -148,7 +148,13 @@ def _check_texts(document: DocumentWrite, settings: Settings) -> None:
         text = getattr(document, name)
         if text and len(text) > settings.max_text_characters:
             what = f"{name}: Has {len(text):,} characters"
-            raise LimitExceeded(what, settings.max_text_characters, "max_text_characters")
+            raise LimitExceeded(
+                what,
+                settings.max_text_characters,
+                "max_text_characters",
+                field=name,
+                found=len(text),
+            )
 
 
 def _check_metadata(metadata: dict[str, Any], settings: Settings) -> None:

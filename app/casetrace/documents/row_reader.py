@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from casetrace.core.counts import COUNTS, read_count
 from casetrace.core.dates import Order, with_clock
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace.core.settings import Settings
 from casetrace.core.zones import is_ambiguous, read_zone
 from casetrace.documents.intake import (
@@ -157,9 +157,11 @@ class RowReader:
                 f"A date {document.date_doubt}, so the document has none; "
                 f"the value is kept in metadata.{RAW_DATE_KEY}. Write dates like 2025-05-02 14:30"
             )
-            warn(text, document.user_metadata[RAW_DATE_KEY])
+            doubt = document.date_doubt.name.lower()
+            warn(coded("date_left_out", text, doubt=doubt), document.user_metadata[RAW_DATE_KEY])
         elif document.published_at and is_ambiguous(written := str(given["published_at"])):
-            warn(f"A zone's name stands for several, and was read as {zone}", written)
+            text = f"A zone's name stands for several, and was read as {zone}"
+            warn(coded("ambiguous_zone", text, zone=str(zone)), written)
         return document
 
     def _sources_of(self, row: Row) -> Sources:
@@ -198,7 +200,8 @@ class RowReader:
                 if value is _UNFIT:
                     if field not in _OFTEN_OTHER_THINGS:
                         where = f"A value of {column[:60]!r} cannot be the {field}"
-                        warn(f"{where}, and went to the metadata", None)
+                        text = f"{where}, and went to the metadata"
+                        warn(coded("unfit_value", text, f"columns.{field}", column=column), None)
                     continue
                 if value or field not in given:
                     given[field] = value
@@ -248,9 +251,8 @@ class RowReader:
         if not (named := given.pop("timezone", None)):
             return self._default_zone
         if (zone := read_zone(named, self._zone)) is None:
-            warn(
-                f"A time zone is unknown, so {self._zone} was used for dates that name none", named
-            )
+            text = f"A time zone is unknown, so {self._zone} was used for dates that name none"
+            warn(coded("unknown_zone", text, zone=str(self._zone)), named)
         return zone or self._zone
 
     def _warn_of_leftovers(self, given: dict[str, Any], others: dict[str, Any], warn: Warn) -> None:
@@ -263,11 +265,11 @@ class RowReader:
             left |= _leftover_prose(others, given.get("title") or "")
         for field, column in left.items():
             choice = json.dumps({field: column[:60]}, ensure_ascii=False)
-            warn(
+            text = (
                 f"The {field} was not found, but {column[:60]!r} in the metadata looks like it. "
-                f"To use that, give {choice} in `columns`",
-                None,
+                f"To use that, give {choice} in `columns`"
             )
+            warn(coded("likely_column", text, f"columns.{field}", column=column), None)
 
 
 def _leftover_prose(others: dict[str, Any], title: str) -> dict[str, str]:
@@ -322,6 +324,8 @@ def _admit_with_fewer(
             document = admit_with(kept | {key: others[key]})
             kept[key] = others[key]
     lost = next(key for key in others if key not in kept)
-    why = "is too large" if cause.code == "limit_exceeded" else "has a NUL or half a character"
-    warn(f"A column's value {why} for the metadata, and was left out", lost)
+    too_large = cause.code == "limit_exceeded"
+    why = "is too large" if too_large else "has a NUL or half a character"
+    text = f"A column's value {why} for the metadata, and was left out"
+    warn(coded("value_left_out", text, too_large=too_large), lost)
     return document

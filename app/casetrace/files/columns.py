@@ -8,7 +8,7 @@ from datetime import UTC
 
 from casetrace.core.counts import COUNTS, read_count
 from casetrace.core.dates import Doubt, is_time_of_day, read_date
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Coded, Invalid, coded
 from casetrace.core.zones import read_zone
 from casetrace.files.exports.layout import RESULT_COLUMNS
 from casetrace.files.ids import looks_rounded
@@ -37,7 +37,7 @@ class DocumentColumns:
     """A column that completes the date."""
     spare: dict[str, str] = field(default_factory=dict)
     """For the id and the date, a column that looks as if it held them, though its name is new."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Coded] = field(default_factory=list)
 
 
 def find_columns(table: Table, sample: Sequence[Row], names: ColumnNames) -> DocumentColumns:
@@ -60,7 +60,7 @@ class _Search:
         self._table, self._sample, self._names = table, sample, names
         self._texts_by_column: dict[str, list[str]] = {}
         self._found = names.candidates(table.columns)
-        self._warnings: list[str] = []
+        self._warnings: list[Coded] = []
 
     def run(self) -> DocumentColumns:
         found = self._found
@@ -153,10 +153,11 @@ class _Search:
         prose = {column: self._prose(column) if column in rivals else 0 for column in filled}
         best = dominant(prose, len(self._sample))
         if best and best not in (*lesser, *named) and self._outweighs_title(best):
-            self._warnings.append(
+            warning = (
                 f"No column has a usual name for the text, so {best[:60]!r} was taken, which holds "
                 "the most. `columns` picks another."
             )
+            self._warnings.append(coded("text_guessed", warning, "columns.text", column=best))
             lesser.insert(0, best)
         found["text"] = (
             [*lesser, *named]
@@ -207,21 +208,21 @@ class _Search:
         has_profiles = bios and hinted("followers", columns)
         is_bare = not (found["title"] or found["published_at"] or self._names.is_chosen("text"))
         if has_profiles and is_bare:
-            raise Invalid(
-                "columns_not_found",
+            detail = (
                 f"The rows describe accounts, not posts. There are: {listed(columns)}. "
-                "If one holds a post's text, name it in `columns`.",
+                "If one holds a post's text, name it in `columns`."
             )
+            raise Invalid("columns_not_found", coded("rows_are_accounts", detail, "columns.text"))
         if found["text"] or found["title"]:
             return
         likely = [column for column in self._may_be_text() if not self._holds_names(column)]
         suggestion = max(likely, key=self._prose, default="its name")
         example = json.dumps({"text": suggestion[:60]}, ensure_ascii=False)
-        raise Invalid(
-            "columns_not_found",
+        detail = (
             f"Cannot tell which column holds the text. There are: {listed(columns)}. "
-            f"Name it in `columns`, such as {example}.",
+            f"Name it in `columns`, such as {example}."
         )
+        raise Invalid("columns_not_found", coded("no_text_column", detail, "columns.text"))
 
     def _holds_names(self, column: str) -> bool:
         is_short = self._prose(column) < _LEAST_PROSE * len(self._texts(column))
@@ -246,9 +247,12 @@ class _Search:
             if not (posts and self._is_shared(posts[0], text)):
                 found["comment_of"] = list(filter(self._names_rows, hinted("parent_id", columns)))
                 return
-            self._warnings.append(
+            warning = (
                 f"Rows share their {posts[0][:60]!r}, so they were taken for comments on those "
                 'posts. With {"comment_of": null} in `columns` they are reports.'
+            )
+            self._warnings.append(
+                coded("taken_for_comments", warning, "columns.comment_of", column=posts[0])
             )
         found["comment_of"] = posts[:1] or hinted("parent_id", columns)[:1]
         found["id"] = [column for column in dict.fromkeys(own + found["id"]) if column not in posts]

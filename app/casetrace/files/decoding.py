@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Coded, Invalid, coded
 from casetrace.files.rows import invalid_file
 from casetrace.files.unpacking import CHUNK_BYTES, Source
 
@@ -44,24 +44,25 @@ codecs.register_error("casetrace", _mend)
 class TextFile:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self.source = source
-        self.warnings: dict[str, None] = {}
+        self.warnings: dict[Coded, None] = {}
         if not encoding:
             guess = _guess_encoding(source)
             encoding = guess.encoding.replace("_", "-")
             if not _is_sure(guess):
-                self.warn(
+                warning = (
                     f"The encoding was guessed to be {encoding}. "
                     "If the text is garbled, give its `encoding`."
                 )
+                self.warn(coded("encoding_guessed", warning, "encoding", encoding=encoding))
         check_encoding(encoding)
         self.encoding = encoding
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: Coded) -> None:
         self.warnings[text] = None
 
     def lines(self, cut_at: int | None = None) -> Iterator[str]:
         """With their ends. A line that is longer than `cut_at` comes in pieces."""
-        line, longest = 1, cut_at or LONGEST_ROW
+        name, line, longest = self.source.name, 1, cut_at or LONGEST_ROW
         with self.source.open() as content:
             text = io.TextIOWrapper(content, self.encoding, "casetrace", newline="")
             try:
@@ -70,15 +71,17 @@ class TextFile:
                     if len(piece) < longest:
                         line += 1
                     elif not cut_at:
-                        place = f"{self.source.name}, line {line}"
-                        raise invalid_file(f"{place}: Has {LONGEST_ROW:,} characters or more.")
+                        detail = f"{name}, line {line}: Has {LONGEST_ROW:,} characters or more."
+                        raise invalid_file(
+                            "line_too_long", detail, file=name, line=line, limit=LONGEST_ROW
+                        )
                     yield piece
                     piece = text.readline(longest)
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
                     line += error.object[: error.start].count(b"\n")
-                place = f"{self.source.name}, line {line}"
-                raise invalid_file(f"{place}: This is not {self.encoding}. {_ADVICE}") from None
+                detail = f"{name}, line {line}: This is not {self.encoding}. {_ADVICE}"
+                raise self._wrong_encoding(detail, line) from None
 
     def opening(self, length: int = 2000) -> str:
         """The first characters after any white space."""
@@ -88,15 +91,21 @@ class TextFile:
             if len(text) >= length:
                 break
         if text.count("\0") > len(text) / 5:
-            raise invalid_file(f"{self.source.name} is not {self.encoding} text. {_ADVICE}")
+            raise self._wrong_encoding(f"{self.source.name} is not {self.encoding} text. {_ADVICE}")
         return text
+
+    def _wrong_encoding(self, detail: str, line: int = 1) -> Invalid:
+        values = {"file": self.source.name, "line": line, "encoding": self.encoding}
+        return invalid_file("wrong_encoding", detail, field="encoding", **values)
 
     def whole(self, what: str) -> str:
         """For a format that has to be held in memory."""
         text = take(self.lines(cut_at=CHUNK_BYTES), LONGEST_ROW)
         if len(text) >= LONGEST_ROW:
             detail = f"{self.source.name} is {what} of {LONGEST_ROW:,} characters or more."
-            raise Invalid("limit_exceeded", f"{detail} Split it, or save it as JSON Lines or CSV.")
+            detail += " Split it, or save it as JSON Lines or CSV."
+            values = {"file": self.source.name, "limit": LONGEST_ROW}
+            raise Invalid("limit_exceeded", coded("file_too_long", detail, None, **values))
         return text
 
 
@@ -115,7 +124,8 @@ def check_encoding(encoding: str) -> None:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except (LookupError, ValueError):
         detail = f"encoding: {encoding[:50]!r} is unknown. Try utf-8, gb18030 or big5."
-        raise Invalid("invalid_request", detail) from None
+        message = coded("unknown_encoding", detail, "encoding", encoding=encoding)
+        raise Invalid("invalid_request", message) from None
 
 
 def _guess_encoding(source: Source) -> CharsetMatch:
@@ -138,9 +148,8 @@ def _guess_encoding(source: Source) -> CharsetMatch:
             other = _best_match(content)
             guess = other if other and other.encoding == encoding else guess
     if not guess:
-        raise invalid_file(
-            f"{source.name} is not text in a usual encoding. If it is text at all: {_ADVICE}"
-        )
+        detail = f"{source.name} is not text in a usual encoding. If it is text at all: {_ADVICE}"
+        raise invalid_file("not_text", detail, field="encoding", file=source.name)
     return guess
 
 

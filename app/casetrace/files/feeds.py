@@ -8,6 +8,7 @@ from typing import Any
 
 import feedparser
 
+from casetrace.core.errors import coded
 from casetrace.files.decoding import TextFile
 from casetrace.files.rows import CUT_FILE, CUT_ROW, Row, Skip, Table, invalid_file
 
@@ -30,7 +31,8 @@ def is_feed(opening: str) -> bool:
 def feed_table(file: TextFile) -> Table:
     text = file.whole("a feed").lstrip()
     if "<!ENTITY" in text:  # a few bytes of these can stand for gigabytes
-        raise invalid_file(f"{file.source.name} declares XML entities. Save the feed without them.")
+        detail = f"{file.source.name} declares XML entities. Save the feed without them."
+        raise invalid_file("xml_entities", detail, file=file.source.name)
     whole = _ENTRY_END.match(text)
     rest = text[whole.end() :] if whole else text
     is_cut = not _FEED_END.search(rest)
@@ -45,7 +47,8 @@ def feed_table(file: TextFile) -> Table:
         resolve_relative_uris=False,
     )
     if feed.bozo and not is_cut:
-        file.warn("The feed is not well-formed XML, so check that it was read as it was meant.")
+        warning = "The feed is not well-formed XML, so check that it was read as it was meant."
+        file.warn(coded("malformed_feed", warning))
     rows: list[Row | Skip] = [
         Row(number, {column: value for column, value in _values(entry, feed.feed) if value})
         for number, entry in enumerate(feed.entries, 1)

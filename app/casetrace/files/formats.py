@@ -7,6 +7,7 @@ from functools import partial
 
 import filetype
 
+from casetrace.core.errors import coded
 from casetrace.files.decoding import CUT, TextFile
 from casetrace.files.delimited import Delimited, find_layout, read_lines
 from casetrace.files.feeds import feed_table, is_feed
@@ -49,9 +50,9 @@ def open_table(
     if opening.startswith("<") and is_feed(file.opening(_LONGEST_PROLOGUE)):
         return feed_table(file)
     if _PAGE.match(opening):
-        raise not_data(source.name, "an HTML page")
+        raise not_data(source.name, "html", "an HTML page")
     if (xml := _XML.match(opening)) and (xml[1] or source.suffix not in PLAIN_TEXT_SUFFIXES):
-        raise not_data(source.name, "XML, but neither RSS nor Atom")
+        raise not_data(source.name, "xml", "XML, but neither RSS nor Atom")
     if table := json_table(file, opening, names):
         return table
     layout = find_layout(file, names)
@@ -77,7 +78,7 @@ def _refuse_other_kinds(source: Source) -> None:
     if kind.extension in _KIND_NAMES or _CONTROL_BYTE.search(start):
         what = kind.mime.partition("/")[0].replace("application", "file")
         name = _KIND_NAMES.get(kind.extension, f"a {kind.extension.upper()} {what}")
-        raise not_data(source.name, name)
+        raise not_data(source.name, kind.extension, name)
 
 
 def _is_clearly_table(layout: Delimited, opening: str, names: ColumnNames) -> bool:
@@ -104,9 +105,11 @@ def _plain_text_table(file: TextFile, opening: str, names: ColumnNames) -> Table
                 yield Row(number, {"text": line}) if line else Skip(number, EMPTY_ROW)
 
     if len(names.fields_in(_LABELLED_LINE.findall(opening))) > 2:
-        file.warn(f"Lines such as 发布时间：… look like the fields of posts, {_READ_AS_LINES}")
+        warning = f"Lines such as 发布时间：… look like the fields of posts, {_READ_AS_LINES}"
+        file.warn(coded("lines_look_like_fields", warning))
     elif later_header(1, re.split(r"\W+", opening.partition("\n")[0]), names):
-        file.warn(f"The first line looks like a header with an unusual separator, {_READ_AS_LINES}")
+        warning = f"The first line looks like a header with an unusual separator, {_READ_AS_LINES}"
+        file.warn(coded("unusual_separator", warning))
     return Table(
         format="text", encoding=file.encoding, columns=["text"], rows=rows, warnings=file.warnings
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal
 
+from casetrace.core.errors import Coded, coded
 from casetrace.files.alignment import Aligner
 from casetrace.files.exports.cells import restore_values, unguard_escapes, unguard_formula
 from casetrace.files.exports.layout import are_export_columns
@@ -13,11 +14,17 @@ from casetrace.files.rows import CUT_ROW, EMPTY_ROW, Row, Skip, Table
 
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|[合总總][计計][:：]?")
 _NUMBER = re.compile(r"[-+\d.,E %]+")
-_STRAY_QUOTE = "A quote does not enclose a whole cell, and was read as text"
-_OTHER_LAYOUT = "The row has other columns than the header. Put a header of its own above it."
-_REALIGNED = (
+_STRAY_QUOTE = coded("stray_quote", "A quote does not enclose a whole cell, and was read as text")
+_OTHER_LAYOUT = coded(
+    "other_layout", "The row has other columns than the header. Put a header of its own above it."
+)
+_ABOVE_TABLE = coded("above_table", "The row is above the table.")
+_REPEATED_HEADER = coded("repeated_header", "The row repeats the header.")
+_LATER_HEADER = coded("later_header", "The row is another header, for the rows below it.")
+_REALIGNED = coded(
+    "row_realigned",
     "A row has other columns than the header, so its cells were matched by what they hold. "
-    "Those left over are in the metadata"
+    "Those left over are in the metadata",
 )
 
 
@@ -26,12 +33,13 @@ def grid_table(
     header: Header,
     names: ColumnNames,
     file_format: Literal["csv", "workbook"],
-    warnings: dict[str, None],
+    warnings: dict[Coded, None],
 ) -> Table:
     is_export = are_export_columns(set(header.columns))
     if header.line and not header.known_fields:
         warning = f"Row {header.line.number} was taken as the header, though it has no usual "
-        warnings[f"{warning}column name. If it is data, put a header above it."] = None
+        warning += "column name. If it is data, put a header above it."
+        warnings[coded("header_guessed", warning, row=header.line.number)] = None
 
     def rows() -> Iterator[Row | Skip]:
         section = _Section(header, names)
@@ -42,14 +50,14 @@ def grid_table(
             if line.is_cut or not any(cells):
                 yield Skip(line.number, CUT_ROW if line.is_cut else EMPTY_ROW)
             elif line.number < header.first_data_row:
-                yield Skip(line.number, "The row is above the table.")
+                yield Skip(line.number, _ABOVE_TABLE)
             elif cells == section.header_cells:
-                yield Skip(line.number, "The row repeats the header.")
+                yield Skip(line.number, _REPEATED_HEADER)
             elif is_export and not any(cells[len(header.columns) :]):
                 yield _exported_row(line, header, file_format)
             elif other := later_header(line.number, cells, names):
                 section = _Section(other, names)
-                yield Skip(line.number, "The row is another header, for the rows below it.")
+                yield Skip(line.number, _LATER_HEADER)
             elif section.aligner.fits(cells):
                 yield section.as_it_stands(line, cells)
             else:
@@ -74,7 +82,7 @@ class _Section:
     def as_it_stands(self, line: Line, cells: list[str]) -> Row | Skip:
         values = {column: cell for column, cell in zip(self._columns, cells, strict=False) if cell}
         if _is_totals(*values.values()):
-            return Skip(line.number, "The row holds totals.")
+            return Skip(line.number, coded("totals_row", "The row holds totals."))
         return Row(line.number, values, _STRAY_QUOTE if line.has_stray_quote else None, line.cells)
 
     def read_odd(self, line: Line, cells: list[str]) -> Row | Skip:
@@ -84,11 +92,11 @@ class _Section:
         if self.aligner.has_misplaced_text(cells):
             return Skip(line.number, _OTHER_LAYOUT)
         if any(cells[width:]):
-            return Skip(
-                line.number,
+            reason = (
                 f"The row has {len(cells)} cells, but the table has {width} columns. Either the "
-                "header lacks a name, or a cell that holds the separator lacks quotes.",
+                "header lacks a name, or a cell that holds the separator lacks quotes."
             )
+            return Skip(line.number, coded("extra_cells", reason, cells=len(cells), width=width))
         return self.as_it_stands(line, cells)
 
 

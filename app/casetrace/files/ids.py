@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from casetrace.core.errors import Coded, coded
+
 # Excel shows a number of twelve digits or more so, and saves only what it shows.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+(1[1-9]|[2-9]\d)")
 _WHOLE_NUMBER = re.compile(r'(\d+)\.0+|="(\d+)"|\'(\d+)')
@@ -54,19 +56,21 @@ class IdCheck:
         self._longest = max(self._longest, len(text))
         self._hashes.extend((hash(text), hash(content)))
 
-    def fault(self) -> str | None:
+    def fault(self) -> Coded | None:
         distinct = np.unique(np.frombuffer(self._hashes, np.int64).reshape(-1, 2), axis=0)
         ids = len(np.unique(distinct[:, 0]))
         if ids < len(distinct):
-            return (
+            fault = (
                 f"repeats over different texts (distinct values: {ids:,} for {len(distinct):,} "
                 "documents), as when a spreadsheet rounds long numbers"
             )
+            return coded("ids_repeat", fault, ids=ids, documents=len(distinct))
         if self._rounded:
-            return f"has numbers that a spreadsheet rounded, such as {self._rounded[:50]}"
+            fault = f"has numbers that a spreadsheet rounded, such as {self._rounded[:50]}"
+            return coded("ids_rounded", fault, value=self._rounded)
         return None
 
-    def claim(self, taken: dict[int, int]) -> str | None:
+    def claim(self, taken: dict[int, int]) -> Coded | None:
         """Gives the fault if another file has these ids for other texts, and else adds them."""
         own = dict(zip(self._hashes[::2], self._hashes[1::2], strict=True))
         shared = own.keys() & taken.keys()
@@ -74,7 +78,7 @@ class IdCheck:
         # A platform's ids come again with a post that was edited between two crawls.
         edits = max(1, len(shared) // 2) if self._longest >= LONG_ID else 0
         if differing > edits:
-            return "has values that another file gives to other texts"
+            return coded("ids_in_other_file", "has values that another file gives to other texts")
         taken |= own
         return None
 

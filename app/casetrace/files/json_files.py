@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace.files.decoding import LONGEST_ROW, TextFile, take
 from casetrace.files.exports.layout import are_export_columns
 from casetrace.files.json_stream import (
@@ -60,7 +60,8 @@ def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None
     """None if the file is not JSON."""
     suffix = file.source.suffix
     if _OTHER_NOTATION.match(opening):
-        raise not_data(file.source.name, "in Python's or JavaScript's notation, which is not JSON")
+        what = "in Python's or JavaScript's notation, which is not JSON"
+        raise not_data(file.source.name, "notation", what)
     is_object, is_named = _OBJECT.match(opening), suffix in (".json", *_LINES_SUFFIXES)
     is_array = _ARRAY.match(opening) or (suffix == ".json" and opening.startswith("["))
     if not (is_object or is_array or is_named or SCRIPT.match(opening)):
@@ -73,7 +74,8 @@ def json_table(file: TextFile, opening: str, names: ColumnNames) -> Table | None
     sample = [row.values for row in sample_of(rows())]
     columns = paths_in(sample)
     if len(sample) == 1 and _is_empty_answer(sample[0], names):
-        raise Invalid(f"no_{names.kind}", f"{file.source.name} holds no {names.kind}.")
+        detail = f"{file.source.name} holds no {names.kind}."
+        raise Invalid(f"no_{names.kind}", coded("no_rows", detail, file=file.source.name))
     return Table(
         format="jsonl" if is_lines else "json",
         encoding=file.encoding,
@@ -244,11 +246,13 @@ class _Records:
         for key, value in record.items():
             is_text = isinstance(value, str) and self._names.field_of(key) in CONTENT_FIELDS
             if is_text and prose_in(value) >= SOME_PROSE / 2 and len(self._file.warnings) < 10:
-                self._file.warn(
-                    f"The objects under {'.'.join(path)[:60]!r} have text too, but other keys than "
-                    "the records, and were not read. To read them, give the text's whole path in "
+                where = ".".join(path)
+                warning = (
+                    f"The objects under {where[:60]!r} have text too, but other keys than the "
+                    "records, and were not read. To read them, give the text's whole path in "
                     "`columns`."
                 )
+                self._file.warn(coded("objects_not_read", warning, "columns.text", path=where))
 
 
 def _gather(objects: dict[KeyPath, list[Record]], path: KeyPath, value: Any) -> None:

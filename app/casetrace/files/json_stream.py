@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from casetrace.core.errors import Coded, coded
 from casetrace.files.decoding import CUT, LONGEST_ROW, TextFile, take
 from casetrace.files.rows import CUT_FILE, CUT_ROW, EMPTY_ROW, invalid_file
 from casetrace.files.values import parse_literal
 
 KeyPath = tuple[str, ...]
 
-ADVICE = 'Each row must be one JSON object, such as {"text": "…"}.'
+ADVICE = coded("not_a_record", 'Each row must be one JSON object, such as {"text": "…"}.')
 DEEPEST = 8
 SCRIPT = re.compile(
     r"(?s)(?>\s*(?://[^\n]*|/\*.*?\*/|try\s*\{))*\s*"
@@ -28,9 +29,13 @@ _LARGEST_WHOLE = 2**22  # an object around the records that is any larger is tak
 _MOST_DAMAGED = 1000
 _CATCH = re.compile(r"\}\s*catch\s*\(\w*\)\s*\{\s*\}")
 _GAP = re.compile(r"[\s,\ufeff]*")
-_STRAY = "The JSON has a stray comma or bracket, as when a crawler is stopped and started again."
-_DAMAGED = (
-    "The JSON is damaged in places. The whole records were read; the rest is listed as skipped."
+_STRAY = coded(
+    "stray_comma",
+    "The JSON has a stray comma or bracket, as when a crawler is stopped and started again.",
+)
+_DAMAGED = coded(
+    "damaged_in_places",
+    "The JSON is damaged in places. The whole records were read; the rest is listed as skipped.",
 )
 # Python and pandas write NaN for a missing value.
 DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
@@ -41,7 +46,7 @@ class Piece(NamedTuple):
 
     path: KeyPath  # the keys that lead to it
     value: Any = None
-    fault: str | None = None  # why it has no value
+    fault: Coded | None = None  # why it has no value
     line: int | None = None  # in JSON Lines
 
 
@@ -54,12 +59,13 @@ def line_pieces(file: TextFile) -> Iterator[Piece]:
             # Some crawlers print Python's dictionaries.
             value = parse_literal(text) if text.startswith("{'") else text and DECODER.decode(text)
         except json.JSONDecodeError as error:
-            fault = f"{error.msg}, column {error.pos + 1}. {ADVICE}"
+            reason = f"{error.msg}, column {error.pos + 1}. {ADVICE}"
+            fault = coded("damaged_record", reason, position=error.pos + 1)
             if CUT in line or (not line.endswith(("\n", "\r")) and _ends_early(error)):
                 fault = CUT_ROW
                 file.warn(CUT_FILE)
         except (ValueError, RecursionError) as error:
-            fault = f"{error}."
+            fault = coded("damaged_record", f"{error}.")
         yield Piece((), value, fault, number)
 
 
@@ -162,7 +168,8 @@ class Stream:
         cause = error.msg if isinstance(error, json.JSONDecodeError) else str(error)[:100]
         self._damaged += 1
         if self._damaged > _MOST_DAMAGED:
-            raise invalid_file(f"{self._file.source.name} is not valid JSON: {cause}.")
+            name = self._file.source.name
+            raise invalid_file("damaged_file", f"{name} is not valid JSON: {cause}.", file=name)
         is_cut = isinstance(error, json.JSONDecodeError) and _ends_early(error)
         start = re.compile(rf"\n{re.escape(indent)}(?=[{{\[])")
         while not (found := start.search(self._text, self._at)):
@@ -170,12 +177,12 @@ class Stream:
             if not self._read_more():
                 self._at = len(self._text)
                 self._file.warn(CUT_FILE if is_cut else _DAMAGED)
-                rest = f"{cause}. Nothing after it can be read."
+                rest = coded("damaged_to_the_end", f"{cause}. Nothing after it can be read.")
                 return Piece(path, fault=CUT_ROW if is_cut else rest)
             is_cut = False
         self._at = found.end()
         self._file.warn(_DAMAGED)
-        return Piece(path, fault=f"{cause}. {ADVICE}")
+        return Piece(path, fault=coded("damaged_record", f"{cause}. {ADVICE}"))
 
 
 def _ends_early(error: json.JSONDecodeError) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeGuard
 
 from casetrace.core.counts import COUNTS
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace.files.rows import listed
 
 Kind = Literal["documents", "pairs"]
@@ -53,7 +53,7 @@ class ColumnNames:
         }
         if unknown := [field for field in chosen if field not in self._usual]:
             detail = f"columns: {listed(unknown)} is no field. Use: {', '.join(self._usual)}."
-            raise Invalid("invalid_columns", detail)
+            raise unusable_choice(detail)
         self._field_by_name = {
             name: field for field, names in self._usual.items() for name in names
         } | {
@@ -93,6 +93,14 @@ class ColumnNames:
         }
 
 
+def unusable_choice(detail: str) -> Invalid:
+    """For `columns` that suit no file, so that none has been opened to list its own."""
+    message = coded(
+        "unusable_choice", detail, "columns", column_names=[], sheet_names=[], sheet=None
+    )
+    return Invalid("invalid_columns", message)
+
+
 def hinted(hint: str, columns: Iterable[str]) -> list[str]:
     """The columns that have one of a hint's names, the best first."""
     by_name = _by_name(columns)
@@ -121,4 +129,5 @@ def _find_chosen(field: str, wanted: str, columns: Sequence[str]) -> str:
     if found := next(filter(None, endings), by_position.get(wanted.strip())):
         return found
     detail = f"columns.{field}: No column is named {wanted[:60]!r}. There are: {listed(columns)}."
-    raise Invalid("invalid_columns", detail)
+    message = coded("unknown_column", detail, f"columns.{field}", column=wanted)
+    raise Invalid("invalid_columns", message)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.errors import Coded, Invalid, LimitExceeded, causes_of, coded, with_causes
 from casetrace.core.settings import Settings
 from casetrace.files.decoding import check_encoding
 from casetrace.files.formats import open_table
@@ -19,7 +19,7 @@ from casetrace.files.rows import EMPTY_ROW, Row, Skip, Table, listed, sample_of
 from casetrace.files.unpacking import Source, zip_members
 
 Item = TypeVar("Item")
-Warn = Callable[[str, str | None], None]
+Warn = Callable[[Coded, str | None], None]
 """Takes what is amiss with the row that is being read, and the value that shows it."""
 
 _PROBLEMS_KEPT = 1000
@@ -30,6 +30,9 @@ _NOT_DATA = re.compile(
     r"(\.txt)?$|(^|/)(package(-lock)?|config)\.json$"
     r"|\.(md|py|ipynb|sh|bat|log|ini|cfg|toml|ya?ml|css)$"
 )
+_NOT_READ = coded("member_not_data", "A file is no data, and was not read.")
+_ROW_FAILED = coded("unreadable_row", "The row cannot be read. The log has the cause.")
+_MORE_WARNINGS = coded("more_warnings", "There are more warnings than are listed")
 
 logger = logging.getLogger(__name__)
 
@@ -83,9 +86,19 @@ class Reader(Generic[Item]):
 
         def open_source(source: Source) -> TableReader[Item]:
             table = open_table(source, names, options.encoding, options.sheet)
-            if not (sample := sample_of(table.rows())):
-                raise _nothing_in(source.name, table, names.kind)
-            return start(source.name, table, sample)
+            try:
+                if not (sample := sample_of(table.rows())):
+                    raise _nothing_in(source.name, table, names.kind)
+                return start(source.name, table, sample)
+            except Invalid as error:  # with what there is to choose from
+                error.detail = with_causes(
+                    error.detail,
+                    causes_of(error.detail),
+                    column_names=table.columns,
+                    sheet_names=table.sheet_names,
+                    sheet=table.sheet,
+                )
+                raise
 
         self._file_warnings, self._survey_warnings = _Warnings("files"), _Warnings("rows")
         source = Source.of_file(path, name, settings.max_upload_bytes)
@@ -104,6 +117,8 @@ class Reader(Generic[Item]):
         first = self._tables[0].table
         self.format = "zip" if self._is_zip else first.format
         self.encoding = first.encoding
+        workbook = next((each.table for each in self._tables if each.table.sheet), first)
+        self.sheet, self.sheet_names = workbook.sheet, workbook.sheet_names
         self.total_rows = sum(each.total_rows for each in self._tables)
         self.columns: dict[str, str] = {}
         """The column of each field that has one. In a zip, that of the first file with one."""
@@ -117,12 +132,12 @@ class Reader(Generic[Item]):
     def __iter__(self) -> Iterator[Item | Skip]:
         self._start_account()
         for each in self._tables:
-            place = f"{each.name}, " if self._is_zip else ""
+            member = each.name if self._is_zip else None
             for row in each.table.rows():
                 self.rows += 1
-                outcome = row if isinstance(row, Skip) else self._read_or_skip(each, row, place)
+                outcome = row if isinstance(row, Skip) else self._read_or_skip(each, row, member)
                 if isinstance(outcome, Skip):
-                    self._count_skip(outcome, f"{each.name}: " if self._is_zip else "")
+                    self._count_skip(outcome, member)
                 yield outcome
 
     @property
@@ -130,16 +145,17 @@ class Reader(Generic[Item]):
         return self.rows / max(self.total_rows, 1)
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Coded]:
         """One for each kind of trouble, however many rows have it."""
         warnings = [*self._file_warnings, *self._survey_warnings, *self._row_warnings]
         if unlisted := self.skipped - len(self.problems):
-            warnings.append(f"{unlisted:,} more rows were skipped than are listed.")
+            text = f"{unlisted:,} more rows were skipped than are listed."
+            warnings.append(coded("more_rows_skipped", text, rows=unlisted))
         return warnings
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: Coded) -> None:
         """Of the file as a whole."""
-        self._file_warnings.add(text, None)
+        self._file_warnings.add(text)
 
     def _settle(self) -> None:
         """For what can be decided only once all the tables have been gone through."""
@@ -155,18 +171,24 @@ class Reader(Generic[Item]):
         for member in members:
             try:
                 if _NOT_DATA.search(member.name):
-                    self._file_warnings.add("A file is no data, and was not read.", member.name)
+                    self._file_warnings.add(_NOT_READ, member.name)
                 else:
                     tables.append(open_source(member))
             except LimitExceeded:
                 raise
             except Invalid as error:
-                errors.append(Invalid(error.code, f"In {name}, {member.name}: {error.detail}"))
-                cause = error.detail.replace(member.name, "It", 1)
-                self._file_warnings.add(f"A file was not read. {cause}", member.name)
+                causes = causes_of(error.detail)
+                detail = f"In {name}, {member.name}: {error.detail}"
+                errors.append(Invalid(error.code, with_causes(detail, causes, member=member.name)))
+                warning = f"A file was not read. {error.detail.replace(member.name, 'It', 1)}"
+                self._file_warnings.add(
+                    coded("member_not_read", warning, reasons=causes), member.name
+                )
         if not tables:
-            held = listed(member.name for member in members) or "nothing"
-            raise errors[0] if errors else Invalid(f"no_{kind}", f"{name} holds only {held}.")
+            held = [member.name for member in members]
+            detail = f"{name} holds only {listed(held) or 'nothing'}."
+            message = coded("no_data_in_zip", detail, file=name, members=held)
+            raise errors[0] if errors else Invalid(f"no_{kind}", message)
         return tables
 
     def _start_account(self) -> None:
@@ -174,30 +196,34 @@ class Reader(Generic[Item]):
         self.problems: list[Skip] = []
         self._row_warnings = _Warnings("rows")
 
-    def _read_or_skip(self, table: TableReader[Item], row: Row, place: str) -> Item | Skip:
-        def warn(text: str, value: str | None) -> None:
-            example = "" if value is None else f": {value[:50]!r}"
-            self._row_warnings.add(text, f"{place}row {row.number}{example}")
+    def _read_or_skip(self, table: TableReader[Item], row: Row, member: str | None) -> Item | Skip:
+        def warn(text: Coded, value: str | None) -> None:
+            self._row_warnings.add(text, member, row.number, value)
 
         if row.warning:
             warn(row.warning, None)
         try:
             return table.read(row, warn)
         except Invalid as error:
-            return Skip(row.number, error.detail)
+            return Skip(
+                row.number, with_causes(error.detail, causes_of(error.detail) or _ROW_FAILED.causes)
+            )
         except Exception:  # one row must not cost the rest of the file
             logger.exception("Row %d of a file cannot be read, and is skipped.", row.number)
-            return Skip(row.number, "The row cannot be read. The log has the cause.")
+            return Skip(row.number, _ROW_FAILED)
 
-    def _count_skip(self, skip: Skip, place: str) -> None:
+    def _count_skip(self, skip: Skip, member: str | None) -> None:
         self.skipped += 1
         if skip.reason == EMPTY_ROW:
             self._empty_rows += 1
             has_room = self._empty_rows <= _EMPTY_ROWS_KEPT
         else:
             has_room = self.skipped - self._empty_rows <= _PROBLEMS_KEPT
-        if has_room:
-            self.problems.append(Skip(skip.row, place + skip.reason))
+        if has_room and member:
+            reason = with_causes(f"{member}: {skip.reason}", skip.reason.causes, member=member)
+            self.problems.append(Skip(skip.row, reason))
+        elif has_room:
+            self.problems.append(skip)
 
 
 class _Warnings:
@@ -205,23 +231,44 @@ class _Warnings:
 
     def __init__(self, unit: str) -> None:
         self._unit, self._counts = unit, Counter[str]()
-        self._first: dict[str, str | None] = {}
+        self._first: dict[Coded, dict[str, Any]] = {}
 
-    def add(self, text: str, place: str | None) -> None:
+    def add(
+        self,
+        text: Coded,
+        member: str | None = None,
+        row: int | None = None,
+        example: str | None = None,
+    ) -> None:
+        """`member` is a file in a zip, and `example` the value that shows what is amiss."""
         if text not in self._first and len(self._first) >= _WARNINGS_KEPT:
-            text = "There are more warnings than are listed"
+            text = _MORE_WARNINGS
         self._counts[text] += 1
-        self._first.setdefault(text, place)
+        if text not in self._first:
+            first = {"member": member, "first_row": row, "example": example and example[:50]}
+            self._first[text] = {name: each for name, each in first.items() if each is not None}
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Coded]:
         for text, first in self._first.items():
-            count = self._counts[text]
-            place = f"{count:,} {self._unit}, first {first}" if count > 1 else first
-            yield f"{text.removesuffix('.')} ({place})." if first else text
+            yield self._with_place(text, first) if first else text
+
+    def _with_place(self, text: Coded, first: dict[str, Any]) -> Coded:
+        row = f"row {first['first_row']}" if "first_row" in first else None
+        place = ", ".join(filter(None, (first.get("member"), row)))
+        if "example" in first:
+            place += f": {first['example']!r}"
+        if (count := self._counts[text]) > 1:
+            place = f"{count:,} {self._unit}, first {place}"
+        return with_causes(
+            f"{text.removesuffix('.')} ({place}).", text.causes, count=count, **first
+        )
 
 
 def _nothing_in(name: str, table: Table, kind: Kind) -> Invalid:
     skips = (row for row in islice(table.rows(), 1000) if isinstance(row, Skip))
     first = next((skip for skip in skips if skip.reason != EMPTY_ROW), None)
-    cause = f" Row {first.row}: {first.reason}" if first else ""
-    return Invalid(f"no_{kind}", f"{name} holds no {kind}.{cause}")
+    detail, values = f"{name} holds no {kind}.", dict[str, Any]()
+    if first:
+        detail += f" Row {first.row}: {first.reason}"
+        values = {"row": first.row, "reasons": first.reason.causes}
+    return Invalid(f"no_{kind}", coded("no_rows", detail, file=name, **values))

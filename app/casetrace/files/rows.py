@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Coded, Invalid, coded
 
-EMPTY_ROW = "The row is empty."
-CUT_ROW = "The file ends in the middle of this row."
-CUT_FILE = "The file is cut off, as when a crawler is stopped. The whole records were read."
+EMPTY_ROW = coded("empty_row", "The row is empty.")
+CUT_ROW = coded("cut_row", "The file ends in the middle of this row.")
+CUT_FILE = coded(
+    "cut_file", "The file is cut off, as when a crawler is stopped. The whole records were read."
+)
 SAMPLE_ROWS = 200
 """The header and the columns are found from this many filled rows."""
 
@@ -19,13 +21,13 @@ class Skip:
     """A row that gave nothing. `row` is its number in a spreadsheet or an editor."""
 
     row: int
-    reason: str
+    reason: Coded
 
 
 class Row(NamedTuple):
     number: int
     values: dict[str, Any]
-    warning: str | None = None
+    warning: Coded | None = None
     cells: Sequence[str] = ()  # as they stand in a CSV file or a sheet
 
 
@@ -40,7 +42,9 @@ class Table:
     is_export: bool = False
     """A file that casetrace wrote, whose values are exact."""
     separator: str | None = None
-    warnings: dict[str, None] = field(default_factory=dict)
+    sheet: str | None = None
+    sheet_names: list[str] = field(default_factory=list)
+    warnings: dict[Coded, None] = field(default_factory=dict)
     """An ordered set, which grows as the rows are gone through for the first time."""
 
     @property
@@ -52,13 +56,14 @@ def sample_of(rows: Iterable[Row | Skip]) -> list[Row]:
     return list(islice((row for row in rows if isinstance(row, Row)), SAMPLE_ROWS))
 
 
-def invalid_file(detail: str) -> Invalid:
-    return Invalid("invalid_file", detail)
+def invalid_file(cause: str, detail: str, /, **values: Any) -> Invalid:
+    return Invalid("invalid_file", coded(cause, detail, **values))
 
 
-def not_data(name: str, what: str) -> Invalid:
+def not_data(name: str, kind: str, what: str) -> Invalid:
+    """`kind` is `what` in a word: mostly, the usual ending of such a file's name."""
     formats = "CSV, Excel, JSON, an RSS or Atom feed, plain text, or a zip of those"
-    return invalid_file(f"{name} is {what}. Give {formats}.")
+    return invalid_file("not_data", f"{name} is {what}. Give {formats}.", file=name, kind=kind)
 
 
 def listed(names: Iterable[str], most: int = 40) -> str:

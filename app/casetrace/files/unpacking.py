@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.errors import Invalid, LimitExceeded, coded
 from casetrace.files.rows import invalid_file
 
 CHUNK_BYTES = 2**20
@@ -73,7 +73,9 @@ class Source:
     def check_size(self, size: int, *, unpacked: bool) -> None:
         if size > self.max_bytes:
             what = f"{self.name} has too many bytes" + (" once unpacked" if unpacked else "")
-            raise LimitExceeded(what, self.max_bytes, "max_upload_bytes")
+            raise LimitExceeded(
+                what, self.max_bytes, "max_upload_bytes", file=self.name, unpacked=unpacked
+            )
 
 
 def zip_members(source: Source, path: Path) -> list[Source] | None:
@@ -85,16 +87,21 @@ def zip_members(source: Source, path: Path) -> list[Source] | None:
         archive = ZipFile(path)  # open for as long as a member is in use
     except (BadZipFile, ValueError, NotImplementedError):
         if source.suffix == ".zip":
-            raise invalid_file(f"{source.name} is a damaged zip file. Pack it again.") from None
+            detail = f"{source.name} is a damaged zip file. Pack it again."
+            raise invalid_file("damaged_file", detail, file=source.name) from None
         return None
     if _OFFICE_PARTS & set(archive.namelist()):
         return None
     parts = [part for part in archive.infolist() if not _HIDDEN.search(part.filename)]
     if len(parts) > _MOST_MEMBERS:
         detail = f"{source.name} has {len(parts):,} files, and may have {_MOST_MEMBERS:,}."
-        raise Invalid("limit_exceeded", f"{detail} Split it.")
+        values = {"file": source.name, "files": len(parts), "limit": _MOST_MEMBERS}
+        raise Invalid(
+            "limit_exceeded", coded("too_many_files", f"{detail} Split it.", None, **values)
+        )
     if any(part.flag_bits & _ENCRYPTED for part in parts):
-        raise invalid_file(f"{source.name} has a password. Pack it again without one.")
+        detail = f"{source.name} has a password. Pack it again without one."
+        raise invalid_file("zip_has_password", detail, file=source.name)
     source.check_size(sum(part.file_size for part in parts), unpacked=True)
     members = [
         Source(partial(archive.open, part), part.file_size, _name_of(part), source.max_bytes)
@@ -128,7 +135,7 @@ def _unreadable_as_error(name: str) -> Iterator[None]:
         NotImplementedError,
     ) as error:
         cause = getattr(error, "strerror", None) or error
-        raise invalid_file(f"Cannot read {name}: {cause}.") from None
+        raise invalid_file("damaged_file", f"Cannot read {name}: {cause}.", file=name) from None
 
 
 class _Counted(io.RawIOBase):

@@ -5,6 +5,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from tempfile import TemporaryFile
@@ -14,7 +15,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Coded, Invalid, coded
 from casetrace.files.exports.layout import DOCUMENTS_SHEET
 from casetrace.files.grids import grid_table
 from casetrace.files.header import Header, Line, filled_sample, find_header
@@ -28,8 +29,8 @@ _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\b(?>[^<>]*?\sr\s*=\s*["']([A-Z]{1,3})(\d{1,9}))[^<>]*+(?<!/)>"""
 )
 _OTHER_OFFICE_FILES = {
-    "word/document.xml": "a Word document (docx)",
-    "ppt/presentation.xml": "a PowerPoint presentation (pptx)",
+    "word/document.xml": ("docx", "a Word document (docx)"),
+    "ppt/presentation.xml": ("pptx", "a PowerPoint presentation (pptx)"),
 }
 _LONGEST_TAG = 1000
 _BYTES_PER_CELL = 32  # what calamine holds for each cell of a sheet's rectangle, filled or not
@@ -48,12 +49,14 @@ def workbook_table(source: Source, names: ColumnNames, wanted: str | None) -> Ta
             copy.seek(0)
             with CalamineWorkbook.from_filelike(copy) as workbook:
                 sheet, header = _choose_sheet(workbook, names, wanted)
-                others = [name for name in workbook.sheet_names if name != sheet.name]
-    warnings: dict[str, None] = {}
+                sheet_names = workbook.sheet_names
+    others = [name for name in sheet_names if name != sheet.name]
+    warnings: dict[Coded, None] = {}
     if others and not wanted and sheet.name != DOCUMENTS_SHEET:
         warning = f"Read the sheet {sheet.name!r}, not {listed(others)}. `sheet` picks another."
-        warnings[warning] = None
-    return grid_table(partial(_read_lines, sheet), header, names, "workbook", warnings)
+        warnings[coded("sheet_guessed", warning, "sheet", sheet=sheet.name, others=others)] = None
+    table = grid_table(partial(_read_lines, sheet), header, names, "workbook", warnings)
+    return replace(table, sheet=sheet.name, sheet_names=sheet_names)
 
 
 @contextmanager
@@ -74,18 +77,19 @@ def _damage_as_error(source: Source) -> Iterator[None]:
         if not isinstance(error, damage) and type(error).__name__ != "PanicException":
             raise
         detail = f"{source.name} is not a workbook that can be read: {str(error)[:200]}."
-        raise invalid_file(f"{detail} Save it as xlsx or CSV, with no password.") from None
+        detail += " Save it as xlsx or CSV, with no password."
+        raise invalid_file("unreadable_workbook", detail, file=source.name) from None
 
 
 def _check_unpacked_size(file: IO[bytes], source: Source) -> None:
     if not is_zipfile(file):
         return
     with ZipFile(file) as archive:
-        for part_name, what in _OTHER_OFFICE_FILES.items():
+        for part_name, (kind, what) in _OTHER_OFFICE_FILES.items():
             if part_name in archive.namelist():
-                raise not_data(source.name, what)
+                raise not_data(source.name, kind, what)
         if not any(part.startswith(("xl/", "content.xml")) for part in archive.namelist()):
-            raise not_data(source.name, "a zip that is packed again, or is no workbook")
+            raise not_data(source.name, "zip", "a zip that is packed again, or is no workbook")
         source.check_size(sum(part.file_size for part in archive.infolist()), unpacked=True)
         # Reading a part through also proves that it is no larger than it says.
         for part in archive.infolist():
@@ -102,7 +106,9 @@ def _check_unpacked_size(file: IO[bytes], source: Source) -> None:
                 detail = f"{source.name} has a sheet of {rows:,} rows by {columns:,} columns"
                 advice = "Delete any stray cell far from the table, or save it as CSV."
                 limit = "more than CASETRACE_MAX_UPLOAD_BYTES allows"
-                raise Invalid("limit_exceeded", f"{detail}, {limit}. {advice}")
+                values = {"file": source.name, "rows": rows, "columns": columns}
+                message = coded("sheet_too_large", f"{detail}, {limit}. {advice}", None, **values)
+                raise Invalid("limit_exceeded", message)
 
 
 def _choose_sheet(
@@ -123,7 +129,10 @@ def _choose_sheet(
         if longest is None or sheet.height > longest[0].height:
             longest = sheet, header
     if longest is None:
-        raise invalid_file("The workbook has no visible sheet. Give `sheet`.")
+        detail = "The workbook has no visible sheet. Give `sheet`."
+        raise invalid_file(
+            "no_visible_sheet", detail, field="sheet", sheet_names=workbook.sheet_names
+        )
     return longest
 
 
@@ -133,7 +142,8 @@ def _find_wanted(sheets: list[str], wanted: str) -> str:
     if found := by_name.get(wanted.strip().casefold()):
         return found
     detail = f"sheet: None is named {wanted[:60]!r}. There are: {listed(sheets)}."
-    raise Invalid("invalid_request", detail)
+    message = coded("unknown_sheet", detail, "sheet", name=wanted, sheet_names=sheets)
+    raise Invalid("invalid_request", message)
 
 
 def _read_lines(sheet: CalamineSheet) -> Iterator[Line]:

@@ -12,6 +12,7 @@ from itertools import chain, product
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from casetrace.core.errors import Coded, coded
 from casetrace.core.schemas import digest
 from casetrace.db.tables import Rows, in_chunks
 from casetrace.documents.intake import CONTENT_ID_LENGTH, REFERENCES, NewDocument, Origin
@@ -23,12 +24,14 @@ from casetrace.imports.likeness import EditFinder, StoredRow, is_same, is_slight
 _STORED = select(*(getattr(Document, name) for name in GIVEN_COLUMNS))
 _MOST_NUMBERED = 50_000  # the latest documents with short ids, among which a row is looked for
 _OPENING = 100  # characters
-_UNSURE_PARENTS = (
+_UNSURE_PARENTS = coded(
+    "unsure_parents",
     "Comments or reposts name ids that several files used. They were linked to the documents of "
-    "the latest file that had to take other ids."
+    "the latest file that had to take other ids.",
 )
-_KEPT_AS_REPORTS = (
-    "Some comments are already stored as reports, and stay so while the corpus lacks their posts."
+_KEPT_AS_REPORTS = coded(
+    "kept_as_reports",
+    "Some comments are already stored as reports, and stay so while the corpus lacks their posts.",
 )
 
 
@@ -41,7 +44,7 @@ class Batch:
     """By file id, the other id that a report is stored under, or None to forget an earlier one."""
     displaced: int = 0
     """Rows whose file id is that of another stored report."""
-    warnings: set[str] = field(default_factory=set)
+    warnings: set[Coded] = field(default_factory=set)
 
 
 class _Stored(dict[str, StoredRow]):

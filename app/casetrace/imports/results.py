@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from casetrace.core.errors import Invalid
-from casetrace.core.schemas import Failure
+from casetrace.core.errors import Invalid, coded
+from casetrace.core.schemas import Cause, Failure, quotable
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.documents.file_reader import DocumentReader
@@ -14,9 +14,6 @@ from casetrace.files import Reader
 from casetrace.imports.schemas import ImportResult, PreviewForm, SkippedRow
 
 ROWS_PREVIEWED = 10
-
-_COLUMNS_LISTED = 1000
-_LONGEST_COLUMN_NAME = 200  # enough to choose it by
 
 
 class Counts(NamedTuple):
@@ -36,7 +33,7 @@ def preview_file(
             if created <= ROWS_PREVIEWED:
                 result.preview.append(show_document(columns_of(document)))
     except Invalid as error:
-        return Failure(code=error.code, detail=_storable(error.detail))
+        return Failure.of(error.code, error.detail)
     add_batch(result, reader, Counts(created))
     return result
 
@@ -54,25 +51,28 @@ def add_batch(result: ImportResult, reader: Reader[Any], counts: Counts) -> None
     result.displaced += counts.displaced
     result.unchanged = result.rows - result.skipped - result.created - result.updated
     result.format, result.encoding = reader.format, reader.encoding
-    result.columns = {field: _shown_name(name) for field, name in reader.columns.items()}
-    result.column_names = [_shown_name(name) for name in reader.column_names[:_COLUMNS_LISTED]]
-    result.warnings = [_storable(warning) for warning in reader.warnings]
+    result.columns = quotable(reader.columns)
+    result.column_names = quotable(reader.column_names)
+    result.sheet, result.sheet_names = quotable(reader.sheet), quotable(reader.sheet_names)
+    warnings = reader.warnings
     if result.displaced:
-        result.warnings.append(
-            f"The column {result.columns['id']!r} has the ids of other stored reports, so those "
+        column = result.columns["id"]
+        text = (
+            f"The column {column!r} has the ids of other stored reports, so those "
             f"rows get other ids (rows: {result.displaced:,}). To replace the reports, name it as "
             "the id in `columns`."
         )
+        warnings.append(
+            coded("ids_displaced", text, "columns.id", column=column, rows=result.displaced)
+        )
         if 2 * result.displaced > result.rows - result.skipped:
             del result.columns["id"]
+    result.warnings = [_storable(warning) for warning in warnings]
+    result.warning_causes = [Cause.of(warning) for warning in warnings]
     result.problems += (
-        SkippedRow(row=skip.row, reason=_storable(skip.reason))
+        SkippedRow(row=skip.row, reason=_storable(skip.reason), cause=Cause.of(skip.reason))
         for skip in reader.problems[len(result.problems) :]
     )
-
-
-def _shown_name(column: str) -> str:
-    return _storable(column[:_LONGEST_COLUMN_NAME])
 
 
 def _storable(text: str) -> str:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response, status
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, with_causes
 from casetrace.core.pagination import Page
 from casetrace.core.schemas import Failure
 from casetrace.corpora.service import get_corpus
@@ -159,7 +159,8 @@ async def preview_import(request: Request, settings: AppSettings) -> ImportResul
             request, partial(preview_file, settings, upload.path, upload.name, form)
         )
     if isinstance(found, Failure):
-        raise Invalid(found.code, found.detail)
+        causes = [cause.model_dump() for cause in found.causes]
+        raise Invalid(found.code, with_causes(found.detail, causes))
     return found
 
 

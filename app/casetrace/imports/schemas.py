@@ -10,10 +10,11 @@ from pydantic import (
 )
 
 from casetrace.core.errors import Invalid
-from casetrace.core.schemas import Input, Output, describe_errors
+from casetrace.core.schemas import Cause, Input, Output, describe_errors
 from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace.corpora.schemas import Timezone
 from casetrace.files import ReadOptions
+from casetrace.files.names import unusable_choice
 from casetrace.jobs.schemas import JobRead
 from casetrace.pairs.tables import Split
 
@@ -42,10 +43,9 @@ class ReadForm(Input):
         try:
             columns = _COLUMNS.validate_json(self.columns or "{}", strict=True)
         except ValidationError:
-            raise Invalid(
-                "invalid_columns",
+            raise unusable_choice(
                 "columns: Give a JSON object with a column's name or position, or null, for each "
-                'field, such as {"text": "body", "id": 2}.',
+                'field, such as {"text": "body", "id": 2}.'
             ) from None
         return ReadOptions(encoding=self.encoding, sheet=self.sheet, columns=columns)
 
@@ -67,6 +67,7 @@ class PairImportForm(ImportForm):
 class SkippedRow(Output):
     row: int
     reason: str
+    cause: Cause | None = Field(default=None, description="Null if an earlier version stored it.")
 
 
 class ImportResult(Output):
@@ -87,7 +88,12 @@ class ImportResult(Output):
     encoding: str | None = None
     columns: dict[str, str] = Field(default={}, description="The column of each field.")
     column_names: list[str] = Field(default=[], description="All of the file's columns.")
+    sheet: str | None = Field(default=None, description="The workbook's sheet that was read.")
+    sheet_names: list[str] = Field(default=[], description="All of the workbook's sheets.")
     warnings: list[str] = Field(default=[])
+    warning_causes: list[Cause] = Field(
+        default=[], description="One for each warning, or none if an earlier version stored them."
+    )
     problems: list[SkippedRow] = Field(default=[], description="The first skipped rows.")
     preview: list[dict[str, Any]] = Field(
         default=[], description="In a dry run, the first documents or pairs."

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, select, update
 from sqlalchemy.orm import Session
 
+from casetrace.core.schemas import Failure
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.db.database import Database
@@ -52,7 +53,7 @@ class Attempt:
             raise Superseded
 
     def fail(self, code: str, detail: str, **values: Any) -> None:
-        error = {"code": code, "detail": detail}
+        error = Failure.of(code, detail).model_dump()
         self._end(status="failed", error=error, finished_at=now(), **values)
 
     def put_back(self) -> None:

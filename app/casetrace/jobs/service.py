@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from casetrace.core.errors import Conflict
+from casetrace.core.schemas import Failure
 from casetrace.core.times import now
 from casetrace.jobs.tables import UNFINISHED, Job
 
@@ -26,5 +27,5 @@ def fail(session: Session, job_id: str, code: str, detail: str) -> None:
     session.execute(
         update(Job)
         .where(Job.id == job_id, Job.status.in_(UNFINISHED))
-        .values(status="failed", error={"code": code, "detail": detail}, finished_at=now())
+        .values(status="failed", error=Failure.of(code, detail).model_dump(), finished_at=now())
     )

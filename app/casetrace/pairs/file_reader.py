@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace.core.settings import Settings
 from casetrace.files.names import ColumnNames
 from casetrace.files.reader import Reader, ReadOptions, TableReader, Warn
@@ -86,12 +86,12 @@ class _PairTable(TableReader[PairWrite]):
                 if fits_names and has_texts and labels.count(None) <= len(labels) / 2:
                     self.columns |= found
                     return
-        raise Invalid(
-            "columns_not_found",
+        detail = (
             "Cannot tell which columns hold the two texts and the label of 0 or 1. There are: "
             f"{listed(self.table.columns)}. Give their names or positions in `columns`, such as "
-            '{"text_a": 1, "text_b": 2, "label": 3}.',
+            '{"text_a": 1, "text_b": 2, "label": 3}.'
         )
+        raise Invalid("columns_not_found", coded("no_pair_columns", detail, "columns"))
 
     def _holds_numbers(self, column: str) -> bool:
         return all(str(row.values.get(column)).isdecimal() for row in self._sample)
@@ -101,19 +101,19 @@ class _PairTable(TableReader[PairWrite]):
         split = named.pop() if len(named) == 1 and "split" not in self.columns else "train"
         if split != "train":
             warning = f"The pairs go to the split {split}, after the file's name."
-            self.table.warnings[warning] = None
+            self.table.warnings[coded("split_from_name", warning, split=split)] = None
         return split
 
     def read(self, row: Row, warn: Warn) -> PairWrite:
         given = value_at(row.values, self.columns["label"])
         if (label := _read_label(given)) is None:
-            raise Invalid(
-                "invalid_request",
-                f"label: {str('' if given is None else given)[:50]!r} is neither 0 nor 1.",
-            )
+            value = str("" if given is None else given)[:50]
+            detail = f"label: {value!r} is neither 0 nor 1."
+            raise Invalid("invalid_request", coded("invalid_label", detail, "label", value=value))
         split = str((self._split_column and row.values.get(self._split_column)) or self._split)
         if split.lower() not in _SPLITS:
-            raise Invalid("invalid_request", f"split: {split[:50]!r} is not train, dev or test.")
+            detail = f"split: {split[:50]!r} is not train, dev or test."
+            raise Invalid("invalid_request", coded("invalid_split", detail, "split", value=split))
         pair: dict[str, object] = {"label": label, "split": _SPLITS[split.lower()]}
         for field in ("text_a", "text_b"):
             pair[field] = text_at(row.values, self.columns[field])

@@ -22,7 +22,13 @@ def admit(schema: type[P], given: object, settings: Settings) -> P:
     for field, text in (("text_a", pair.text_a), ("text_b", pair.text_b)):
         if len(text) > settings.max_text_characters:
             what = f"{field}: Has {len(text):,} characters"
-            raise LimitExceeded(what, settings.max_text_characters, "max_text_characters")
+            raise LimitExceeded(
+                what,
+                settings.max_text_characters,
+                "max_text_characters",
+                field=field,
+                found=len(text),
+            )
     return pair
 
 
@@ -36,5 +42,5 @@ def admit_request(schema: type[P], given: Sequence[object], settings: Settings) 
         try:
             pairs.append(admit(schema, item, settings))
         except Invalid as error:
-            raise Invalid(error.code, f"pairs[{position}]: {error.detail}") from None
+            raise error.within(f"pairs[{position}]") from None
     return pairs

@@ -3,13 +3,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
+from casetrace.core.errors import coded
 from casetrace.core.schemas import Input, KnownFields, Name, Output, Unchecked, check_storable
 from casetrace.pairs.tables import Split
 
 
 def _check_text(text: str) -> str:
     if not text or text.isspace():
-        raise ValueError("The text is empty")
+        raise ValueError(coded("empty_text", "The text is empty"))
     check_storable(text)
     return text
 

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casetrace.core.errors import CasetraceError
-from casetrace.core.schemas import describe_errors
+from casetrace.core.errors import CasetraceError, causes_of
+from casetrace.core.schemas import Causes, describe_errors
 from casetrace.db.disk_space import DiskFull
 from casetrace.db.outages import DATABASE_ERRORS, DatabaseUnavailable, is_full
 
@@ -39,6 +39,7 @@ class Problem(BaseModel):
         description="What is wrong, where, and what to do.",
         examples=["No corpus is named 'news'. Create it with POST /v1/corpora."],
     )
+    causes: Causes = []
     merged_into: str | None = Field(
         default=None,
         exclude_if=lambda heir: heir is None,
@@ -55,10 +56,10 @@ def documented(description: str) -> dict[str, Any]:
 def problem_response(
     status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **fields: str
 ) -> Response:
-    detail = detail[:_LONGEST_DETAIL].encode(errors="backslashreplace").decode()  # lone surrogates
-    title = HTTPStatus(status).phrase
-    problem = Problem(
-        type="about:blank", title=title, status=status, code=code, detail=detail, **fields
+    text = detail[:_LONGEST_DETAIL].encode(errors="backslashreplace").decode()  # lone surrogates
+    problem = Problem.model_validate(
+        {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+        | {"code": code, "detail": text, "causes": causes_of(detail), **fields}
     )
     return Response(problem.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 

@@ -7,7 +7,7 @@ from typing import IO
 
 from xlsxwriter import Workbook
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace.files.exports.cells import (
     EMPTY_FIELDS,
     Cell,
@@ -68,7 +68,9 @@ def _spool(rows: Iterable[list[Cell]], spool: IO[str], width: int) -> list[int]:
     for number, row in enumerate(rows, 1):
         if number > MOST_ROWS:
             detail = f"A sheet holds at most {MOST_ROWS:,} rows. Export as csv or jsonl."
-            raise Invalid("limit_exceeded", detail)
+            raise Invalid(
+                "limit_exceeded", coded("too_many_rows_for_excel", detail, limit=MOST_ROWS)
+            )
         cells = [
             split_into_parts(guard_escapes(cell)) if cell and isinstance(cell, str) else cell
             for cell in row
