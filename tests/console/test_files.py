@@ -8,11 +8,12 @@ from casetrace_models import METHODS
 from tests.console.acts import on_sqlite
 
 MODULES = [path for path in STATIC.rglob("*.js") if "vendor" not in path.parts]
-TRANSLATIONS = [
-    pair
+PAIRS_BY_FILE = {
+    path.name: re.findall(r'^  "(.+)": "(.+)",$', path.read_text("utf-8"), re.MULTILINE)
     for path in (STATIC / "zh").iterdir()
-    for pair in re.findall(r'^  "(.+)": "(.+)",$', path.read_text("utf-8"), re.MULTILINE)
-]
+}
+METHOD_TEXTS = dict(PAIRS_BY_FILE.pop("methods.js"))  # which `t` does not know
+TRANSLATIONS = [pair for pairs in PAIRS_BY_FILE.values() for pair in pairs]
 CHINESE = dict(TRANSLATIONS)
 
 
@@ -40,7 +41,15 @@ def test_every_text_has_its_chinese_and_no_other_is_kept():
     source = "".join(path.read_text("utf-8") for path in MODULES)
     used = set(re.findall(r'\bt\(\s*"([^"]+)"', source))
     assert used - CHINESE.keys() == set()
-    assert CHINESE.keys() - used <= {method.description for method in METHODS.values()}
+    assert CHINESE.keys() - used == set()
+
+
+def test_every_text_of_the_methods_has_its_chinese_and_no_other_is_kept():
+    texts = {method.description for method in METHODS.values()}
+    for method in METHODS.values():
+        for rules in method.params_schema()["properties"].values():
+            texts |= {rules["description"], *rules.get("enum", ())}
+    assert METHOD_TEXTS.keys() == texts
 
 
 def test_no_text_is_translated_twice():

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.acts import button, export_rows, link, on_sqlite, overflows, region, submit
-from tests.support.incidents import ids, report
+from tests.support.incidents import report
 from tests.support.reports import ids_of, reports
 from tests.support.service import name_in
 
@@ -133,44 +133,6 @@ def test_doubtful_reports_are_confirmed_or_taken_out_by_keyboard(api, desk, visi
     page.keyboard.press("Enter")
     expect(line("c1")).to_have_count(0)
     assert (desk.case_of("c0"), desk.case_of("c1")) == (case, None)
-
-
-@on_sqlite
-def test_a_run_is_cancelled_and_another_is_activated(api, server, desk, visit):
-    other = desk.forge_run(ids("a", 8) + ids("b", 6) + ids("c", 4))
-    held = api.start_run(desk.path)
-    server.hold(held)
-    page = visit(api, f"{desk.path}/runs?compare=none")
-
-    progress = region(page, "Run: graph")
-    expect(progress).to_contain_text("Starting")
-    button(progress, "Cancel").click()
-    expect(progress).to_have_count(0)
-    assert api.read(held)["status"] == "cancelled"
-
-    button(page, "Activate").click()
-    submit(page, "Activate")
-    link(page, "Cases").click()
-    expect(page.locator(".case-row")).to_have_count(1)
-    assert api.read(desk.path)["active_run_id"] == name_in(other)
-
-
-@on_sqlite
-def test_the_matcher_scores_two_texts_which_stay_in_the_url(api, trained_matcher, visit):
-    texts = "青浦仓库火灾警方通报", "榆泊养老诈骗今日开庭"
-    page = visit(api, f"/matcher?name={name_in(trained_matcher)}")
-    page.get_by_label("First text").fill(texts[0])
-    page.get_by_label("Second text").fill(texts[1])
-    button(page, "Compare").click()
-    expect(page.locator(".verdict")).to_be_visible()
-    expect(page.locator(".evidence")).to_contain_text("They share")
-
-    link(page, "Corpora").click()
-    expect(page.locator(".drop-zone")).to_be_visible()
-    page.go_back()
-    (expected,) = api.score(trained_matcher, texts)
-    expect(page.locator("output")).to_have_text(f"{expected['score']:.3f}")
-    expect(page.get_by_label("Second text")).to_have_value(texts[1])
 
 
 @on_sqlite

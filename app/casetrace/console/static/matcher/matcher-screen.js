@@ -1,17 +1,21 @@
 // Two texts in, a score out.
 
-import { getAll } from "../core/api.js";
-import { count, score } from "../core/format.js";
-import { isUnfinished } from "../core/jobs.js";
+import { getAll, send } from "../core/api.js";
+import { count, listed, score } from "../core/format.js";
+import { isUnfinished, useJobsFromElsewhere } from "../core/jobs.js";
+import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
-import { html } from "../core/preact.js";
+import { html, useState } from "../core/preact.js";
 import { refresh, useLoaded } from "../core/resources.js";
 import { setQuery, useTitle } from "../core/router.js";
-import { path } from "../core/urls.js";
+import { path, withQuery } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
-import { Panel, Select } from "../ui/controls.js";
-import { JobProgress } from "../ui/job-progress.js";
-import { Empty, Loaded, Notice } from "../ui/states.js";
+import { Panel, Select, Writable } from "../ui/controls.js";
+import { Dialog } from "../ui/dialog.js";
+import { IconButton } from "../ui/icon.js";
+import { JobProgress, STATUSES } from "../ui/job-progress.js";
+import { Empty, Loaded, Loading, Notice } from "../ui/states.js";
+import { announce } from "../ui/toast.js";
 import { Scoring } from "./scoring.js";
 import { TrainButton } from "./train-dialog.js";
 
@@ -27,7 +31,7 @@ const METRICS = {
 function Quality({ matcher }) {
   const origin = matcher.corpus
     ? t("It learned from the cases of {name}, and is scored against them.", { name: matcher.corpus })
-    : t("It learned from the labelled pairs of {name}.", { name: matcher.pair_sets.join(", ") });
+    : t("It learned from the labelled pairs of {name}.", { name: listed(matcher.pair_sets) });
   const line = ([split, label]) =>
     matcher.metrics[split] &&
     html`<tr>
@@ -49,30 +53,67 @@ function Quality({ matcher }) {
   <//>`;
 }
 
+function DeleteButton({ matcher }) {
+  const [asked, setAsked] = useState(null); // the name, since the screen's matcher may change
+  async function remove() {
+    await send("DELETE", path`matchers/${asked}`);
+    setQuery({ name: null });
+    refresh();
+    announce(t("The matcher {name} is deleted", { name: asked }));
+  }
+  return html`
+    <${IconButton} icon="trash" label=${t("Delete this matcher")}
+      onClick=${() => setAsked(matcher.name)} />
+    ${asked &&
+    html`<${Dialog} title=${t("Delete {name}?", { name: asked })} action=${t("Delete")} danger
+      onSubmit=${remove} onClose=${() => setAsked(null)}>
+      <p>${t("Its model is deleted for good. Runs that used it keep their own copy.")}</p>
+    <//>`}
+  `;
+}
+
+const labelOf = ({ name, status }) =>
+  status === "succeeded" ? name : `${name} · ${STATUSES[status]}`;
+
+function NoMatcher({ others, query }) {
+  const mayWrite = useMayWrite();
+  const title = query.name ? t("There is no matcher named {name}", query) : t("No matcher yet");
+  const hint = others.length
+    ? t("It may have been deleted. You can use one of these:")
+    : mayWrite
+      ? t("One can learn from the cases of a corpus, with no labelled pairs.")
+      : t("Your key can use a matcher, but not train one.");
+  const link = (other) => html`<a class="button"
+    href=${withQuery("#/matcher", { ...query, name: other.name })}>${labelOf(other)}</a>`;
+  return html`<div class="panel">
+    <${Empty} icon="copies" title=${title} hint=${hint}>${others.length > 0 && others.map(link)}<//>
+  </div>`;
+}
+
 function Matcher({ matcher, query }) {
-  if (!matcher) {
-    return html`<div class="panel">
-      <${Empty} icon="copies" title=${t("No matcher yet")}
-        hint=${t("One can learn from the cases of a corpus, with no labelled pairs.")} />
-    </div>`;
+  if (isUnfinished(matcher)) return null; // its card is above
+  if (matcher.status === "cancelled") {
+    return html`<${Notice}>${t("Its training was cancelled, so it cannot score texts.")}<//>`;
   }
-  if (isUnfinished(matcher)) {
-    return html`<${JobProgress} title=${t("Training {name}", matcher)} job=${matcher}
-      path=${path`matchers/${matcher.name}`} onEnd=${refresh} />`;
-  }
-  if (matcher.status === "cancelled") return html`<${Notice}>${t("Cancelled")}<//>`;
   if (matcher.error) return html`<${Problem} error=${matcher.error} title=${t("Training failed")} />`;
   return html`<${Scoring} matcher=${matcher} query=${query} /><${Quality} matcher=${matcher} />`;
 }
 
 export function MatcherScreen({ query }) {
   useTitle(t("Matcher"));
-  const matchers = useLoaded("matchers", () => getAll("matchers"));
+  // Read again for each name, so that a matcher which is newer than the list is not called missing.
+  const matchers = useLoaded(query.name ?? "", () => getAll("matchers"));
+  useJobsFromElsewhere("matchers", matchers.data);
   const all = matchers.data ?? [];
-  const matcher =
-    all.find((each) => each.name === query.name) ??
-    all.find((each) => each.status === "succeeded") ??
-    all[0];
+  const matcher = query.name
+    ? all.find((each) => each.name === query.name)
+    : (all.find((each) => each.status === "succeeded") ?? all[0]);
+  const progress = (each) => html`<${JobProgress} key=${each.name + each.created_at} job=${each}
+    title=${t("Training {name}", each)} path=${path`matchers/${each.name}`} onEnd=${refresh} />`;
+  const content = () => {
+    if (matcher) return html`<${Matcher} matcher=${matcher} query=${query} />`;
+    return matchers.stale ? html`<${Loading} />` : html`<${NoMatcher} others=${all} query=${query} />`;
+  };
   return html`<div class="page narrow stack">
     <header class="row wrap">
       <div class="intro grow">
@@ -80,12 +121,13 @@ export function MatcherScreen({ query }) {
         <p>${t("Are two texts about the same thing?")}</p>
       </div>
       ${matcher &&
-      html`<${Select} aria-label=${t("Matcher")} options=${all.map(({ name }) => [name, name])}
-        value=${matcher.name} onChange=${(name) => setQuery({ name })} />`}
-      <${TrainButton} />
+      html`<${Select} class="matcher-menu" aria-label=${t("Matcher")} value=${matcher.name}
+          options=${all.map((each) => [each.name, labelOf(each)])}
+          onChange=${(name) => setQuery({ name })} />
+        <${Writable}><${DeleteButton} matcher=${matcher} /><//>`}
+      <${Writable}><${TrainButton} /><//>
     </header>
-    <${Loaded} resource=${matchers}>
-      ${() => html`<${Matcher} key=${matcher?.name} matcher=${matcher} query=${query} />`}
-    <//>
+    ${all.filter(isUnfinished).map(progress)}
+    <${Loaded} resource=${matchers}>${content}<//>
   </div>`;
 }

@@ -4,7 +4,7 @@ import { Elements } from "../cases/elements.js";
 import { send } from "../core/api.js";
 import { score } from "../core/format.js";
 import { t } from "../core/language.js";
-import { html } from "../core/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../core/preact.js";
 import { useLoaded } from "../core/resources.js";
 import { setQuery } from "../core/router.js";
 import { path } from "../core/urls.js";
@@ -49,30 +49,49 @@ function Verdict({ result, threshold }) {
   </div>`;
 }
 
+const isBlank = (text) => !text.trim();
+
+function TextBox({ name, label, text, onChange }) {
+  const box = useRef();
+  useLayoutEffect(
+    () => box.current.setCustomValidity(isBlank(text) ? t("Type or paste a text here.") : ""),
+    [text],
+  );
+  return html`<${Field} label=${label}>
+    <textarea ref=${box} name=${name} rows="6" aria-required="true" value=${text}
+      onInput=${(event) => onChange(event.target.value)} />
+  <//>`;
+}
+
 export function Scoring({ matcher, query: { a = "", b = "" } }) {
-  const identity = a && b ? JSON.stringify([a, b]) : null;
+  const [typed, setTyped] = useState({ a, b });
+  useLayoutEffect(() => setTyped({ a, b }), [a, b]);
+  const identity = JSON.stringify([matcher.name, matcher.created_at, a, b]);
+  const isAsked = !isBlank(a) && !isBlank(b);
   const ask = () =>
     send("POST", path`matchers/${matcher.name}/score`, { pairs: [{ text_a: a, text_b: b }] });
-  const scores = useLoaded(identity, ask, { lasting: true });
+  const scores = useLoaded(isAsked ? identity : null, ask, { lasting: true });
+  // An answer is shown only under the very texts that it is about.
+  const isAboutTyped = isAsked && typed.a === a && typed.b === b;
+  const result = isAboutTyped && !scores.stale && scores.data?.items[0];
   const submit = (event) => {
     event.preventDefault();
-    setQuery({ name: matcher.name, ...Object.fromEntries(new FormData(event.currentTarget)) });
+    if (isAboutTyped && scores.error) scores.retry();
+    setQuery({ name: matcher.name, ...typed });
   };
   const submitOnControlEnter = ({ key, ctrlKey, metaKey, currentTarget }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.requestSubmit();
   };
-  const box = (name, label, text) => html`<${Field} label=${label}>
-    <textarea name=${name} rows="6" required defaultValue=${text} />
-  <//>`;
+  const box = (side, label) => html`<${TextBox} name="text_${side}" label=${label}
+    text=${typed[side]} onChange=${(text) => setTyped((last) => ({ ...last, [side]: text }))} />`;
   return html`<form class="panel stack" onSubmit=${submit} onKeyDown=${submitOnControlEnter}>
-    <div class="fields texts">${box("a", t("First text"), a)}${box("b", t("Second text"), b)}</div>
+    <div class="fields texts">${box("a", t("First text"))}${box("b", t("Second text"))}</div>
     <div class="row end">
-      <button class="primary" aria-busy=${identity !== null && scores.stale}>${t("Compare")}</button>
+      <button class="primary" aria-busy=${isAboutTyped && scores.stale}>${t("Compare")}</button>
     </div>
-    <${Problem} error=${scores.error} retry=${scores.retry} />
-    ${scores.data &&
-    !scores.stale &&
-    html`<${Verdict} result=${scores.data.items[0]} threshold=${matcher.threshold} />
-      <${Evidence} result=${scores.data.items[0]} />`}
+    ${isAboutTyped && html`<${Problem} error=${scores.error} retry=${scores.retry} />`}
+    ${result &&
+    html`<${Verdict} result=${result} threshold=${matcher.threshold} />
+      <${Evidence} result=${result} />`}
   </form>`;
 }

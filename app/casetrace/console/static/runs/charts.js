@@ -6,16 +6,16 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { Chart } from "../ui/chart.js";
 import { Panel } from "../ui/controls.js";
-import { runName, shortId } from "./names.js";
+import { shortId } from "./names.js";
 
-const labelOf = (run) => `${runName(run)} (${shortId(run)})`;
+const labelOf = (run) => `${run.name} (${shortId(run)})`;
 const identityOf = (runs) => runs.map((run) => run.id).join();
 const stagesIn = (runs, field) => [...new Set(runs.flatMap((run) => Object.keys(run[field])))];
 
 function Legend({ runs }) {
   return html`<ul class="counts legend">
     ${runs.map(
-      (run) => html`<li style=${{ "--case": run.color }}><i class="dot" />${runName(run)}</li>`,
+      (run) => html`<li style=${{ "--case": run.color }}><i class="dot" />${run.name}</li>`,
     )}
   </ul>`;
 }

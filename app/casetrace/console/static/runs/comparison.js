@@ -4,12 +4,13 @@ import { get } from "../core/api.js";
 import { bytes, count, MISSING, score } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
-import { useLoaded, useResource } from "../core/resources.js";
+import { useLoaded } from "../core/resources.js";
 import { path } from "../core/urls.js";
 import { Bar, Panel } from "../ui/controls.js";
 import { ExportMenu } from "../ui/export-menu.js";
 import { Loaded } from "../ui/states.js";
-import { runName, shortId } from "./names.js";
+import { DEVICES, useMethods } from "./methods.js";
+import { dateRange, presetName, shortId } from "./names.js";
 
 const COUNTS = { n_clusters: t("Clusters"), n_alone: t("Left alone"), n_labelled: t("Labelled") };
 const SCORES = {
@@ -21,15 +22,14 @@ const SCORES = {
   jaccard: ["Jaccard", t("Overlap of the found and the true pairs")],
   silhouette: [t("Silhouette"), t("Separation; not comparable across methods")],
 };
-const SETTINGS = {
-  preset: t("Preset"),
-  granularity: t("Granularity"),
-  requested_n_clusters: t("Number of cases"),
-  since: t("Published from"),
-  until: t("Published before"),
-  seed: t("Seed"),
-  device: t("Device"),
-};
+const SETTINGS = [
+  [t("Preset"), (run) => presetName(run.preset)],
+  [t("Granularity"), (run) => (run.requested_n_clusters ? null : run.granularity)],
+  [t("Number of cases"), (run) => run.requested_n_clusters],
+  [t("Dates of reports"), (run, zone) => dateRange(run, zone) ?? t("Any date")],
+  [t("Seed"), (run) => run.seed],
+  [t("Device"), (run) => DEVICES[run.device?.split(":")[0]] ?? run.device],
+];
 const LARGEST = 4;
 const FIRST_PARAMETERS = 4;
 
@@ -41,7 +41,7 @@ function SideBySide({ runs, children }) {
           <td />
           ${runs.map(
             (run) => html`<th style=${{ "--case": run.color }}>
-              <i class="dot" /><strong>${runName(run)}</strong> <code>${shortId(run)}</code>
+              <i class="dot" /><strong>${run.name}</strong> <code>${shortId(run)}</code>
             </th>`,
           )}
         </tr>
@@ -118,24 +118,35 @@ function SettingRow({ values, ...row }) {
   return html`<${Row} ...${row} kind=${differ(values) ? "differs" : ""} cells=${cells} />`;
 }
 
-export function Parameters({ runs }) {
-  const methods = useResource("methods", {}, { lasting: true }).data?.items ?? [];
-  const used = methods.filter((method) => runs.some((run) => run.method === method.name));
-  const rules = Object.assign({}, ...used.map((method) => method.params_schema.properties));
+function ParameterRow({ name, parameter, values }) {
+  const label = (value) => parameter?.choices?.find(([each]) => each === String(value))?.[1];
+  return html`<${SettingRow} name=${html`<code>${name}</code>`} hint=${parameter?.description}
+    values=${values.map((value) => label(value) ?? value)} />`;
+}
+
+export function Parameters({ runs, zone }) {
+  const methods = useMethods();
   const [showsAll, setShowsAll] = useState(false);
+  const parameterOf = (name) =>
+    runs
+      .flatMap((run) => methods.data.find((method) => method.name === run.method)?.parameters ?? [])
+      .find((parameter) => parameter.name === name);
   const valuesOf = (name) => runs.map((run) => run.params[name]);
   const names = [...new Set(runs.flatMap((run) => Object.keys(run.params)))];
   const shown = names.filter((name, at) => showsAll || at < FIRST_PARAMETERS || differ(valuesOf(name)));
   const note = runs.length > 1 && html`<small>${t("Differences are highlighted.")}</small>`;
   return html`<${Panel} title=${t("Parameters")} aside=${note}>
-    <${SideBySide} runs=${runs}>
-      ${Object.entries(SETTINGS).map(
-        ([name, label]) => html`<${SettingRow} name=${label} values=${runs.map((run) => run[name])} />`,
-      )}
-      ${shown.map(
-        (name) => html`<${SettingRow} name=${html`<code>${name}</code>`}
-          hint=${rules[name]?.description} values=${valuesOf(name)} />`,
-      )}
+    <${Loaded} resource=${methods}>
+      ${() => html`<${SideBySide} runs=${runs}>
+        ${SETTINGS.map(
+          ([name, read]) => html`<${SettingRow} name=${name}
+            values=${runs.map((run) => read(run, zone))} />`,
+        )}
+        ${shown.map(
+          (name) => html`<${ParameterRow} name=${name} parameter=${parameterOf(name)}
+            values=${valuesOf(name)} />`,
+        )}
+      <//>`}
     <//>
     ${shown.length < names.length &&
     html`<div class="more">

@@ -1,40 +1,72 @@
-// A form for a method's parameters, from their JSON Schema.
+// A form for a method's parameters. `typed` has the text of each that the user has touched.
 
+import { getAll } from "../core/api.js";
+import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { Field } from "../ui/controls.js";
+import { useLoaded } from "../core/resources.js";
+import { Field, Select } from "../ui/controls.js";
+import { Loaded, Notice } from "../ui/states.js";
 
-const fieldName = (parameter) => `params.${parameter}`;
 const isNumeric = ({ type }) => type === "integer" || type === "number";
 
-function control(name, rules, value) {
-  const choices = rules.type === "boolean" ? [true, false] : rules.enum;
-  if (choices) {
-    return html`<select name=${name}>
-      ${choices.map((each) => html`<option defaultSelected=${each === value}>${`${each}`}</option>`)}
-    </select>`;
+function Control({ parameter, value, onChange }) {
+  const name = `params.${parameter.name}`;
+  if (parameter.choices) {
+    return html`<${Select} name=${name} options=${parameter.choices} value=${value}
+      onChange=${onChange} />`;
   }
-  if (!isNumeric(rules)) return html`<input name=${name} defaultValue=${value} />`;
-  return html`<input name=${name} type="number" required defaultValue=${value} min=${rules.minimum}
-    max=${rules.maximum} step=${rules.type === "integer" ? 1 : "any"} />`;
+  const rules = isNumeric(parameter) && {
+    type: "number",
+    required: true,
+    min: parameter.minimum,
+    max: parameter.maximum,
+    step: parameter.type === "integer" ? 1 : "any",
+  };
+  return html`<input name=${name} ...${rules} value=${value}
+    onInput=${(event) => onChange(event.target.value)} />`;
 }
 
-export function ParameterFields({ schema, values }) {
-  return html`<div class="fields pair">
-    ${Object.entries(schema.properties).map(
-      ([name, rules]) => html`<${Field} label=${html`<code>${name}</code>`} hint=${rules.description}>
-        ${control(fieldName(name), rules, values[name])}
-      <//>`,
-    )}
-  </div>`;
+/** Leaves out those that the preset does not use, and the matcher, which has a menu of its own. */
+export function ParameterFields({ method, preset, typed, onChange }) {
+  const isShown = ({ name, "x-preset": only = preset.name }) =>
+    name !== "matcher" && only === preset.name;
+  const field = ({ name, ...rules }) => html`<${Field} key=${name}
+    label=${html`<code>${name}</code>`} hint=${rules.description}>
+    <${Control} parameter=${{ name, ...rules }} value=${typed[name] ?? String(preset.params[name])}
+      onChange=${(text) => onChange({ ...typed, [name]: text })} />
+  <//>`;
+  return html`<div class="fields pair">${method.parameters.filter(isShown).map(field)}</div>`;
 }
 
-/** Only those that differ from the preset's `values`, so that a repeated run is known as one. */
-export function changedParameters(fields, schema, values) {
+/** Only those that differ from the preset's, so that a repeated run is known as one. */
+export function changedParameters(method, preset, typed) {
   const changed = {};
-  for (const [name, rules] of Object.entries(schema.properties)) {
-    const text = fields[fieldName(name)];
-    const value = isNumeric(rules) ? Number(text) : rules.type === "boolean" ? text === "true" : text;
-    if (value !== values[name]) changed[name] = value;
+  for (const { name, type } of method.parameters.filter((each) => each.name in typed)) {
+    const text = typed[name];
+    const value = isNumeric({ type }) ? Number(text) : type === "boolean" ? text === "true" : text;
+    if (value !== preset.params[name]) changed[name] = value;
   }
   return changed;
+}
+
+/** The names of the matchers that a run can use. Nothing is fetched unless they are `wanted`. */
+export function useMatcherNames(wanted) {
+  return useLoaded(wanted ? "matchers" : null, async () =>
+    (await getAll("matchers")).filter((each) => each.status === "succeeded").map(({ name }) => name),
+  );
+}
+
+export function MatcherField({ names, value, onChange }) {
+  return html`<${Loaded} resource=${names} rows=${1}>
+    ${(all) =>
+      all.length
+        ? html`<${Field} label=${t("Matcher")}>
+            <${Select} name="params.matcher" options=${all.map((name) => [name, name])}
+              value=${value} onChange=${onChange} />
+          <//>`
+        : html`<${Notice} kind="warning">
+            <p>${t("This method needs a trained matcher, and there is none yet.")}</p>
+            <a href="#/matcher">${t("Train a matcher")}</a>
+          <//>`}
+  <//>`;
 }

@@ -5,9 +5,10 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { useAction } from "../core/resources.js";
 import { Problem } from "../problems/problem.js";
+import { Writable } from "./controls.js";
 import { Icon } from "./icon.js";
 
-const STATUSES = {
+export const STATUSES = {
   queued: t("Queued"),
   running: t("Running"),
   succeeded: t("Finished"),
@@ -26,9 +27,11 @@ export function JobProgress({ title, path, job: initial, onEnd }) {
     <div class="row">
       <strong class="grow">${title}</strong>
       <span class="muted number">${percent(job.progress.fraction)}</span>
-      <button class="small" aria-busy=${cancelling.busy} onClick=${cancelling.run}>
-        ${t("Cancel")}
-      </button>
+      <${Writable}>
+        <button class="small" aria-busy=${cancelling.busy} onClick=${cancelling.run}>
+          ${t("Cancel")}
+        </button>
+      <//>
     </div>
     <progress aria-label=${title} value=${job.progress.fraction} />
     <ol class="stages">
