@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from casetrace.cases.tables import CaseStatus, Cause, CorrectionType
+from casetrace.core.errors import coded
 from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.documents.queries import Terms
 from casetrace.documents.schemas import DocumentIds
@@ -17,7 +18,7 @@ Example = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, 
 def _one_line(tag: str) -> str:
     tidy = " ".join("".join(c for c in tag if c.isprintable() or c.isspace()).split())
     if not tidy:
-        raise ValueError("A tag needs a visible character")
+        raise ValueError(coded("empty_text", "A tag needs a visible character"))
     return tidy
 
 
@@ -139,9 +140,11 @@ class CaseCreate(Input):
             if self.keywords or self.exclude or self.examples:
                 raise ValueError("Give document_ids or keywords, exclude and examples, not both")
         elif not self.keywords:
-            raise ValueError("Give document_ids, or a name and at least one of keywords")
+            text = "Give document_ids, or a name and at least one of keywords"
+            raise ValueError(coded("missing", text, "keywords"))
         elif self.name is None or self.from_case_id is not None or self.from_case_ids:
-            raise ValueError("A case with keywords needs a name, and takes no from_case_id")
+            text = "A case with keywords needs a name, and takes no from_case_id"
+            raise ValueError(text if self.name else coded("missing", text, "name"))
         return self
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from casetrace.core.dates import Doubt, Order, read_date
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 
 DEFAULT_TIMEZONE = "Asia/Shanghai"
 
@@ -38,7 +38,9 @@ def unusable_time(field: str, text: str, doubt: Doubt) -> Invalid:
     advice = "Write it like 2025-05-02, 2025-05-02 14:30 or 2025-05-02T06:30:00Z."
     if _LOST_PLUS.search(text):
         advice = "Its zone has no sign. In a URL, write + as %2B."
-    return Invalid("invalid_request", f"{field}: {text[:50]!r} {doubt}. {advice}")
+    detail = f"{field}: {text[:50]!r} {doubt}. {advice}"
+    message = coded("unusable_time", detail, field, value=text, doubt=doubt.name.lower())
+    return Invalid("invalid_request", message)
 
 
 def parse_time(field: str, text: str | None, timezone: str) -> datetime | None:
@@ -54,5 +56,6 @@ def parse_time(field: str, text: str | None, timezone: str) -> datetime | None:
 def parse_window(since: str | None, until: str | None, timezone: str) -> Window:
     window = Window(parse_time("since", since, timezone), parse_time("until", until, timezone))
     if window.since and window.until and window.since > window.until:
-        raise Invalid("invalid_request", "since is later than until. Swap them.")
+        message = coded("since_after_until", "since is later than until. Swap them.", "since")
+        raise Invalid("invalid_request", message)
     return window

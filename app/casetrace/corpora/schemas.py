@@ -5,6 +5,7 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
+from casetrace.core.errors import coded, from_library
 from casetrace.core.schemas import Input, Output, ShortText, at_most
 from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace_models import Lexicon, ParameterError
@@ -18,7 +19,8 @@ _timezones = cache(available_timezones)
 def _check_timezone(name: str) -> str:
     # Some systems list `localtime`, which is another zone on each host.
     if name == "localtime" or name not in _timezones():
-        raise ValueError("Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC")
+        text = "Unknown time zone. Use an IANA name, such as Asia/Shanghai or UTC"
+        raise ValueError(coded("unknown_timezone", text, value=name))
     return name
 
 
@@ -84,5 +86,6 @@ class CorpusSettings(Input):
         try:
             Lexicon().with_aliases(aliases)
         except ParameterError as error:
-            raise ValueError(str(error).removeprefix("aliases: ").rstrip(".")) from None
+            text = str(error).removeprefix("aliases: ").rstrip(".")
+            raise ValueError(from_library(error, text)) from None
         return aliases

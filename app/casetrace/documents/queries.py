@@ -14,7 +14,7 @@ from ahocorasick_rs import AhoCorasick
 from pydantic import AfterValidator, Field
 from sqlalchemy import ColumnElement, SQLColumnExpression, and_, false, or_, true
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, coded
 from casetrace_models import Lexicon, fold
 
 T = TypeVar("T")
@@ -31,13 +31,14 @@ _LETTERS = "a-zß-öø-ÿ"
 
 def _check_term(term: str) -> str:
     if not any(letter.isprintable() for letter in "".join(fold(term).split())):
-        raise ValueError("A word needs a visible character")
+        raise ValueError(coded("empty_text", "A word needs a visible character"))
     return " ".join(term.split())
 
 
 def _check_count(terms: list[str]) -> list[str]:
     if (count := sum(len(_words_of(term)) for term in terms)) > _MOST_WORDS:
-        raise ValueError(f"Has {count:,} words, and may have at most {_MOST_WORDS}")
+        text = f"Has {count:,} words, and may have at most {_MOST_WORDS}"
+        raise ValueError(coded("too_many_words", text, words=count, limit=_MOST_WORDS))
     return terms
 
 
@@ -197,7 +198,7 @@ class QueryBuilder:
         tokens = [_SIGNS.get(token, token) for token in reversed(_TOKEN.findall(text))]
         query = self._all(tokens, 0)
         if tokens:
-            raise _malformed("Has a ) with no ( before it")
+            raise _malformed("unopened_bracket", "Has a ) with no ( before it")
         return query
 
     def regions(self, name: str) -> frozenset[str]:
@@ -224,26 +225,33 @@ class QueryBuilder:
 
     def _operand(self, tokens: list[str], depth: int) -> Query:
         if depth > _DEEPEST:
-            raise _malformed(f"Nests brackets or NOT more than {_DEEPEST} deep")
+            raise _malformed("nested_too_deep", f"Nests brackets or NOT more than {_DEEPEST} deep")
         if not tokens or tokens[-1] in ("AND", "OR", *_CLOSING):
-            raise _malformed("AND and OR need a word on each side, and NOT one after it")
+            raise _malformed(
+                "lone_operator", "AND and OR need a word on each side, and NOT one after it"
+            )
         token = tokens.pop()
         if token == "NOT":
             return NoneOf((self._operand(tokens, depth + 1),))
         if token in _OPENING:
             inner = self._all(tokens, depth + 1)
             if not tokens or not inner.parts:
-                raise _malformed("Has a ( with no ) after it, or with no word between the two")
+                raise _malformed(
+                    "unclosed_bracket",
+                    "Has a ( with no ) after it, or with no word between the two",
+                )
             tokens.pop()
             return inner
         if not token.strip(_QUOTES).strip():
-            raise _malformed("Has a quotation mark that is not closed, or an empty phrase")
+            raise _malformed(
+                "unclosed_quote", "Has a quotation mark that is not closed, or an empty phrase"
+            )
         return self._word(token.strip(_QUOTES))
 
 
-def _malformed(cause: str) -> Invalid:
+def _malformed(cause: str, text: str) -> Invalid:
     example = '(北京 OR 上海) 火灾 NOT "消防演练"'
-    return Invalid("invalid_query", f"query: {cause}. Write it like {example}.")
+    return Invalid("invalid_query", coded(cause, f"query: {text}. Write it like {example}."))
 
 
 def _first_word(spelling: str) -> str:

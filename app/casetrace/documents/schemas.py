@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from casetrace.core.counts import read_count
+from casetrace.core.errors import coded
 from casetrace.core.schemas import Failure, Input, KnownFields, Output, ShortText, Unchecked
 from casetrace.documents.tables import AssignmentState, PinnedBy
 
@@ -23,7 +24,8 @@ _FIRST_INEXACT_FLOAT = 2**53
 def _number_as_text(value: object) -> object:
     if type(value) is float and value.is_integer():
         if abs(value) >= _FIRST_INEXACT_FLOAT:
-            raise ValueError(f"The number {value} has lost its last digits. Send it as a string")
+            text = f"The number {value} has lost its last digits. Send it as a string"
+            raise ValueError(coded("number_lost_digits", text))
         value = int(value)  # a table with gaps in a column writes 7 as 7.0
     return str(value) if type(value) in (int, float) else value
 
@@ -139,9 +141,11 @@ class DocumentWrite(Input):
         if value is None:
             return None
         if not 0 < len(value.encode()) <= _MAX_ID_BYTES:
-            raise ValueError(f"Give 1 to {_MAX_ID_BYTES:,} bytes of UTF-8, or no id")
+            text = f"Give 1 to {_MAX_ID_BYTES:,} bytes of UTF-8, or no id"
+            raise ValueError(coded("id_length", text, limit=_MAX_ID_BYTES))
         if re.search(r"[\x00-\x1f]", value):
-            raise ValueError("Holds a line break or another control character. Remove it")
+            text = "Holds a line break or another control character. Remove it"
+            raise ValueError(coded("control_character", text))
         return value
 
     @field_validator("comment_of")
@@ -152,7 +156,7 @@ class DocumentWrite(Input):
     @model_validator(mode="after")
     def _require_content(self) -> Self:
         if not (self.title or "").strip() and not (self.text or "").strip():
-            raise ValueError("A document needs a title or a text")
+            raise ValueError(coded("no_content", "A document needs a title or a text"))
         return self
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from casetrace.core.errors import LimitExceeded
+from casetrace.core.errors import LimitExceeded, coded
 from casetrace.core.settings import Settings
 from casetrace.db.outages import DATABASE_ERRORS
 from casetrace.jobs.attempt import Attempt
@@ -71,9 +71,10 @@ def _is_wanted(attempt: Attempt) -> bool:
 
 def _describe_crash(exit_code: int) -> str:
     if exit_code == -signal.SIGKILL:
-        return (
+        return coded(
+            "out_of_memory",
             "The job's process was killed, most likely for lack of memory. "
-            "Give the worker more memory, or the job less data."
+            "Give the worker more memory, or the job less data.",
         )
     return f"The job's process ended with code {exit_code}. See the worker's log."
 

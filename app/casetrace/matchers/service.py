@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import casetrace_models
-from casetrace.core.errors import CasetraceError, Conflict, Invalid, NotFound
+from casetrace.core.errors import CasetraceError, Conflict, Invalid, NotFound, coded, from_library
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
 from casetrace.db.database import Database
@@ -34,9 +34,8 @@ def find_matcher(session: Session, name: str, *, lock: bool = False) -> Matcher 
 def get_matcher(session: Session, name: str, *, lock: bool = False) -> Matcher:
     matcher = find_matcher(session, name, lock=lock)
     if matcher is None:
-        raise NotFound(
-            "matcher_not_found", f"No matcher is named {name!r}. Train it with POST /v1/matchers."
-        )
+        detail = f"No matcher is named {name!r}. Train it with POST /v1/matchers."
+        raise NotFound("matcher_not_found", coded("unknown_matcher", detail, name=name))
     return matcher
 
 
@@ -89,4 +88,4 @@ def build_matcher(**options: Any) -> casetrace_models.Matcher:
     try:
         return casetrace_models.Matcher(**options)
     except casetrace_models.ParameterError as error:
-        raise Invalid("invalid_parameter", str(error)) from None
+        raise Invalid("invalid_parameter", from_library(error)) from None

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import casetrace_models
-from casetrace.core.errors import Conflict, Invalid
+from casetrace.core.errors import Conflict, Invalid, from_library
 from casetrace.corpora.tables import Corpus
 from casetrace.documents.service import IS_REPORT, for_library
 from casetrace.documents.tables import Document, UnreadableDocument
@@ -22,7 +22,7 @@ def check_pair_sets(pair_sets: Sequence[PairSet]) -> None:
     try:
         casetrace_models.Matcher.check_counts(train=pooled("train"), dev=pooled("dev"))
     except casetrace_models.DataError as error:
-        raise Invalid("unusable_pairs", f"pair_sets: {error}") from None
+        raise Invalid("unusable_pairs", from_library(error, f"pair_sets: {error}")) from None
 
 
 def check_corpus(session: Session, corpus: Corpus) -> str:
@@ -37,7 +37,7 @@ def check_corpus(session: Session, corpus: Corpus) -> str:
     try:
         casetrace_models.Matcher.check_cases(list(session.scalars(sizes)))
     except casetrace_models.DataError as error:
-        raise Invalid("too_few_cases", f"corpus: {error}") from None
+        raise Invalid("too_few_cases", from_library(error, f"corpus: {error}")) from None
     return corpus.active_run_id
 
 

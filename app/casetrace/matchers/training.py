@@ -6,7 +6,7 @@ from functools import partial
 from sqlalchemy import select
 
 import casetrace_models
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, from_library
 from casetrace.db.outages import retry_during_outage
 from casetrace.jobs.attempt import Attempt
 from casetrace.jobs.child import ProgressWriter, succeed
@@ -38,7 +38,7 @@ def train_matcher(attempt: Attempt) -> None:
                 pairs = read_pairs(session, matcher.pair_sets)
             model.fit(pairs["train"], pairs["dev"], pairs["test"], progress=report.fitting)
     except casetrace_models.ClusteringError as error:
-        raise Invalid("training_failed", str(error)) from error
+        raise Invalid("training_failed", from_library(error)) from error
 
     report.saving()
     model.save(attempt.model_folder)

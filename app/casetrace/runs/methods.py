@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, from_library
 from casetrace.runs.schemas import MethodRead, Metrics, PresetRead
 from casetrace_models import ALONE, METHODS, Clusterer, ParameterError, score
 
@@ -35,7 +35,7 @@ def build_clusterer(method: str, **options: Any) -> Clusterer[Any]:
     try:
         return METHODS[method](**options)
     except ParameterError as error:
-        raise Invalid("invalid_parameter", str(error)) from None
+        raise Invalid("invalid_parameter", from_library(error)) from None
 
 
 def measure(fitted: Clusterer[Any], labels: Sequence[str | None]) -> Metrics:

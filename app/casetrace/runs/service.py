@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound, coded
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import lock_corpus_of
@@ -61,26 +61,31 @@ def check_reports(
     counts = select(func.count(), func.count().filter(IS_REPORT)).where(*covered)
     with_comments, n_documents = session.execute(counts).one()
     if with_comments and not n_documents:
-        raise Invalid(
-            "no_documents",
+        detail = (
             "The corpus has only comments, or only those within since and until, and a comment "
-            "makes no case. Add the posts that they comment on, or store them without comment_of.",
+            "makes no case. Add the posts that they comment on, or store them without comment_of."
         )
+        raise Invalid("no_documents", coded("only_comments", detail))
     if not n_documents:
-        raise Invalid(
-            "no_documents",
+        detail = (
             "The corpus has no documents, or none within since and until. "
-            "Post some, or widen the dates.",
+            "Post some, or widen the dates."
         )
+        raise Invalid("no_documents", coded("no_reports", detail))
     if n_documents > settings.max_run_documents:
         what = f"Narrow since and until: the run would have {n_documents:,} documents"
-        raise LimitExceeded(what, settings.max_run_documents, "max_run_documents")
-    if n_clusters is not None and n_clusters > n_documents:
-        raise Invalid(
-            "too_few_documents",
-            f"n_clusters is {n_clusters}, but the run would have only {n_documents} documents. "
-            "Lower n_clusters or add documents.",
+        raise LimitExceeded(
+            what, settings.max_run_documents, "max_run_documents", found=n_documents
         )
+    if n_clusters is not None and n_clusters > n_documents:
+        detail = (
+            f"n_clusters is {n_clusters}, but the run would have only {n_documents} documents. "
+            "Lower n_clusters or add documents."
+        )
+        message = coded(
+            "too_few_documents", detail, "n_clusters", n_clusters=n_clusters, documents=n_documents
+        )
+        raise Invalid("too_few_documents", message)
     return int(n_documents)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from casetrace.briefings.schemas import Briefing
+from casetrace.core.errors import coded
 from casetrace.core.schemas import Input, Output, ShortText
 from casetrace.documents.queries import Term, Terms
 from casetrace.watches.tables import AlertType, DeliveryStatus, Trigger
@@ -13,13 +14,15 @@ from casetrace_models import Stage, fold
 
 def _time_of_day(text: str) -> str:
     if not (parts := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", fold(text).strip())):
-        raise ValueError("Give a time of day in the corpus's zone, such as 08:30")
+        advice = "Give a time of day in the corpus's zone, such as 08:30"
+        raise ValueError(coded("invalid_time_of_day", advice))
     return f"{parts[1]:0>2}:{parts[2]}"
 
 
 def _without_repeats(triggers: list[Trigger]) -> list[Trigger]:
     if not triggers:
-        raise ValueError("Give at least one of report, new_case, spike, stage and briefing")
+        advice = "Give at least one of report, new_case, spike, stage and briefing"
+        raise ValueError(coded("no_trigger", advice))
     return list(dict.fromkeys(triggers))
 
 

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from casetrace.cases.service import get_case_of
 from casetrace.cases.tables import UncheckedReport
-from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound
+from casetrace.core.errors import Conflict, Invalid, LimitExceeded, NotFound, coded
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
@@ -152,6 +152,5 @@ def _check_names(
 
 def _check_words(watch: Watch) -> None:
     if both := set(map(fold, watch.none)) & set(map(fold, [*watch.all, *watch.any])):
-        raise Invalid(
-            "invalid_request", f"none: {min(both)!r} is also in all or any. Leave it out of one."
-        )
+        detail = f"none: {min(both)!r} is also in all or any. Leave it out of one."
+        raise Invalid("invalid_request", coded("also_wanted", detail, "none", word=min(both)))

@@ -9,7 +9,7 @@ from typing import IO
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from casetrace.core.errors import Invalid, TooLarge, UnsupportedMediaType
+from casetrace.core.errors import Invalid, TooLarge, UnsupportedMediaType, coded
 
 FILE_FIELD = "file"
 MOST_BYTES_BESIDE_FILE = 2**16
@@ -19,11 +19,11 @@ _LONGEST_FILE_NAME = 255
 
 
 def upload_too_large(limit: int) -> TooLarge:
-    return TooLarge(
-        "body_too_large",
+    detail = (
         f"The file is over the limit of {limit:,} bytes (CASETRACE_MAX_UPLOAD_BYTES). "
-        "Split it into smaller files.",
+        "Split it into smaller files."
     )
+    return TooLarge("body_too_large", coded("max_upload_bytes", detail, limit=limit))
 
 
 def find_boundary(content_type: str | None) -> bytes:

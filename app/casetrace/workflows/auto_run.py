@@ -31,7 +31,7 @@ def check_auto_run(settings: Settings, rule: AutoRun | None) -> None:
         resolve_params(settings, rule.request)
         parse_window(rule.request.since, rule.request.until, DEFAULT_TIMEZONE)
     except Invalid as error:
-        raise Invalid(error.code, f"auto_run.request: {error.detail}") from None
+        raise error.within("auto_run.request") from None
 
 
 def start_if_due(settings: Settings, database: Database, queue: Queue, corpus: Corpus) -> None:

@@ -12,7 +12,7 @@ from casetrace.cases.placement import arrivals
 from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.placement.receiving import store_documents
 from casetrace.cases.tables import Membership
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, causes_of, with_causes
 from casetrace.core.schemas import Failure
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
@@ -48,11 +48,13 @@ def post_documents(
             admitted.append(admit(item, corpus.timezone, settings))
             receipt.items.append(DocumentReceipt(id=admitted[-1].id, warning=admitted[-1].warning))
         except Invalid as error:
-            detail = f"documents[{position}]: {error.detail}"
+            detail = error.within(f"documents[{position}]").detail
             if not skip_bad:
                 advice = "Nothing was stored; ?on_error=skip stores the good documents."
-                raise Invalid(error.code, f"{detail} {advice}") from None
-            failure = Failure(code=error.code, detail=detail)
+                raise Invalid(
+                    error.code, with_causes(f"{detail} {advice}", causes_of(detail))
+                ) from None
+            failure = Failure.of(error.code, detail)
             receipt.items.append(DocumentReceipt(id=usable_id(item), error=failure))
 
     receipt.created, receipt.updated, case_ids = _store_and_place(indexes, corpus, admitted)

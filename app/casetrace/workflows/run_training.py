@@ -8,7 +8,7 @@ from typing import Any
 
 from casetrace.cases.activation.activating import Activation
 from casetrace.cases.features import FeatureStore
-from casetrace.core.errors import Invalid
+from casetrace.core.errors import Invalid, from_library
 from casetrace.db.database import Database
 from casetrace.db.outages import retry_during_outage
 from casetrace.documents.unreadable import NOT_A_DOCUMENTS_FAULT, stand_in, unreadable_keys
@@ -80,7 +80,7 @@ def _train(attempt: Attempt) -> None:
         )
     except ClusteringError as error:
         detail = message_for_users(attempt.settings, run, str(error))
-        raise Invalid("clustering_failed", detail) from error
+        raise Invalid("clustering_failed", from_library(error, detail)) from error
 
     clusterer.stage_seconds_["text"] += reading_seconds
     report.saving()

@@ -17,7 +17,11 @@ def resolve_device(requested: str) -> str:
         return "cpu"
     best = available_devices()[-1]
     if requested == "cuda" and best != "cuda":
-        raise ParameterError("device is cuda, but this machine has no usable GPU. Use auto or cpu.")
+        raise ParameterError(
+            "device is cuda, but this machine has no usable GPU. Use auto or cpu.",
+            "device_unavailable",
+            "device",
+        )
     return best
 
 

@@ -42,7 +42,7 @@ class Params:
     def __post_init__(self) -> None:
         for name, rule in self.schema()["properties"].items():
             value = getattr(self, name)
-            check(name, value, rule)
+            check(name, value, rule, field=f"params.{name}")
             if isinstance(value, np.generic):  # which could not be saved as JSON
                 object.__setattr__(self, name, value.item())
 
@@ -60,11 +60,12 @@ class Params:
         names = [field.name for field in dataclasses.fields(self)]
         for name in changes:
             if name not in names:
-                raise ParameterError(f"Unknown parameter {name!r}. Use: {', '.join(names)}.")
+                message = f"Unknown parameter {name!r}. Use: {', '.join(names)}."
+                raise ParameterError(message, "unknown_parameter", f"params.{name}")
         return dataclasses.replace(self, **changes)
 
 
-def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
+def check(name: str, value: object, rule: Mapping[str, Any], field: str | None = None) -> None:
     """Raise `ParameterError` unless the value fits a rule of `Params.schema`."""
     if "enum" in rule:
         fits = isinstance(value, str) and value in rule["enum"]
@@ -74,7 +75,10 @@ def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
     elif rule["type"] == "string":
         fits, wanted = isinstance(value, str), "a string"
         if isinstance(value, str) and len(value) > rule["maxLength"]:
-            raise ParameterError(f"{name} must have at most {rule['maxLength']} characters.")
+            message = f"{name} must have at most {rule['maxLength']} characters."
+            raise ParameterError(
+                message, "string_too_long", field or name, max_length=rule["maxLength"]
+            )
     else:
         whole = rule["type"] == "integer"
         low, high = rule["minimum"], rule.get("maximum", math.inf)
@@ -83,7 +87,9 @@ def check(name: str, value: object, rule: Mapping[str, Any]) -> None:
         wanted = "a whole number" if whole else "a number"
         wanted += f" from {low} to {high}" if high < math.inf else f" of at least {low}"
     if not fits:
-        raise ParameterError(f"{name} must be {wanted}, not {value!r}.")
+        message = f"{name} must be {wanted}, not {value!r}."
+        values = {key: rule[key] for key in ("type", "enum", "minimum", "maximum") if key in rule}
+        raise ParameterError(message, "breaks_rule", field or name, **values)
 
 
 def check_shared_settings(

@@ -39,7 +39,9 @@ class Progress:
     def record_loss(self, loss: float) -> None:
         if not math.isfinite(loss):
             raise ClusteringError(
-                f"The loss of stage {self._stage!r} is not finite. Lower the learning rate."
+                f"The loss of stage {self._stage!r} is not finite. Lower the learning rate.",
+                "loss_not_finite",
+                stage=self._stage,
             )
         self.losses.setdefault(self._stage, []).append(loss)
 

@@ -290,11 +290,15 @@ def _folded(aliases: Aliases) -> dict[str, tuple[str, ...]]:
         usual, *rest = dict.fromkeys(map(_as_element, (name, *others)))
         for each in (usual, *rest):
             if len(each) < 2:
-                raise ParameterError(f"aliases: {each!r} is too short. Use two characters or more.")
+                message = f"aliases: {each!r} is too short. Use two characters or more."
+                raise ParameterError(message, "alias_too_short", alias=each)
             if owners.setdefault(each, usual) != usual:
                 raise ParameterError(
                     f"aliases: {each!r} stands for both {owners[each]!r} and {usual!r}. "
-                    "List all the names of one thing together."
+                    "List all the names of one thing together.",
+                    "alias_of_two",
+                    alias=each,
+                    names=[owners[each], usual],
                 )
         folded[usual] = tuple(dict.fromkeys((*folded.get(usual, ()), *rest)))
     return folded

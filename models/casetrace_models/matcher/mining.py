@@ -41,7 +41,10 @@ def check_cases(sizes: Iterable[int]) -> None:
     if n_usable < 2:
         raise DataError(
             f"Mining pairs needs 2 cases of at least {SMALLEST_CASE} different reports each, "
-            f"but there are {n_usable}. Add documents, or train on labelled pairs."
+            f"but there are {n_usable}. Add documents, or train on labelled pairs.",
+            "too_few_to_mine",
+            smallest=SMALLEST_CASE,
+            cases=int(n_usable),
         )
 
 

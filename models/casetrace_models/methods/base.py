@@ -97,7 +97,9 @@ class Clusterer(Estimator[P], ABC):
         elif self.needs_n_clusters(preset):
             raise ParameterError(
                 f"Method {self.name!r} with preset {preset!r} cannot find the number of clusters. "
-                "Give n_clusters."
+                "Give n_clusters.",
+                "needs_n_clusters",
+                "n_clusters",
             )
         self.n_clusters = n_clusters and int(n_clusters)
         self.granularity = float(granularity)
@@ -246,7 +248,11 @@ class Clusterer(Estimator[P], ABC):
         if self.n_clusters is not None and self.n_clusters > len(corpus.texts):
             raise DataError(
                 f"n_clusters is {self.n_clusters}, but there are only {len(corpus.texts)} distinct "
-                "texts with usable words. Lower n_clusters or add documents."
+                "texts with usable words. Lower n_clusters or add documents.",
+                "too_few_texts",
+                "n_clusters",
+                n_clusters=self.n_clusters,
+                texts=len(corpus.texts),
             )
         self.topics_, self.stage_labels_, self._table = [], {}, None
         found = Assignment(np.empty(0, np.int64), np.empty(0))

@@ -65,7 +65,9 @@ class Fusion(Clusterer[FusionParams]):
     def _check_settings(self) -> None:
         if self.params.encoder and not self._strategy.takes_encoder:
             raise ParameterError(
-                f"encoder works only with the default preset, not with {self.preset}."
+                f"encoder works only with the default preset, not with {self.preset}.",
+                "needs_default_preset",
+                "params.encoder",
             )
 
     def _stage_weights(self) -> Mapping[str, float]:

@@ -46,7 +46,8 @@ class Stcsmm(Clusterer[StcsmmParams]):
 
     def _check_settings(self) -> None:
         if not self.params.matcher:
-            raise ParameterError("Method 'stcsmm' needs a trained matcher. Give params.matcher.")
+            message = "Method 'stcsmm' needs a trained matcher. Give params.matcher."
+            raise ParameterError(message, "needs_matcher", "params.matcher")
 
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.matcher.learned_kmeans import refine

@@ -40,7 +40,11 @@ def fit_paper(
     if len(texts) > MOST_TEXTS:
         raise DataError(
             f"Preset paper takes {MOST_TEXTS:,} distinct texts at most, not {len(texts):,}. "
-            "Use the default preset."
+            "Use the default preset.",
+            "too_many_for_preset",
+            "preset",
+            limit=MOST_TEXTS,
+            texts=len(texts),
         )
 
     def run(objective: Objective, steps: int, round_steps: int) -> None:

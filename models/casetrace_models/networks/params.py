@@ -78,11 +78,14 @@ class FusionParams(GraphParams):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.width % self.heads:
-            raise ParameterError(f"width must be a multiple of heads, {self.heads}.")
+            message = f"width must be a multiple of heads, {self.heads}."
+            raise ParameterError(message, "multiple_of", "params.width", multiple_of=self.heads)
         if self.features == "topics" and not self.use_topics:
-            raise ParameterError("features is topics, so use_topics must be true.")
+            message = "features is topics, so use_topics must be true."
+            raise ParameterError(message, "needed_by_features", "params.use_topics")
         if self.features == "global" and not self.use_gcn:
-            raise ParameterError("features is global, so use_gcn must be true.")
+            message = "features is global, so use_gcn must be true."
+            raise ParameterError(message, "needed_by_features", "params.use_gcn")
 
     @property
     def views(self) -> list[str]:

@@ -23,9 +23,15 @@ def encode_sentences(
         model = SentenceTransformer(name, device=device)
     except ImportError as error:
         advice = "In casetrace's checkout: pip install '.[encoder]'"
-        raise ParameterError(f"encoder needs sentence-transformers. {advice}") from error
+        raise ParameterError(
+            f"encoder needs sentence-transformers. {advice}",
+            "not_installed",
+            "params.encoder",
+            package="sentence-transformers",
+        ) from error
     except (OSError, ValueError) as error:
-        raise ParameterError(f"encoder {name!r} cannot be loaded: {error}") from error
+        message = f"encoder {name!r} cannot be loaded: {error}"
+        raise ParameterError(message, "encoder_not_loaded", "params.encoder", name=name) from error
     blocks = []
     for start in range(0, len(texts), _BLOCK):
         leads = [_lead(text) for text in texts[start : start + _BLOCK]]

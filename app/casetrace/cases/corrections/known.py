@@ -12,7 +12,7 @@ from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.rules import load_rules
 from casetrace.cases.schemas import CaseCreate, CaseRead
 from casetrace.cases.tables import Case, Membership
-from casetrace.core.errors import Conflict, Invalid, LimitExceeded
+from casetrace.core.errors import Conflict, Invalid, LimitExceeded, coded
 from casetrace.core.settings import Settings
 from casetrace.corpora.service import get_corpus
 from casetrace.corpora.tables import Corpus
@@ -96,7 +96,8 @@ def _check(settings: Settings, session: Session, corpus: Corpus, request: CaseCr
         raise LimitExceeded(what, settings.max_known_cases, "max_known_cases")
     keywords, exclude = set(map(fold, request.keywords)), set(map(fold, request.exclude))
     if both := keywords & exclude:
-        raise Invalid("invalid_request", f"exclude: {min(both)!r} is a keyword too. Leave it out.")
+        detail = f"exclude: {min(both)!r} is a keyword too. Leave it out."
+        raise Invalid("invalid_request", coded("also_wanted", detail, "exclude", word=min(both)))
     known = select(Case.id, Case.rule).filter_by(corpus_key=corpus.key)
     for case_id, rule in session.execute(known.where(Case.rule.is_not(None))):
         if rule and [set(map(fold, rule[each])) for each in ("keywords", "exclude")] == [

@@ -41,7 +41,10 @@ class N2d(DeepBaseline[N2dParams]):
         # Checked here, not in the constructor: a saved model predicts without UMAP.
         if find_spec("umap") is None:
             raise ParameterError(
-                "Method 'n2d' needs umap-learn. In casetrace's checkout: pip install '.[n2d]'"
+                "Method 'n2d' needs umap-learn. In casetrace's checkout: pip install '.[n2d]'",
+                "not_installed",
+                "method",
+                package="umap-learn",
             )
         return super()._fit_bags(bags, progress)
 
