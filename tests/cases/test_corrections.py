@@ -123,3 +123,65 @@ def test_a_document_rewritten_since_its_move_is_placed_by_its_new_text_on_undo(d
     desk.undo()
     assert (desk.case_of("a1"), desk.case_of("a2")) == (b, a)
     desk.check()
+
+
+def test_a_correction_is_refused_once_its_reports_are_not_where_they_were_seen(desk):
+    a, b = desk.case_of("a0"), desk.case_of("b0")
+    desk.move(["a0"], b)
+    desk.move(["a1"], None)
+    for route, body in [("moves", {"case_id": a}), ("cases", {})]:
+        for document_ids, seen in [(["a0", "a2"], [a]), (["a1"], [a, b]), (["a2"], [None])]:
+            late = body | {"document_ids": document_ids, "from_case_ids": seen}
+            problem(desk.api.post(f"{desk.path}/{route}", json=late), 422, "documents_not_in_case")
+    assert len(desk.corrections()) == 2
+    desk.move(["a0", "a1"], a, from_case_ids=[None, b])
+    assert desk.members(a) == A
+
+
+def test_a_split_can_pin_both_sides_and_one_undo_frees_them(desk):
+    a, before = desk.case_of("a0"), desk.documents()
+    part = desk.split(A[:5], from_case_id=a, pin_rest=True)
+    [split] = desk.corrections()
+    assert split["document_ids"] == A[:5]
+    assert list(desk.documents(pinned_by="move")) == A[:5]
+    assert list(desk.documents(pinned_by="group")) == A[5:]
+    why = desk.api.read(f"{desk.path}/explanations/a7")
+    assert (why["reason"], why["correction_id"], why["confidence"]) == ("split", split["id"], 0.9)
+
+    desk.undo(desk.move(["a7"], part))  # which finds its pins again
+    desk.activate(desk.forge_run(A[:6], [*A[6:], *B], C))
+    assert (desk.members(part), desk.members(a)) == (A[:5], A[5:])
+    desk.undo(split)
+    assert desk.documents() == before
+    desk.check()
+    lone = desk.api.post(f"{desk.path}/cases", json={"document_ids": ["a0"], "pin_rest": True})
+    assert "from_case_id" in problem(lone, 422, "invalid_request")
+
+
+def test_a_correction_says_which_reports_it_holds_and_where_they_would_be(desk):
+    a, b, c = map(desk.case_of, ("a0", "b0", "c0"))
+    desk.rename(b, "Second")
+    desk.move(["a0", "a1"], b)
+    desk.move(["a1", "a2", "a3"], None)
+    desk.merge(b, c)
+    desk.split(["a4"], from_case_id=a, pin_rest=True, name="Part")
+
+    def effects(**filters):
+        listed = desk.api.read_all(f"{desk.path}/corrections", effect=True, **filters)
+        return [each["effect"] for each in listed]
+
+    def origins(effect):
+        return [
+            (o["case_id"], o["count"], [r["id"] for r in o["reports"]]) for o in effect["origins"]
+        ]
+
+    assert [(e["case_name"], e["count"], e["pins_rest"], origins(e)) for e in effects()] == [
+        ("Part", 1, True, [(a, 1, ["a4"])]),
+        ("Second", 4, False, [(c, 4, C[:3])]),
+        (None, 3, False, [(a, 2, ["a2", "a3"]), (b, 1, ["a1"])]),
+        ("Second", 2, False, [(a, 2, ["a0", "a1"])]),
+        ("Second", 0, False, []),
+    ]
+    [merge] = effects(type="merge")
+    assert merge["origins"][0]["reports"][0]["title"] == report("c0")["title"]
+    assert "effect" not in desk.corrections()[0]

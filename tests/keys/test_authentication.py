@@ -57,6 +57,16 @@ def test_a_key_works_under_any_host_name(root, new_client):
         assert client.get("/v1/corpora", headers={"host": "cases.example"}).status_code == 200
 
 
+@pytest.mark.one_database
+def test_a_key_can_ask_what_it_may_do(root, new_client, api):
+    limited = new_client(name="wallboard-1", read_only=True, corpora=["b", "a"])
+    assert [client.read("/v1/key") for client in (limited, root, api)] == [
+        {"name": "wallboard-1", "read_only": True, "corpora": ["a", "b"]},
+        {"name": "CASETRACE_API_KEY", "read_only": False, "corpora": None},
+        {"name": None, "read_only": False, "corpora": None},
+    ]
+
+
 def test_a_key_is_listed_without_its_secret_and_its_name_is_never_free_again(site):
     secret = keys(site, "create", "看板", "--read-only", "--corpus", "news").stdout.strip()
     listed = keys(site, "list").stdout

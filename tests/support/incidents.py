@@ -108,8 +108,8 @@ class Desk:
     def split(self, document_ids, **fields):
         return self._send(201, f"{self.path}/cases", {"document_ids": document_ids} | fields)["id"]
 
-    def move(self, document_ids, case_id):
-        body = {"document_ids": document_ids, "case_id": case_id}
+    def move(self, document_ids, case_id, **fields):
+        body = {"document_ids": document_ids, "case_id": case_id} | fields
         return self._send(200, f"{self.path}/moves", body)
 
     def know(self, *keywords, name="Known", **fields):

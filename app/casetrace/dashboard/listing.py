@@ -66,13 +66,15 @@ def list_cases(
 
 def read_facets(session: Session, corpus: Corpus) -> Facets:
     stage = func.coalesce(Case.given_stage, Case.automatic_stage).label("stage")
-    cases = select(Case.region, stage, Case.tags).where(*CaseFilter().conditions(session, corpus))
+    cases = select(Case.region, stage, Case.tags, Case.muted)
+    cases = cases.where(*CaseFilter().conditions(session, corpus))
     rows = session.execute(cases.order_by(Case.size.desc(), Case.key)).all()
     # A tag is found in any letter case or script, so its spellings count as one.
     spelling = {fold(tag): tag for row in reversed(rows) for tag in row.tags}
     tags = Counter(spelling[fold(tag)] for row in rows for tag in row.tags)
     return Facets(
         case_count=len(rows),
+        muted_count=sum(row.muted for row in rows),
         regions=dict(Counter(row.region[0] for row in rows if row.region).most_common()),
         stages=dict(Counter(row.stage for row in rows if row.stage).most_common()),
         tags=dict(tags.most_common()),

@@ -158,6 +158,7 @@ class Facets(Output):
     """Each value of a filter with the number of its open cases, the most first."""
 
     case_count: int
+    muted_count: int
     regions: dict[str, int] = Field(description="Provinces and countries.")
     stages: dict[Stage, int]
     tags: dict[str, int]

@@ -1,15 +1,13 @@
 // Chooses the screen for the URL, and draws what all screens share.
 
-import { ApiError } from "./core/api.js";
 import { t } from "./core/language.js";
 import { html, render, useRef } from "./core/preact.js";
-import { useLoaded } from "./core/resources.js";
 import { route } from "./core/router.js";
 import { usePlace } from "./core/scrolling.js";
 import { useStore } from "./core/store.js";
 import { CorpusFrame } from "./corpora/corpus-frame.js";
 import { KeyDialog } from "./ui/key-dialog.js";
-import { Empty, Loaded } from "./ui/states.js";
+import { Empty, Fetched } from "./ui/states.js";
 import { Toast } from "./ui/toast.js";
 import { TopBar } from "./ui/top-bar.js";
 
@@ -29,16 +27,6 @@ const TABS = {
   import: async () => (await import("./imports/import-screen.js")).ImportScreen,
   settings: async () => (await import("./settings/settings-screen.js")).SettingsScreen,
 };
-
-/** `children` is a function of the screen's component, or of one that stands in for it. */
-function Fetched({ load, children }) {
-  const fetching = () => load().catch(() => Promise.reject(new ApiError(0)));
-  const screen = useLoaded(load, async () => ({ Screen: await fetching() }), { lasting: true });
-  // A browser does not try a module again that has failed.
-  const standIn = { error: screen.error, retry: () => location.reload() };
-  if (screen.data && !screen.stale) return children(screen.data.Screen);
-  return children(() => html`<${Loaded} resource=${standIn} rows=${5} />`);
-}
 
 function screenFor({ segments, query }) {
   const [area, name, tab = "today", id] = segments;

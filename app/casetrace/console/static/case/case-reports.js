@@ -1,14 +1,13 @@
 // A case's reports: by time with copies folded, or the least confident first.
 
-import { day, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
 import { oneOf, setQuery } from "../core/router.js";
 import { path } from "../core/urls.js";
-import { ReportList } from "../reports/report-list.js";
-import { Panel, Segmented } from "../ui/controls.js";
-import { Icon } from "../ui/icon.js";
+import { PeriodFilter, ReportList } from "../reports/report-list.js";
+import { Filter, Panel, SearchBox, Segmented } from "../ui/controls.js";
+import { ExportMenu } from "../ui/export-menu.js";
 import { Empty } from "../ui/states.js";
 
 const ORDERS = {
@@ -16,38 +15,41 @@ const ORDERS = {
   newest: [t("Newest"), { sort: "time", order: "desc" }],
   review: [t("To review"), { sort: "confidence" }],
 };
+const NO_FILTERS = { q: null, since: null, until: null, source: null };
 
-function Filter({ label, removal }) {
-  return html`<button class="filter" title=${t("Remove this filter")}
-    onClick=${() => setQuery(removal)}>${label}<${Icon} name="close" /></button>`;
-}
-
-function intervalName(since, until, zone) {
-  const hours = (Date.parse(until) - Date.parse(since)) / 3_600_000;
-  return Number.isNaN(hours) ? since : (hours > 2 ? day : minute)(since, zone);
+/** Filters the list from elsewhere on the page, and brings it into view. */
+export function showReports(filters) {
+  setQuery({ ...NO_FILTERS, ...filters });
+  document.querySelector(".case-reports").scrollIntoView({ behavior: "smooth" });
 }
 
 export function CaseReports({ corpus, case: { id }, query }) {
-  const { since, until, source } = query;
+  const { q, since, until, source } = query;
   const order = oneOf(query.order, Object.keys(ORDERS));
-  const filters = { since, until, source, kind: "report" };
-  const asked = { ...ORDERS[order][1], ...filters, collapse: true, limit: 20 };
-  const reports = usePages(path`cases/${id}/documents`, asked);
-  const controls = html`<div class="row wrap">
-    ${since &&
-    html`<${Filter} label=${intervalName(since, until, corpus.timezone)}
-      removal=${{ since: null, until: null }} />`}
-    ${source && html`<${Filter} label=${source} removal=${{ source: null }} />`}
-    <${Segmented} label=${t("Order")} value=${order} onChange=${(value) => setQuery({ order: value })}
-      options=${Object.entries(ORDERS).map(([value, [label]]) => [value, label])} />
-  </div>`;
-  return html`<${Panel} title=${t("Reports")} aside=${controls}>
+  const address = path`cases/${id}/documents`;
+  const filters = { query: q, since, until, source, kind: "report" };
+  const reports = usePages(address, { ...ORDERS[order][1], ...filters, collapse: true, limit: 20 });
+  const isFiltered = Boolean(q || since || until || source);
+  const exporting = html`<${ExportMenu} path=${path`corpora/${corpus.name}/export`}
+    query=${{ case_id: id, ...(isFiltered && filters) }}
+    note=${isFiltered ? t("Only the reports that match") : t("All its reports and comments")} />`;
+  return html`<${Panel} title=${t("Reports")} aside=${exporting} kind="case-reports">
+    <div class="toolbar">
+      <${SearchBox} label=${t("Search within this case")} value=${q}
+        onSearch=${(words) => setQuery({ q: words })} />
+      <${Segmented} label=${t("Order")} value=${order} onChange=${(value) => setQuery({ order: value })}
+        options=${Object.entries(ORDERS).map(([value, [label]]) => [value, label])} />
+      <${PeriodFilter} corpus=${corpus} query=${query} />
+      ${source && html`<${Filter} label=${source} onRemove=${() => setQuery({ source: null })} />`}
+    </div>
     ${order === "review" &&
     html`<p class="muted">
       ${t("The least confident come first. Confirm those that belong, and move the others.")}
     </p>`}
-    <${ReportList} corpus=${corpus} caseId=${id} reports=${reports} filters=${filters}
-      explained=${query.why} reviewing=${order === "review"}
-      empty=${html`<${Empty} title=${t("No report matches")} />`} />
+    <${ReportList} corpus=${corpus} caseId=${id} reports=${reports} address=${address}
+      filters=${filters} explained=${query.why} reviewing=${order === "review"}
+      empty=${html`<${Empty} title=${t("No report matches")}>
+        <button onClick=${() => setQuery(NO_FILTERS)}>${t("Remove the filters")}</button>
+      <//>`} />
   <//>`;
 }

@@ -1,27 +1,42 @@
-// One case: what happened when, who is in it, and its reports.
+// One case: its story, who is in it, and its reports.
 
-import { count, period } from "../core/format.js";
-import { t } from "../core/language.js";
+import { count, listed, period } from "../core/format.js";
+import { language, t } from "../core/language.js";
 import { html, useEffect, useState } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
-import { navigate, useTitle } from "../core/router.js";
+import { navigate, returnTo, useTitle } from "../core/router.js";
 import { caseLink, corpusLink, path } from "../core/urls.js";
-import { ExportMenu } from "../ui/export-menu.js";
+import { merge } from "../corrections/corrections.js";
+import { Writable } from "../ui/controls.js";
+import { PageMenu } from "../ui/export-menu.js";
 import { Icon } from "../ui/icon.js";
-import { Empty, Loaded } from "../ui/states.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
+import { MuteButton, StageMenu, TagsAndNote } from "./annotations.js";
 import { CaseName } from "./case-name.js";
 import { CasePicker } from "./case-picker.js";
 import { CaseReports } from "./case-reports.js";
-import { merge } from "../corrections/corrections.js";
 import { KeyFacts, RelatedCases, Sources } from "./facts.js";
+import { CaseReactions, Milestones, Summary } from "./story.js";
 import { Timeline } from "./timeline.js";
 
+function BackLink({ corpus }) {
+  const href = corpusLink(corpus.name, "cases");
+  const back = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // for a new tab
+    event.preventDefault();
+    returnTo(href);
+  };
+  return html`<a class="back" href=${href} onClick=${back}><${Icon} name="back" />${t("Cases")}</a>`;
+}
+
 function Heading({ corpus, case: shown, onMerge }) {
+  const shared = { corpus, case: shown };
   return html`<header class="case-heading">
     <div class="grow">
-      <a class="back" href=${corpusLink(corpus.name, "cases")}><${Icon} name="back" />${t("All cases")}</a>
-      <${CaseName} corpus=${corpus} case=${shown} />
+      <${BackLink} corpus=${corpus} />
+      <${CaseName} ...${shared} />
       <ul class="counts">
+        <li><${StageMenu} ...${shared} /></li>
         <li><b>${count(shown.size)}</b> ${t("report|reports", { n: shown.size })}</li>
         ${shown.distinct_size < shown.size &&
         html`<li><b>${count(shown.distinct_size)}</b> ${t("distinct")}</li>`}
@@ -29,14 +44,27 @@ function Heading({ corpus, case: shown, onMerge }) {
         html`<li>
           <b>${count(shown.comment_count)}</b> ${t("comment|comments", { n: shown.comment_count })}
         </li>`}
-        <li>${period(shown, corpus.timezone)}</li>
+        ${shown.size > 0 && html`<li>${period(shown, corpus.timezone)}</li>`}
       </ul>
     </div>
-    <div class="row">
-      <button onClick=${onMerge}><${Icon} name="merge" />${t("Merge")}</button>
-      <${ExportMenu} path=${path`corpora/${corpus.name}/export`} query=${{ case_id: shown.id }} />
+    <div class="row wrap">
+      <${Writable}>
+        <a class="button" href=${corpusLink(corpus.name, "watches", { view: "watches", case: shown.id })}>
+          <${Icon} name="bell" />${t("Watch it")}
+        </a>
+        <${MuteButton} ...${shared} />
+        <button onClick=${onMerge}><${Icon} name="merge" />${t("Merge")}</button>
+      <//>
+      <${PageMenu} path=${path`cases/${shown.id}/report`} query=${{ language }} />
     </div>
   </header>`;
+}
+
+function Rule({ rule: { keywords, exclude } }) {
+  return html`<${Notice} icon="pin">
+    ${t("This known case takes every report that has all of: {words}.", { words: listed(keywords) })}${" "}
+    ${exclude.length > 0 && t("It leaves those with any of: {words}.", { words: listed(exclude) })}
+  <//>`;
 }
 
 function Case({ corpus, case: shown, query }) {
@@ -49,17 +77,31 @@ function Case({ corpus, case: shown, query }) {
       <a class="button" href=${corpusLink(corpus.name, "corrections")}>${t("Corrections")}</a>
     <//>`;
   }
+  const hasReports = shown.size > 0;
   return html`
     <${Heading} ...${shared} onMerge=${() => setMerging([])} />
+    ${shown.muted && html`<${Notice} icon="bellOff">${t("A muted case is in no briefing or alert.")}<//>`}
+    ${shown.rule && html`<${Rule} rule=${shown.rule} />`}
     <div class="case-body">
       <div class="stack">
-        <${Timeline} ...${shared} query=${query} />
-        <${CaseReports} ...${shared} query=${query} />
+        ${hasReports
+          ? html`
+              <${Summary} ...${shared} />
+              <${Milestones} ...${shared} />
+              <${CaseReactions} ...${shared} />
+              <${Timeline} ...${shared} query=${query} />
+              <${CaseReports} ...${shared} query=${query} />
+            `
+          : html`<div class="panel"><${Empty} icon="file" title=${t("No report has come yet")} /></div>`}
       </div>
       <aside class="stack">
-        <${KeyFacts} ...${shared} />
-        <${RelatedCases} ...${shared} onMerge=${(other) => setMerging([other])} />
-        <${Sources} ...${shared} query=${query} />
+        <${TagsAndNote} ...${shared} />
+        ${hasReports &&
+        html`
+          <${KeyFacts} ...${shared} />
+          <${RelatedCases} ...${shared} onMerge=${(other) => setMerging([other])} />
+          <${Sources} ...${shared} query=${query} />
+        `}
       </aside>
     </div>
     ${merging &&
@@ -73,12 +115,15 @@ function Case({ corpus, case: shown, query }) {
 export function CaseScreen({ corpus, id, query }) {
   const resource = useResource(path`cases/${id}`);
   const foundId = resource.data?.id;
-  useTitle(resource.data?.name, corpus.name);
+  useTitle(resource.data?.short_name, corpus.name);
   useEffect(() => {
     // A merged case answers with its heir.
     if (foundId && foundId !== id) navigate(caseLink(corpus.name, foundId), { replace: true });
   }, [foundId]);
-  return html`<${Loaded} resource=${resource} rows=${6}>
-    ${(shown) => html`<${Case} corpus=${corpus} case=${shown} query=${query} />`}
-  <//>`;
+  return html`
+    <${Loaded} resource=${resource} rows=${6}>
+      ${(shown) => html`<${Case} corpus=${corpus} case=${shown} query=${query} />`}
+    <//>
+    ${resource.error && !resource.data && html`<p><${BackLink} corpus=${corpus} /></p>`}
+  `;
 }

@@ -1,4 +1,4 @@
-// A case's reports over time, and the leading report of its busiest days.
+// A case's reports over time. A click on a bar lists its reports.
 
 import { day, minute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
@@ -12,7 +12,6 @@ import { Loaded } from "../ui/states.js";
 
 const INTERVALS = { day: t("Days"), hour: t("Hours") };
 const MILLISECONDS = { day: 86_400_000, hour: 3_600_000 };
-const MOMENTS = 5;
 const STRAY_SHARE = 0.03;
 
 /** The corpus's wall clock, read as UTC, since ECharts knows no other zone but the browser's. */
@@ -80,7 +79,7 @@ function timelineOption({ items, interval, timezone }, selected, zoom, theme) {
         item,
         value: [clockOf(item), item.count],
         itemStyle: {
-          color: selected && selected !== item.start ? theme.faint : theme.accent,
+          color: selected && !item.start.startsWith(selected) ? theme.faint : theme.accent,
           borderRadius: [2, 2, 0, 0],
         },
       })),
@@ -89,12 +88,11 @@ function timelineOption({ items, interval, timezone }, selected, zoom, theme) {
 }
 
 const when = (item, interval, zone) => (interval === "day" ? day : minute)(item.start, zone);
-const select = (item) => setQuery({ since: item?.start, until: item?.end });
 
 function Bars({ timeline, selected }) {
   const view = useMemo(() => ({ zoom: null }), []); // kept when a click draws the bars again
   function listen(chart) {
-    chart.on("click", ({ data }) => select(data.item));
+    chart.on("click", ({ data: { item } }) => setQuery({ since: item.start, until: item.end }));
     chart.on("datazoom", () => {
       const [{ startValue, endValue }] = chart.getOption().dataZoom;
       view.zoom = [startValue, endValue];
@@ -102,24 +100,6 @@ function Bars({ timeline, selected }) {
   }
   return html`<${Chart} label=${t("Reports over time")} inputs=${[timeline, selected]}
     build=${(theme) => timelineOption(timeline, selected, view.zoom, theme)} onReady=${listen} />`;
-}
-
-function Moments({ timeline: { items, interval, timezone }, selected }) {
-  const busiest = new Set([...items].sort((a, b) => b.count - a.count).slice(0, MOMENTS));
-  return html`<ol class="moments">
-    ${items
-      .filter((item) => busiest.has(item))
-      .map(
-        (item) => html`<li key=${item.start}>
-          <button aria-pressed=${item.start === selected}
-            onClick=${() => select(item.start === selected ? null : item)}>
-            <time>${when(item, interval, timezone)}</time>
-            <span>${item.leading_report.title}</span>
-            <small>${t("{n} report|{n} reports", { n: item.count })}</small>
-          </button>
-        </li>`,
-      )}
-  </ol>`;
 }
 
 export function Timeline({ case: shown, query }) {
@@ -140,7 +120,6 @@ export function Timeline({ case: shown, query }) {
         timeline.items.length > 0 &&
         html`
           <${Bars} key=${timeline.interval} timeline=${timeline} selected=${query.since} />
-          <${Moments} timeline=${timeline} selected=${query.since} />
           ${timeline.undated > 0 &&
           html`<small>
             ${t("{n} report has no date.|{n} reports have no date.", { n: timeline.undated })}

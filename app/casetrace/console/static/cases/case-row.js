@@ -5,6 +5,7 @@ import { caseLink } from "../core/urls.js";
 import { Elements } from "./elements.js";
 import { Growth } from "./rising.js";
 import { Sparkline } from "./sparkline.js";
+import { Marks } from "./stages.js";
 
 const ELEMENTS_SHOWN = 4;
 
@@ -15,7 +16,11 @@ export function CaseRow({ corpus, case: shown, color, rising, onPoint }) {
     onMouseEnter=${point} onMouseLeave=${leave} onfocusin=${point} onfocusout=${leave}>
     <i class="dot" />
     <div class="case-main">
-      <a class="case-name clamp" href=${caseLink(corpus.name, shown.id)}>${shown.name}</a>
+      <div class="case-label">
+        <a class="case-name" href=${caseLink(corpus.name, shown.id)}>${shown.short_name}</a>
+        <${Marks} case=${shown} />
+      </div>
+      <p class="one-line">${shown.latest_headline}</p>
       <${Elements} corpus=${corpus} elements=${shown.elements.slice(0, ELEMENTS_SHOWN)} terse />
     </div>
     <div class="case-trend">

@@ -3,89 +3,87 @@
 import { elementName } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html, useMemo } from "../core/preact.js";
-import { usePages, useResource } from "../core/resources.js";
+import { useResource } from "../core/resources.js";
 import { oneOf, setQuery, useTitle } from "../core/router.js";
 import { createStore } from "../core/store.js";
 import { path } from "../core/urls.js";
 import { colorAt } from "../ui/chart.js";
-import { SearchBox, Segmented } from "../ui/controls.js";
+import { Filter, SearchBox, Segmented } from "../ui/controls.js";
 import { ExportMenu } from "../ui/export-menu.js";
-import { Icon } from "../ui/icon.js";
-import { Empty, Loaded, More } from "../ui/states.js";
+import { Empty } from "../ui/states.js";
 import { CaseRow } from "./case-row.js";
+import { FacetMenus, useFacets } from "./facets.js";
 import { CaseMap } from "./map.js";
 import { NoCasesYet } from "./no-cases-yet.js";
 import { Rising, WINDOWS } from "./rising.js";
+import { Found, useCaseSearch } from "./search.js";
 import { SPARKLINE_PARTS } from "./sparkline.js";
 
-const SORTS = { size: t("Largest"), growth: t("Rising"), latest: t("Latest") };
+const SORTS = { size: t("Largest"), heat: t("Hottest"), growth: t("Rising"), latest: t("Latest") };
 const VIEWS = { list: t("List"), map: t("Map") };
+const NO_FILTERS = { q: null, element: null, region: null, stage: null, tag: null, muted: null };
 
-function NoMatch({ filtered }) {
-  if (!filtered) {
+function NoMatch({ isFiltered }) {
+  if (!isFiltered) {
     return html`<${Empty} icon="search" title=${t("The active run found no cases")}
       hint=${t("No documents tell of the same incident. Add more, or try a broader run.")} />`;
   }
   return html`<${Empty} icon="search" title=${t("No case matches")}
-    hint=${t("Try fewer words, or a name or a place.")}>
-    <button onClick=${() => setQuery({ q: null, element: null })}>${t("Show all cases")}</button>
+    hint=${t("Try fewer words, or a name or a place. English words must be whole.")}>
+    <button onClick=${() => setQuery(NO_FILTERS)}>${t("Show all cases")}</button>
   <//>`;
 }
 
-function Cases({ corpus, query }) {
-  const { q, element } = query;
+function Cases({ corpus, facets, query }) {
+  const { q, element, region, stage, tag, muted } = query;
   const sort = oneOf(query.sort, Object.keys(SORTS));
   const window = oneOf(query.window, Object.keys(WINDOWS));
   const view = oneOf(query.view, Object.keys(VIEWS));
-  const asked = { q, element, sort, window, sparkline: SPARKLINE_PARTS, limit: 40 };
-  const cases = usePages(path`corpora/${corpus.name}/cases`, asked);
-  const fastest = useResource(path`corpora/${corpus.name}/cases`, { sort: "growth", window, limit: 3 });
+  const filters = { query: q, element, region, stage, tag, muted };
+  const isFiltered = Object.values(filters).some(Boolean);
+  const address = path`corpora/${corpus.name}/cases`;
+  const search = useCaseSearch(corpus, { ...filters, sort, window, sparkline: SPARKLINE_PARTS, limit: 40 });
+  const fastest = useResource(address, { sort: "growth", window, muted: false, limit: 3 });
   const rising = fastest.data?.items.filter((each) => each.growth > 0);
   // In a busy week nearly every case grows, so only those that keep up with the fastest stand out.
   const isRising = ({ growth }) => growth > 0 && growth >= rising?.at(-1)?.growth;
   // After the list, which would otherwise share the service's time with it.
-  const map = useResource(cases.data || cases.error ? path`corpora/${corpus.name}/map` : null);
+  const isListed = search.about.data || search.about.error;
+  const map = useResource(isListed ? path`corpora/${corpus.name}/map` : null);
   const colors = useMemo(
     () => new Map(map.data?.cases.map((each, rank) => [each.id, colorAt(rank)])),
     [map.data],
   );
   const pointedAt = useMemo(() => createStore(null), []);
-  const filtered = Boolean(q || element);
-  const matches = useMemo(
-    () => (filtered && cases.data ? new Set(cases.data.items.map((each) => each.id)) : null),
-    [filtered && cases.data],
-  );
+  const matching = isFiltered ? search.cases.map((each) => each.id) : null;
+  const matches = useMemo(() => matching && new Set(matching), [matching?.join()]);
+  const row = (each) => html`<${CaseRow} key=${each.id} corpus=${corpus} case=${each}
+    color=${colors.get(each.id)} rising=${isRising(each)} onPoint=${pointedAt.set} />`;
   return html`
     <${Rising} corpus=${corpus} rising=${rising} window=${window} />
     <div class="toolbar">
       <${SearchBox} label=${t("Search cases, people and places")} value=${q}
         onSearch=${(words) => setQuery({ q: words })} />
+      <${FacetMenus} facets=${facets} query=${query} />
       ${element &&
-      html`<button class="filter" title=${t("Remove this filter")}
-        onClick=${() => setQuery({ element: null })}>
-        ${elementName({ text: element })}<${Icon} name="close" />
-      </button>`}
+      html`<${Filter} label=${elementName({ text: element })} onRemove=${() => setQuery({ element: null })} />`}
+      ${muted && html`<${Filter} label=${t("Muted")} onRemove=${() => setQuery({ muted: null })} />`}
       <${Segmented} label=${t("Order")} options=${Object.entries(SORTS)} value=${sort}
         onChange=${(value) => setQuery({ sort: value })} />
       <span class="spacer" />
       <${Segmented} kind="narrow-only" label=${t("View")} options=${Object.entries(VIEWS)}
         value=${view} onChange=${(value) => setQuery({ view: value })} />
-      <${ExportMenu} path=${path`corpora/${corpus.name}/export`} />
+      ${isFiltered
+        ? html`<${ExportMenu} path=${`${address}/export`} query=${filters}
+            note=${t("The documents of the cases that match")} />`
+        : html`<${ExportMenu} path=${path`corpora/${corpus.name}/export`}
+            note=${t("Every document, with its case")} />`}
     </div>
     <div class="cases showing-${view}">
-      <section class="card case-list ${cases.stale ? "stale" : ""}" aria-label=${t("Cases")}>
-        <${Loaded} resource=${cases} rows=${7}>
-          ${({ items }) =>
-            items.length
-              ? html`<ol>
-                  ${items.map(
-                    (each) => html`<${CaseRow} key=${each.id} corpus=${corpus} case=${each}
-                      color=${colors.get(each.id)} rising=${isRising(each)} onPoint=${pointedAt.set} />`,
-                  )}
-                </ol>`
-              : html`<${NoMatch} filtered=${filtered} />`}
+      <section class="card case-list" aria-label=${t("Cases")}>
+        <${Found} search=${search} empty=${html`<${NoMatch} isFiltered=${isFiltered} />`}>
+          ${(cases) => html`<ol>${cases.map(row)}</ol>`}
         <//>
-        <${More} pages=${cases} />
       </section>
       <${CaseMap} corpus=${corpus} map=${map} colors=${colors} matches=${matches}
         pointedAt=${pointedAt} />
@@ -95,10 +93,11 @@ function Cases({ corpus, query }) {
 
 export function CasesScreen({ corpus, runs, query }) {
   useTitle(t("Cases"), corpus.name);
+  const facets = useFacets(corpus);
   return html`<div class="stack">
     <h1 class="unseen">${t("Cases")}</h1>
-    ${corpus.active_run_id
-      ? html`<${Cases} corpus=${corpus} query=${query} />`
-      : html`<${NoCasesYet} corpus=${corpus} runs=${runs} />`}
+    ${!corpus.active_run_id && html`<${NoCasesYet} corpus=${corpus} runs=${runs} />`}
+    ${(corpus.active_run_id || facets?.case_count > 0) &&
+    html`<${Cases} corpus=${corpus} facets=${facets} query=${query} />`}
   </div>`;
 }

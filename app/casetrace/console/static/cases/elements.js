@@ -15,7 +15,7 @@ export const ELEMENT_TYPES = new Map([
 
 /** Without a `corpus`, chips lead nowhere. `terse` ones fill one line at most, and the Tab key passes over them. */
 export function Elements({ corpus, elements, words = [], terse = false }) {
-  return html`<div class="chips ${terse ? "one-line" : ""}">
+  return html`<div class="chips ${terse ? "terse" : ""}">
     ${elements.map(
       (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse || !corpus ? -1 : 0}
         title=${[ELEMENT_TYPES.get(element.type) ?? element.type, ...(element.aliases ?? [])].join(" · ")}

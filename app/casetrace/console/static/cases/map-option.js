@@ -9,7 +9,7 @@ const ROOMY_RADIUS = 90; // in pixels: zoomed in this far, there is room between
 const LABEL = { size: 11, padding: [2, 4], gap: 12 };
 const WIDE_CHARACTER = /[\u2e80-\uffef]/;
 
-const labelText = ({ label }) => shortened(label, WIDE_CHARACTER.test(label) ? 9 : 22);
+const labelText = ({ short_name: name }) => shortened(name, WIDE_CHARACTER.test(name) ? 11 : 26);
 const widthOf = (text) =>
   [...text].reduce((sum, each) => sum + (WIDE_CHARACTER.test(each) ? 1 : 0.55) * LABEL.size, 0);
 
@@ -51,7 +51,7 @@ export function mapOption({ cases, points }, colors, matches, theme, { width, he
   const room = height - 2 * LABEL.size; // the lowest island's label hangs below it
   const pixels = Math.min(width / reach("x"), room / reach("y")) / 2; // of a unit, on both axes
   const axis = (length) => ({ show: false, min: -length / pixels / 2, max: length / pixels / 2 });
-  const names = new Map(cases.map((each) => [each.id, each.name]));
+  const names = new Map(cases.map((each) => [each.id, each.short_name]));
   const symbolSize = dotSize(points, pixels);
   const zoom = { type: "inside", filterMode: "none", minSpan: 4 };
   return {

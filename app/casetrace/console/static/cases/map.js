@@ -3,7 +3,7 @@
 import { t } from "../core/language.js";
 import { html, useEffect, useRef } from "../core/preact.js";
 import { navigate } from "../core/router.js";
-import { caseLink, corpusLink } from "../core/urls.js";
+import { caseLink, reportLink } from "../core/urls.js";
 import { Chart } from "../ui/chart.js";
 import { IconButton } from "../ui/icon.js";
 import { Loaded } from "../ui/states.js";
@@ -57,7 +57,7 @@ function Points({ corpus, data, colors, matches, pointedAt }) {
       navigate(
         point.case_id
           ? caseLink(corpus.name, point.case_id)
-          : corpusLink(corpus.name, "reports", { id: point.document_id }),
+          : reportLink(corpus.name, point.document_id),
       ),
     );
   };

@@ -6,6 +6,7 @@ import { html } from "../core/preact.js";
 import { corpusLink } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
 import { StartRunButton } from "../runs/run-dialog.js";
+import { Writable } from "../ui/controls.js";
 import { Empty, Loaded } from "../ui/states.js";
 
 function NextStep({ corpus, runs }) {
@@ -15,7 +16,9 @@ function NextStep({ corpus, runs }) {
   }
   if (!corpus.document_count) {
     return html`<${Empty} icon="upload" title=${t("This corpus has no documents yet")}>
-      <a class="button primary" href=${corpusLink(corpus.name, "import")}>${t("Import a file")}</a>
+      <${Writable}>
+        <a class="button primary" href=${corpusLink(corpus.name, "import")}>${t("Import a file")}</a>
+      <//>
     <//>`;
   }
   return html`

@@ -31,7 +31,7 @@ export function Rising({ corpus, rising, window }) {
       onChange=${(value) => setQuery({ window: value })} />
     ${rising?.map(
       (each) => html`<a class="card" key=${each.id} href=${caseLink(corpus.name, each.id)}>
-        <${Growth} growth=${each.growth} /><span>${each.name}</span>
+        <${Growth} growth=${each.growth} /><span>${each.short_name}</span>
       </a>`,
     )}
     ${rising?.length === 0 && html`<p class="muted">${t("No case grew in this period.")}</p>`}

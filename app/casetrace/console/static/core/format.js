@@ -8,6 +8,7 @@ const DAY =
     : { year: "numeric", month: "short", day: "numeric" };
 const STYLES = {
   day: DAY,
+  weekday: { dateStyle: "full" },
   minute: { ...DAY, hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
 };
 const formats = new Map(); // making one is slow
@@ -29,17 +30,27 @@ export const MISSING = "–";
 export const day = (time, zone) => dateFormat("day", zone).format(new Date(time));
 export const minute = (time, zone) => dateFormat("minute", zone).format(new Date(time));
 
+/** These three have dates as 2025-03-01, which is a day in no particular zone. */
+export const calendarDay = (date, style = "day") => dateFormat(style, "UTC").format(new Date(date));
+export const addDays = (date, days) =>
+  new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
+export function dateIn(time, zone) {
+  const { timeZone } = dateFormat("day", zone).resolvedOptions();
+  return new Date(time).toLocaleDateString("sv", { timeZone }); // Swedish writes them so
+}
+
 /** Midnight mostly means that the source gave only a date. */
 export const dayOrMinute = (time, zone) =>
   (minute(time, zone).endsWith("00:00") ? day : minute)(time, zone);
 
-export function period({ first_published_at: first, last_published_at: last }, zone) {
-  if (!first) return t("No date");
+export function period({ started_at: first, last_published_at: last }, zone) {
+  if (!first || !last) return t("No date");
   const [start, end] = [day(first, zone), day(last, zone)];
   return start === end ? start : `${start} – ${end}`;
 }
 
 export const count = (value) => value?.toLocaleString(locale) ?? MISSING;
+export const compact = (value) => value.toLocaleString(locale, { notation: "compact" });
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const score = (value) => value?.toFixed(3) ?? MISSING;
 
@@ -71,3 +82,4 @@ export const headline = (report) => report.title?.trim() || shortened(report.tex
 /** The service keeps English elements in lower case. */
 export const elementName = ({ text, type }) =>
   type === "topic" ? text : text.replace(/(^|\s)\p{Ll}/gu, (start) => start.toUpperCase());
+export const placeName = (region) => region.map((text) => elementName({ text })).join(" › ");

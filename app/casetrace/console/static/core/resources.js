@@ -18,7 +18,13 @@ apiKey.subscribe(refresh);
 /** An answer that has not changed is kept, so that no chart is drawn again and loses its zoom. */
 function updated(state, identity, data) {
   const isSame = state.identity === identity && JSON.stringify(state.data) === JSON.stringify(data);
-  return isSame ? state : { identity, data };
+  return isSame && !state.error ? state : { identity, data };
+}
+
+/** An outage leaves what is shown, and with it whatever is being typed there. */
+function failed(state, identity, error) {
+  const keeps = state.identity === identity && (error.status === 0 || error.status >= 429);
+  return { identity, error, data: keeps ? state.data : undefined };
 }
 
 /**
@@ -35,7 +41,7 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
     let wanted = true;
     load().then(
       (data) => wanted && setState((last) => updated(last, identity, data)),
-      (error) => wanted && setState({ identity, error }),
+      (error) => wanted && setState((last) => failed(last, identity, error)),
     );
     return () => {
       wanted = false;
@@ -46,7 +52,7 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
     error: state.identity === identity ? state.error : undefined,
     stale: state.identity !== identity,
     retry() {
-      if (state.error) setState({});
+      setState((last) => ({ ...last, error: undefined }));
       setAttempt((count) => count + 1);
     },
     amend: (old, data) => setState((now) => (now.data === old ? { ...now, data } : now)),
@@ -59,7 +65,7 @@ export function useResource(path, query, options) {
 
 /** A list with `more()`. A refresh, and Back, load as many pages as were shown. */
 export function usePages(path, query) {
-  const identity = withQuery(path, query);
+  const identity = path && withQuery(path, query);
   const shown = useRef({});
   const remembered = route.get().place.pages;
   if (shown.current.identity !== identity) {

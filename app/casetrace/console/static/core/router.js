@@ -5,7 +5,7 @@ import { createStore } from "./store.js";
 import { withQuery } from "./urls.js";
 
 const places = new Map(); // by the number of a step in the history
-const latestLinks = new Map(); // by path
+const latestSteps = new Map(); // by path
 
 function decoded(segment) {
   try {
@@ -20,7 +20,7 @@ function readRoute() {
   const [, path, search] = /^#?([^?]*)\??(.*)$/.exec(location.hash);
   if (!history.state) history.replaceState(Math.random(), "");
   if (!places.has(history.state)) places.set(history.state, { top: 0, pages: new Map() });
-  latestLinks.set(`#${path}`, location.hash);
+  latestSteps.set(`#${path}`, [history.state, location.hash]);
   return {
     path,
     segments: path.split("/").filter(Boolean).map(decoded),
@@ -38,8 +38,12 @@ export function navigate(link, { replace = false } = {}) {
   route.set(readRoute());
 }
 
-/** The link, with the search and filters that its screen was left with. */
-export const asLeft = (link) => latestLinks.get(link) ?? link;
+/** Opens a screen as it was left: with its search and filters, and at the same place. */
+export function returnTo(link) {
+  const [step, hash] = latestSteps.get(link) ?? [null, link];
+  history.pushState(step, "", hash);
+  route.set(readRoute());
+}
 
 /** Changes some of the view's parameters, without a step in the history. Null removes one. */
 export function setQuery(changes) {

@@ -5,9 +5,11 @@ export function path(parts, ...values) {
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 
-/** Leaves out the parameters that have no value. */
+/** Leaves out the parameters that have no value, and repeats those that have a list. */
 export function withQuery(base, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const given = Object.entries(query)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => (value ?? "") !== "");
   return given.length ? `${base}?${new URLSearchParams(given)}` : base;
 }
 
@@ -15,6 +17,8 @@ export const corpusLink = (name, tab = "today", query = {}) =>
   withQuery(path`#/corpora/${name}/${tab}`, query);
 
 export const caseLink = (corpusName, id) => path`#/corpora/${corpusName}/cases/${id}`;
+
+export const reportLink = (corpusName, id) => corpusLink(corpusName, "reports", { id });
 
 /** Null for anything but http and https, since `javascript:` would run in the console. */
 export function webAddress(text) {

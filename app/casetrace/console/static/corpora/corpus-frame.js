@@ -2,7 +2,7 @@
 
 import { isUnfinished } from "../core/jobs.js";
 import { t } from "../core/language.js";
-import { html } from "../core/preact.js";
+import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { refresh, usePages, useResource } from "../core/resources.js";
 import { corpusLink, path } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
@@ -24,7 +24,13 @@ const TABS = {
 export function CorpusFrame({ name, tab, children }) {
   const { data: corpus, error } = useResource(path`corpora/${name}`);
   const runs = usePages(path`corpora/${name}/runs`, { limit: 20 });
-  if (error) {
+  const tabs = useRef();
+  useLayoutEffect(() => {
+    // On a phone they do not all fit.
+    const current = tabs.current?.querySelector("[aria-current=true]");
+    tabs.current?.scrollTo(current.offsetLeft - innerWidth / 2, 0);
+  }, [tab]);
+  if (error && !corpus) {
     return html`<div class="page narrow stack">
       <${Problem} error=${error} retry=${refresh} />
       <p><a href="#/">${t("All corpora")}</a></p>
@@ -39,7 +45,7 @@ export function CorpusFrame({ name, tab, children }) {
           ${corpus && t("{n} document|{n} documents", { n: corpus.document_count })}
         </span>
       </div>
-      <nav class="tabs" aria-label=${t("Corpus")}>
+      <nav ref=${tabs} class="tabs" aria-label=${t("Corpus")}>
         ${Object.entries(TABS).map(
           ([each, label]) => html`<a href=${corpusLink(name, each)} aria-current=${each === tab}>
             ${label}

@@ -1,53 +1,111 @@
-// The corrections in force, each of which can be undone.
+// The corrections in force. Each says what it did, to which reports, and what undoing it does.
 
-import { minute } from "../core/format.js";
+import { STAGES } from "../cases/stages.js";
+import { listed, minute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { useAction, usePages, useResource } from "../core/resources.js";
+import { usePages } from "../core/resources.js";
 import { useTitle } from "../core/router.js";
-import { caseLink, path } from "../core/urls.js";
+import { caseLink, path, reportLink } from "../core/urls.js";
+import { byline } from "../reports/headline.js";
+import { ActionButton, Writable } from "../ui/controls.js";
 import { Icon } from "../ui/icon.js";
 import { Empty, Loaded, More } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
 import { undo } from "./corrections.js";
 
-function described({ type, name, case_id: caseId, case_ids: cases, document_ids: documents }) {
-  const n = type === "merge" ? cases.length : documents.length;
+const NOTE_LENGTH = 60;
+const ANNOTATIONS = {
+  stage: (stage) => (stage ? t("Set the stage to {stage}", { stage: STAGES[stage] }) : t("Restored the automatic stage")),
+  tags: (tags) => (tags.length ? t("Set the tags to {tags}", { tags: listed(tags) }) : t("Removed the tags")),
+  note: (note) => (note ? t("Noted “{note}”", { note: shortened(note, NOTE_LENGTH) }) : t("Removed the note")),
+  muted: (muted) => (muted ? t("Muted it") : t("Unmuted it")),
+};
+
+/** Its icon, what it did, and what Undo does. */
+function described({ type, name, case_id: caseId, case_ids: merged, annotation, effect }) {
+  const n = effect.count;
   if (type === "rename") {
-    return ["edit", name ? t("Renamed to “{name}”", { name }) : t("Restored the automatic name")];
+    const what = name ? t("Renamed to “{name}”", { name }) : t("Restored the automatic name");
+    return ["edit", what, t("Undo brings back the name before.")];
   }
-  if (type === "annotation") return ["edit", t("Changed its tags, note, stage or muting")];
-  if (type === "merge") return ["merge", t("Merged in {n} case|Merged in {n} cases", { n })];
-  if (type === "known_case") return ["plus", t("Added the known case “{name}”", { name })];
+  if (type === "annotation") {
+    const changes = Object.entries(annotation).map(([field, value]) => ANNOTATIONS[field](value));
+    return ["edit", changes.join(" · "), t("Undo brings back the value before.")];
+  }
+  if (type === "merge") {
+    const what = t("Merged in {n} case|Merged in {n} cases", { n: merged.length });
+    return ["merge", what, t("Undo parts these cases again:")];
+  }
+  const goingBack = t("Undo puts them back:");
+  if (type === "known_case") return ["plus", t("Added the known case “{name}”", { name }), goingBack];
   if (type === "new_case") {
-    return ["plus", t("Made a case of {n} report|Made a case of {n} reports", { n })];
+    const what = effect.pins_rest
+      ? t("Split off {n} report, and pinned both sides|Split off {n} reports, and pinned both sides", { n })
+      : t("Made a case of {n} report|Made a case of {n} reports", { n });
+    return ["plus", what, goingBack];
   }
-  if (caseId) return ["pin", t("Pinned {n} report|Pinned {n} reports", { n })];
-  return ["minus", t("Took out {n} report|Took out {n} reports", { n })];
+  if (!caseId) return ["minus", t("Took out {n} report|Took out {n} reports", { n }), goingBack];
+  if (effect.origins.every((each) => each.case_id === caseId)) {
+    const what = t("Confirmed {n} report|Confirmed {n} reports", { n });
+    return ["pin", what, t("Undo leaves it to runs where these belong:")];
+  }
+  return ["pin", t("Moved in {n} report|Moved in {n} reports", { n }), goingBack];
+}
+
+function Origin({ corpus, origin: { case_id: caseId, case_name: name, count, reports }, isMerged }) {
+  const title = caseId ? (name ?? shortened(reports[0].title, NOTE_LENGTH)) : t("No case");
+  const rest = count - reports.length;
+  return html`<div class="origin">
+    <p>
+      <${Icon} name="undo" />
+      ${caseId && name && !isMerged ? html`<a href=${caseLink(corpus.name, caseId)}>${title}</a>` : html`<b>${title}</b>`}
+    </p>
+    <ul class="brief-list">
+      ${reports.map(
+        (report) => html`<li>
+          <a class="plain" href=${reportLink(corpus.name, report.id)}>${report.title}</a>${" "}
+          <small>${byline(report, corpus.timezone)}</small>
+        </li>`,
+      )}
+      ${rest > 0 && html`<li><small>${t("and {n} more", { n: rest })}</small></li>`}
+    </ul>
+  </div>`;
 }
 
 function Correction({ corpus, correction }) {
-  const { case_id: caseId, key, created_at: at } = correction;
-  const concerned = useResource(caseId && path`cases/${caseId}`);
-  const undoing = useAction(() => undo(correction), announceError);
-  const [icon, text] = described(correction);
-  return html`<li class="row">
+  const { type, case_id: caseId, key, created_at: at, effect } = correction;
+  const [icon, what, undoing] = described(correction);
+  const elsewhere = effect.origins.reduce((rest, each) => rest - each.count, effect.count);
+  return html`<li class="correction">
     <span class="badge-icon small"><${Icon} name=${icon} /></span>
     <div class="grow">
-      <strong>${text}</strong>
-      ${caseId &&
-      html`<p><a href=${caseLink(corpus.name, caseId)}>${concerned.data?.name ?? "…"}</a></p>`}
-      <small>${[minute(at, corpus.timezone), key].filter(Boolean).join(" · ")}</small>
+      <strong>${what}</strong>
+      <p>
+        ${caseId && html`<a href=${caseLink(corpus.name, caseId)}>${effect.case_name || t("Open its case")}</a>`}${" "}
+        <small>${[minute(at, corpus.timezone), key].filter(Boolean).join(" · ")}</small>
+      </p>
+      ${effect.origins.length > 0 &&
+      html`<div class="inset stack tight">
+        <small>${undoing}</small>
+        ${effect.origins.map(
+          (origin) => html`<${Origin} corpus=${corpus} origin=${origin} isMerged=${type === "merge"} />`,
+        )}
+        ${elsewhere > 0 && html`<small>${t("and {n} more", { n: elsewhere })}</small>`}
+      </div>`}
     </div>
-    <button aria-busy=${undoing.busy} onClick=${undoing.run}>
-      <${Icon} name="undo" />${t("Undo")}
-    </button>
+    <${Writable}>
+      <${ActionButton} title=${effect.origins.length ? null : undoing}
+        action=${() => undo(correction)} onError=${announceError}>
+        <${Icon} name="undo" />${t("Undo")}
+      <//>
+    <//>
   </li>`;
 }
 
 export function CorrectionsScreen({ corpus }) {
   useTitle(t("Corrections"), corpus.name);
-  const corrections = usePages(path`corpora/${corpus.name}/corrections`, { limit: 20 });
+  const corrections = usePages(path`corpora/${corpus.name}/corrections`, { effect: true, limit: 20 });
   return html`<div class="panel">
     <h1 class="unseen">${t("Corrections")}</h1>
     <${Loaded} resource=${corrections}>

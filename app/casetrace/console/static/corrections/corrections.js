@@ -8,12 +8,22 @@ import { caseLink, path } from "../core/urls.js";
 import { announce } from "../ui/toast.js";
 
 const NAME_LENGTH = 40;
+let queue = Promise.resolve();
 
-export async function undo(correction) {
+/** Corrections are made in the order of the clicks. A refusal may mean that the page is old. */
+function inTurn(correct) {
+  return (...values) => {
+    const done = queue.then(() => correct(...values));
+    queue = done.catch((error) => [404, 409, 422].includes(error.status) && refresh());
+    return done;
+  };
+}
+
+export const undo = inTurn(async (correction) => {
   await send("DELETE", path`corrections/${correction.id}`);
   refresh();
   announce(t("Undone"));
-}
+});
 
 function made(message, correction, link) {
   refresh();
@@ -22,49 +32,69 @@ function made(message, correction, link) {
 
 /** These routes answer with the case. Only the offer to undo is lost if this fails. */
 async function latest(corpus, type, caseId) {
-  const page = await get(path`corpora/${corpus.name}/corrections`, { limit: 10 }).catch(() => null);
-  return page?.items.find((each) => each.type === type && each.case_id === caseId);
+  const corrections = path`corpora/${corpus.name}/corrections`;
+  const page = await get(corrections, { type, limit: 10 }).catch(() => null);
+  return page?.items.find((each) => each.case_id === caseId);
 }
 
 const linkTo = (corpus, { id }) => ({ href: caseLink(corpus.name, id), label: t("Open") });
+const nameOf = (named) => shortened(named.short_name, NAME_LENGTH);
 
-export async function rename(corpus, caseId, name) {
+export const rename = inTurn(async (corpus, caseId, name) => {
   await send("PATCH", path`cases/${caseId}`, { name: name || null });
   made(t("Renamed"), await latest(corpus, "rename", caseId));
-}
+});
 
-export async function merge(corpus, caseId, otherIds) {
+/**
+ * `change` gets the case as it is now, so that what a colleague has set since the page was loaded
+ * stays. It gives the fields to set, or null for none. Resolves to whether it gave any.
+ */
+export const annotate = inTurn(async (corpus, caseId, change) => {
+  const fields = change(await get(path`cases/${caseId}`));
+  if (!fields) return false;
+  const before = await latest(corpus, "annotation", caseId);
+  await send("PATCH", path`cases/${caseId}`, fields);
+  const after = await latest(corpus, "annotation", caseId);
+  made(t("Saved"), after?.id !== before?.id && after); // a value that it had makes no correction
+  return true;
+});
+
+export const merge = inTurn(async (corpus, caseId, otherIds) => {
   await send("POST", path`cases/${caseId}/merge`, { case_ids: otherIds });
   const message = t("Merged {n} case into this one|Merged {n} cases into this one", {
     n: otherIds.length,
   });
   made(message, await latest(corpus, "merge", caseId));
-}
+});
 
-export async function split(corpus, documentIds, name, fromCaseId) {
-  const body = { document_ids: documentIds, name: name || null, from_case_id: fromCaseId };
+/** `reports` maps each id to the case that the page showed it in, where it must still be. */
+const asShown = (reports) => ({
+  document_ids: [...reports.keys()],
+  from_case_ids: [...new Set(reports.values())],
+});
+
+export const split = inTurn(async (corpus, reports, fields) => {
+  const body = { ...asShown(reports), ...fields };
   const created = await send("POST", path`corpora/${corpus.name}/cases`, body);
-  const message = t("Made the case “{name}”", { name: shortened(created.name, NAME_LENGTH) });
+  const message = t("Made the case “{name}”", { name: nameOf(created) });
   made(message, await latest(corpus, "new_case", created.id), linkTo(corpus, created));
-}
+});
 
-function pin(corpus, documentIds, caseId) {
-  const body = { document_ids: documentIds, case_id: caseId };
-  return send("POST", path`corpora/${corpus.name}/moves`, body);
-}
+const pin = (corpus, reports, caseId) =>
+  send("POST", path`corpora/${corpus.name}/moves`, { ...asShown(reports), case_id: caseId });
 
-export async function move(corpus, documentIds, target) {
-  const values = { n: documentIds.length, name: shortened(target.name, NAME_LENGTH) };
+export const move = inTurn(async (corpus, reports, target) => {
+  const values = { n: reports.size, name: nameOf(target) };
   const message = t("Moved {n} report to “{name}”|Moved {n} reports to “{name}”", values);
-  made(message, await pin(corpus, documentIds, target.id), linkTo(corpus, target));
-}
+  made(message, await pin(corpus, reports, target.id), linkTo(corpus, target));
+});
 
-export async function takeOut(corpus, documentIds) {
-  const message = t("Took out {n} report|Took out {n} reports", { n: documentIds.length });
-  made(message, await pin(corpus, documentIds, null));
-}
+export const takeOut = inTurn(async (corpus, reports) => {
+  const message = t("Took out {n} report|Took out {n} reports", { n: reports.size });
+  made(message, await pin(corpus, reports, null));
+});
 
-export async function keep(corpus, documentIds, caseId) {
-  const message = t("Confirmed {n} report|Confirmed {n} reports", { n: documentIds.length });
-  made(message, await pin(corpus, documentIds, caseId));
-}
+export const keep = inTurn(async (corpus, reports, caseId) => {
+  const message = t("Confirmed {n} report|Confirmed {n} reports", { n: reports.size });
+  made(message, await pin(corpus, reports, caseId));
+});

@@ -6,7 +6,9 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
 import { caseLink, path } from "../core/urls.js";
+import { ActionButton, Writable } from "../ui/controls.js";
 import { Loaded } from "../ui/states.js";
+import { announceError } from "../ui/toast.js";
 import { Headline } from "./headline.js";
 
 const REASONS = {
@@ -16,6 +18,7 @@ const REASONS = {
   comment: t("It is a comment, and follows the document that it comments on."),
   move: t("Someone pinned it here."),
   merge: t("Someone merged its case with another."),
+  split: t("It stayed here when someone split its case."),
   keywords: t("It has all the keywords of this known case."),
   no_match: t("It is like no case."),
   no_words: t("It has no usable words."),
@@ -41,7 +44,7 @@ function Conflicts({ evidence: { conflicts } }) {
 function Evidence({ corpus, why, onMove }) {
   const { runner_up: other, nearest_reports: nearest } = why;
   return html`
-    <strong>${REASONS[why.reason]}</strong>
+    <strong>${why.reason === "move" && !why.case_id ? t("Someone took it out of its case.") : REASONS[why.reason]}</strong>
     <dl class="evidence">
       ${why.case_id &&
       html`<dt>${t("Shared with its case")}</dt>
@@ -69,10 +72,11 @@ function Evidence({ corpus, why, onMove }) {
       html`<dt>${t("Next closest case")}</dt>
         <dd class="stack tight">
           <div class="row">
-            <a class="grow" href=${caseLink(corpus.name, other.case_id)}>${other.name}</a>
-            <button class="small" onClick=${() => onMove({ id: other.case_id, name: other.name })}>
-              ${t("Move it there")}
-            </button>
+            <a class="grow" href=${caseLink(corpus.name, other.case_id)}>${other.short_name}</a>
+            <${Writable}>
+              <${ActionButton} class="small" action=${() => onMove({ ...other, id: other.case_id })}
+                onError=${announceError}>${t("Move it there")}<//>
+            <//>
           </div>
           <${Shared} corpus=${corpus} evidence=${other} />
           ${other.conflicts.length > 0 && html`<${Conflicts} evidence=${other} />`}

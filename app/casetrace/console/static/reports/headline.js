@@ -1,4 +1,5 @@
-import { headline } from "../core/format.js";
+import { dayOrMinute, headline } from "../core/format.js";
+import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { webAddress } from "../core/urls.js";
 
@@ -9,4 +10,8 @@ export function Headline({ report, text = headline(report) }) {
   return html`<a class="plain outward" href=${address} target="_blank" rel="noopener noreferrer">
     ${text}
   </a>`;
+}
+
+export function byline({ published_at: at, source, author }, zone) {
+  return [at ? dayOrMinute(at, zone) : t("No date"), source, author].filter(Boolean).join(" · ");
 }

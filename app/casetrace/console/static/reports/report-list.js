@@ -1,88 +1,107 @@
 // Reports that can be chosen and corrected. With a `caseId`, they are that case's, folded.
 
-import { keep, move, split, takeOut } from "../corrections/corrections.js";
 import { CasePicker } from "../case/case-picker.js";
-import { getAll } from "../core/api.js";
+import { addDays, calendarDay, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
-import { useAction } from "../core/resources.js";
-import { path } from "../core/urls.js";
-import { Field } from "../ui/controls.js";
+import { setQuery } from "../core/router.js";
+import { keep, move, split, takeOut } from "../corrections/corrections.js";
+import { ActionButton, Field, Filter, Writable } from "../ui/controls.js";
 import { Dialog } from "../ui/dialog.js";
 import { IconButton } from "../ui/icon.js";
 import { Loaded, More } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
 import { Report } from "./report.js";
+import { useSelection, withCopies } from "./selection.js";
 
-/** A folded report stands for its copies, which go where it goes. */
-async function idsWithCopies(caseId, reports, filters) {
-  const idsOf = async ({ id, count }) => {
-    if (!(count > 1)) return [id];
-    const copies = await getAll(path`cases/${caseId}/documents`, { ...filters, copies_of: id });
-    return copies.map((each) => each.id);
-  };
-  return (await Promise.all(reports.map(idsOf))).flat();
+function periodName(since, until, zone) {
+  const hours = (Date.parse(until) - Date.parse(since)) / 3_600_000;
+  if (Number.isNaN(hours)) return [since, until].join(" – ");
+  if (hours <= 2) return minute(since, zone);
+  const days = new Set([since.slice(0, 10), addDays(until.slice(0, 10), -1)]);
+  return [...days].map((date) => calendarDay(date)).join(" – ");
 }
 
-function SelectionBar({ chosen, busy, canKeep, onAct, onClear }) {
-  const n = chosen.reduce((sum, each) => sum + (each.count ?? 1), 0);
+export function PeriodFilter({ corpus, query: { since, until } }) {
+  if (!since && !until) return null;
+  return html`<${Filter} label=${periodName(since, until, corpus.timezone)}
+    onRemove=${() => setQuery({ since: null, until: null })} />`;
+}
+
+function SelectionBar({ selection, inCase, onAct }) {
+  const act = (action, label) => html`<${ActionButton} onError=${announceError}
+    action=${async () => onAct(action, await selection.settled())}>${label}<//>`;
   return html`<div class="selection-bar" role="toolbar" aria-label=${t("Selected reports")}>
-    <strong class="grow">${t("{n} selected", { n })}${busy && html`<i class="spinner" />`}</strong>
-    ${canKeep && html`<button onClick=${() => onAct("keep")}>${t("Confirm")}</button>`}
-    <button onClick=${() => onAct("move")}>${t("Move to…")}</button>
-    <button onClick=${() => onAct("split")}>${canKeep ? t("Split off…") : t("New case…")}</button>
-    <button onClick=${() => onAct("takeOut")}>${t("Take out")}</button>
-    <${IconButton} icon="close" label=${t("Clear the selection")} onClick=${onClear} />
+    <strong class="grow">${t("{n} selected", { n: selection.reports.size })}</strong>
+    ${inCase && act("keep", t("Confirm"))}
+    ${act("move", t("Move to…"))}
+    ${act("split", inCase ? t("Split off…") : t("New case…"))}
+    ${act("takeOut", t("Take out"))}
+    <${IconButton} icon="close" label=${t("Clear the selection")} onClick=${() => selection.drop()} />
   </div>`;
 }
 
-export function ReportList({ corpus, caseId, reports, filters, explained, reviewing, empty }) {
-  const [selection, setSelection] = useState(new Set());
-  const [asking, setAsking] = useState(null); // {action, subjects}, while its dialog is open
-  const chosen = reports.data?.items.filter((each) => selection.has(each.id)) ?? [];
+function SplitDialog({ caseId, count, onSplit, onClose }) {
+  const submit = ({ name, pin_rest: pinsRest }) =>
+    onSplit({ name: name.trim() || null, from_case_id: caseId, pin_rest: Boolean(pinsRest) });
+  return html`<${Dialog} title=${t("Make a new case of {n} report|Make a new case of {n} reports", { n: count })}
+    action=${t("Make the case")} onSubmit=${submit} onClose=${onClose}>
+    <${Field} label=${t("Name")} hint=${t("Leave it empty for the automatic name")}>
+      <input name="name" maxlength="200" autocomplete="off" />
+    <//>
+    ${caseId &&
+    html`<label class="check">
+      <input type="checkbox" name="pin_rest" defaultChecked />
+      ${t("Keep the other reports in this case, so that no run mixes the two again")}
+    </label>`}
+  <//>`;
+}
 
-  function toggle(id) {
-    const next = new Set(selection);
-    if (!next.delete(id)) next.add(id);
-    setSelection(next);
-  }
+/** `address` and `filters` are those that `reports` were asked for with. */
+export function ReportList(props) {
+  const { corpus, caseId, reports, address, filters, explained, empty } = props;
+  const selection = useSelection(address, filters);
+  const [asking, setAsking] = useState(null); // {action, subjects}, while its dialog is open
+
   async function correct(correction, subjects, ...values) {
-    await correction(corpus, await idsWithCopies(caseId, subjects, filters), ...values);
-    setSelection((ids) => new Set([...ids].filter((id) => !subjects.some((s) => s.id === id))));
+    try {
+      await correction(corpus, subjects, ...values);
+    } catch (error) {
+      if (error.code === "documents_not_in_case") selection.drop(subjects); // some are out of sight
+      throw error;
+    }
+    selection.drop(subjects);
   }
-  const acting = useAction(async (action, subjects, target) => {
+  async function act(action, subjects, target) {
     if (action === "keep") await correct(keep, subjects, caseId);
     else if (action === "takeOut") await correct(takeOut, subjects);
     else if (target) await correct(move, subjects, target);
     else setAsking({ action, subjects });
-  }, announceError);
+  }
 
-  const line = (report) => html`<${Report} key=${report.id} corpus=${corpus} caseId=${caseId}
-    report=${report} filters=${filters} reviewing=${reviewing} explained=${report.id === explained}
-    selected=${selection.has(report.id)} onToggle=${() => toggle(report.id)}
-    onAct=${(action, target) => acting.run(action, [report], target)} />`;
+  const line = (report) => html`<${Report} key=${report.id} ...${props} report=${report}
+    explained=${report.id === explained} selection=${selection}
+    onAct=${async (action, target) => act(action, await withCopies(address, filters, report), target)} />`;
+  const list = ({ items }) => html`
+    ${items.length > 1 &&
+    items.some((each) => !each.comment_of) &&
+    html`<${Writable}>
+      <${ActionButton} class="link select-all" action=${selection.selectAll}>${t("Select all")}<//>
+    <//>`}
+    <ul class="lines ${reports.stale ? "stale" : ""}">${items.map(line)}</ul>
+  `;
   const close = () => setAsking(null);
   return html`<div class="report-list">
-    <${Loaded} resource=${reports} rows=${5}>
-      ${({ items }) =>
-        items.length
-          ? html`<ul class="lines ${reports.stale ? "stale" : ""}">${items.map(line)}</ul>`
-          : empty}
-    <//>
+    <${Loaded} resource=${reports} rows=${5}>${(page) => (page.items.length ? list(page) : empty)}<//>
     <${More} pages=${reports} />
-    ${chosen.length > 0 &&
-    html`<${SelectionBar} chosen=${chosen} busy=${acting.busy} canKeep=${Boolean(caseId)}
-      onAct=${(action) => acting.run(action, chosen)} onClear=${() => setSelection(new Set())} />`}
+    ${selection.reports.size > 0 &&
+    html`<${Writable}><${SelectionBar} selection=${selection} inCase=${Boolean(caseId)} onAct=${act} /><//>`}
     ${asking?.action === "move" &&
-    html`<${CasePicker} corpus=${corpus} near=${caseId} title=${t("Move to another case")}
-      action=${t("Move")} onPick=${([target]) => correct(move, asking.subjects, target)}
-      onClose=${close} />`}
+    html`<${CasePicker} corpus=${corpus} near=${caseId} action=${t("Move")} onClose=${close}
+      title=${t("Move {n} report to another case|Move {n} reports to another case", { n: asking.subjects.size })}
+      onPick=${([target]) => correct(move, asking.subjects, target)} />`}
     ${asking?.action === "split" &&
-    html`<${Dialog} title=${t("Make a new case of these reports")} action=${t("Make the case")}
-      onSubmit=${({ name }) => correct(split, asking.subjects, name.trim(), caseId)} onClose=${close}>
-      <${Field} label=${t("Name")} hint=${t("Leave it empty for the automatic name")}>
-        <input name="name" maxlength="200" autocomplete="off" />
-      <//>
-    <//>`}
+    html`<${SplitDialog} caseId=${caseId} count=${asking.subjects.size} onClose=${close}
+      onSplit=${(fields) => correct(split, asking.subjects, fields)} />`}
   </div>`;
 }

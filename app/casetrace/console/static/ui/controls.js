@@ -3,12 +3,19 @@
 import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect, useRef, useState } from "../core/preact.js";
+import { useAction } from "../core/resources.js";
 import { Icon } from "./icon.js";
 
 const TYPING_PAUSE_MILLISECONDS = 250;
 
 /** Controls that store something, which a read-only key is not offered. */
 export const Writable = ({ children }) => useMayWrite() && children;
+
+/** It has an action of its own, so a click counts while another button's is still saving. */
+export function ActionButton({ action, onError, children, ...rest }) {
+  const { busy, run } = useAction(action, onError);
+  return html`<button type="button" aria-busy=${busy} onClick=${() => run()} ...${rest}>${children}</button>`;
+}
 
 export function Field({ label, hint, children }) {
   return html`<div class="field">
@@ -76,14 +83,16 @@ export function SearchBox({ label, value = "", onSearch }) {
   return html`<div class="search">
     <${Icon} name="search" />
     <input ref=${input} type="search" value=${text} maxlength="200" aria-label=${label}
+      title=${t("All the words must occur. Use OR, NOT and quotation marks for more.")}
       placeholder=${label} onInput=${typed} oncompositionend=${typed} onKeyDown=${searchAtOnce} />
   </div>`;
 }
 
 /** A filter in force, which a click removes. */
-export function Filter({ label, onRemove }) {
-  return html`<button type="button" class="filter" title=${t("Remove this filter")}
-    onClick=${onRemove}>${label}<${Icon} name="close" /></button>`;
+export function Filter({ label, title = t("Remove this filter"), onRemove }) {
+  return html`<button type="button" class="filter" title=${title} onClick=${onRemove}>
+    <span class="one-line">${label}</span><${Icon} name="close" />
+  </button>`;
 }
 
 /** A share from 0 to 1, as a bar. */

@@ -1,8 +1,9 @@
 // What stands in for content that is loading or missing.
 
+import { ApiError } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { useAction } from "../core/resources.js";
+import { useAction, useLoaded } from "../core/resources.js";
 import { Problem } from "../problems/problem.js";
 import { Icon } from "./icon.js";
 
@@ -29,9 +30,20 @@ export function Empty({ icon, title, hint, children }) {
 
 /** `children` is a function of the resource's data. */
 export function Loaded({ resource, rows, children }) {
-  if (resource.error) return html`<${Problem} error=${resource.error} retry=${resource.retry} />`;
-  if (resource.data === undefined) return html`<${Loading} rows=${rows} />`;
-  return children(resource.data);
+  const { data, error, retry } = resource;
+  return html`
+    <${Problem} error=${error} retry=${retry} />
+    ${data === undefined ? !error && html`<${Loading} rows=${rows} />` : children(data)}
+  `;
+}
+
+/** `load` imports a component. `children` is a function of that, or of one that stands in for it. */
+export function Fetched({ load, children }) {
+  const fetching = () => load().catch((error) => Promise.reject(error instanceof TypeError ? new ApiError(0) : error));
+  const { data, error, stale } = useLoaded(load, async () => [await fetching()], { lasting: true });
+  if (data && !stale) return children(data[0]);
+  const retry = () => location.reload(); // a browser does not try a module again that has failed
+  return children(() => html`<${Loaded} resource=${{ error, retry }} rows=${5} />`);
 }
 
 export function More({ pages }) {
@@ -39,6 +51,6 @@ export function More({ pages }) {
   if (!pages.data?.next_cursor || pages.stale) return null;
   return html`<div class="more">
     <${Problem} error=${loading.error} />
-    <button aria-busy=${loading.busy} onClick=${loading.run}>${t("Show more")}</button>
+    <button type="button" aria-busy=${loading.busy} onClick=${loading.run}>${t("Show more")}</button>
   </div>`;
 }

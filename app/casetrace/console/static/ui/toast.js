@@ -3,9 +3,9 @@
 import { apiKey } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect } from "../core/preact.js";
-import { useAction } from "../core/resources.js";
 import { createStore, useStore } from "../core/store.js";
 import { Problem } from "../problems/problem.js";
+import { ActionButton } from "./controls.js";
 import { IconButton } from "./icon.js";
 
 const MILLISECONDS = 12_000;
@@ -19,7 +19,6 @@ export const announceError = (error, title) => current.set({ error, title });
 
 export function Toast() {
   const toast = useStore(current);
-  const undoing = useAction(() => toast.undo(), announceError);
   useEffect(() => {
     const timer = toast?.message && setTimeout(dismiss, MILLISECONDS);
     return () => clearTimeout(timer);
@@ -29,7 +28,10 @@ export function Toast() {
     html`<div class="toast ${toast.error ? "refusal" : ""}">
       ${toast.error ? html`<${Problem} ...${toast} />` : html`<p>${toast.message}</p>`}
       ${toast.link && html`<a href=${toast.link.href} onClick=${dismiss}>${toast.link.label}</a>`}
-      ${toast.undo && html`<button class="link" onClick=${undoing.run}>${t("Undo")}</button>`}
+      ${toast.undo &&
+      html`<${ActionButton} key=${toast} class="link" action=${toast.undo} onError=${announceError}>
+        ${t("Undo")}
+      <//>`}
       <${IconButton} icon="close" label=${t("Dismiss")} onClick=${dismiss} />
     </div>`}
   </div>`;

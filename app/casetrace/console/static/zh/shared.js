@@ -33,6 +33,11 @@ export default {
   "{n} report|{n} reports": "{n} 篇报道",
   "document|documents": "篇文档",
   "{n} document|{n} documents": "{n} 篇文档",
+  "Download": "下载",
+  "Saved": "已保存",
+  "Remove the filters": "清除筛选",
+  "All the words must occur. Use OR, NOT and quotation marks for more.": "多个词须同时出现，也可使用 OR、NOT 和引号。",
+  "{n} case|{n} cases": "{n} 个案件",
 
   // Keys
   "API key": "API 密钥",

@@ -1,0 +1,64 @@
+// The reports that are ticked. They stay ticked through searches, so a split can be gathered.
+
+import { get } from "../core/api.js";
+import { t } from "../core/language.js";
+import { useMemo } from "../core/preact.js";
+import { createStore, useStore } from "../core/store.js";
+import { announce, announceError } from "../ui/toast.js";
+
+const MOST = 10_000; // that one correction takes
+
+/** Each id with its case. Stops reading once there are too many. */
+async function readReports(address, filters) {
+  const reports = new Map();
+  let cursor = null;
+  do {
+    const page = await get(address, { ...filters, kind: "report", limit: 1000, cursor });
+    page.items.forEach((each) => reports.set(each.id, each.case_id));
+    cursor = page.next_cursor;
+  } while (cursor && reports.size <= MOST);
+  return reports;
+}
+
+/** A folded report stands for its copies. It stays where the page has it, even if it has left. */
+export async function withCopies(address, filters, { id, case_id: caseId, count }) {
+  const copies = count > 1 ? await readReports(address, { ...filters, copies_of: id }) : [];
+  return new Map([...copies, [id, caseId]]);
+}
+
+function createSelection() {
+  const ticked = createStore(new Map());
+  let queue = Promise.resolve();
+  function mark(reports, isOn) {
+    const next = new Map([...ticked.get(), ...reports]);
+    if (!isOn) reports.forEach((_, id) => next.delete(id));
+    if (next.size <= MOST) ticked.set(next);
+    else announce(t("At most {n} reports can be selected. Narrow the list first.", { n: MOST }));
+  }
+  const markWhenRead = (reading, isOn) =>
+    (queue = queue.then(reading).then((reports) => mark(reports, isOn)).catch(announceError));
+  return {
+    ticked,
+    mark,
+    markWhenRead,
+    /** Once the copies of the last tick have been read. */
+    settled: () => queue.then(ticked.get),
+  };
+}
+
+/** `address` and `filters` are those of the list. */
+export function useSelection(address, filters) {
+  const { ticked, mark, markWhenRead, settled } = useMemo(createSelection, []);
+  const reports = useStore(ticked);
+  return {
+    reports,
+    settled,
+    toggle(report) {
+      const isOn = !reports.has(report.id);
+      mark(new Map([[report.id, report.case_id]]), isOn);
+      if (report.count > 1) markWhenRead(() => withCopies(address, filters, report), isOn);
+    },
+    selectAll: () => markWhenRead(() => readReports(address, filters), true),
+    drop: (done = ticked.get()) => mark(done, false),
+  };
+}
