@@ -93,6 +93,23 @@ def test_alerts_are_polled_as_the_changes_feed_is(desk):
     eventually(lambda: len(desk.alerts()) == 4)
     problem(api.get(feed, params={"cursor": first["next_cursor"]}), 410, "cursor_expired")
     assert api.read(feed, cursor=second["next_cursor"])["items"] == desk.alerts()
+    assert api.read_all(f"{feed}/history") == desk.alerts()[::-1]
+
+
+def test_the_history_is_newest_first_and_no_new_alert_shifts_its_pages(desk):
+    api, history = desk.api, f"{desk.path}/alerts/history"
+    assert api.read(history) == {"items": [], "next_cursor": None}
+    every, _ = desk.watch(on=["report"]), desk.watch(on=["new_case"])
+    desk.post(*ids("x", 3))
+    before = desk.alerts()[::-1]
+    first = api.read(history, limit=2)
+    desk.post("a20")
+    last = api.read(history, limit=2, cursor=first["next_cursor"])
+    assert (first["items"] + last["items"], last["next_cursor"]) == (before, None)
+    for only, count in (({"watch_id": every}, 4), ({"type": "new_case"}, 1)):
+        found = api.read_all(history, limit=1, **only)
+        assert (found, len(found)) == (desk.alerts(**only)[::-1], count)
+    problem(api.get(history, params={"cursor": "latest"}), 422, "invalid_cursor")
 
 
 def test_deleted_text_leaves_the_alerts(desk):

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session
 
 from casetrace.briefings.pages.text import has_chinese
 from casetrace.briefings.pages.wording import Wording
 from casetrace.cases.service import heir_of, load_cases
 from casetrace.core.errors import Gone, NotFound
-from casetrace.core.pagination import cursor_after
+from casetrace.core.pagination import Page, PageRequest, cursor_after
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.corpora.tables import Corpus
@@ -51,17 +51,29 @@ def list_alerts(
             "The alerts after this cursor are no longer kept, or it is not this corpus's. "
             "Leave it out to start from the oldest that is kept, or take ?cursor=latest.",
         )
-    query = select(Alert).where(Alert.corpus_key == corpus.key)
-    query = query.where(Alert.seq > (corpus.last_pruned_alert if after is None else after))
-    if watch_id is not None:
-        query = query.filter_by(watch_id=watch_id)
-    if kind is not None:
-        query = query.filter_by(type=kind)
+    query = _listed(corpus, watch_id, kind).where(Alert.seq > (after or 0))
     alerts = session.scalars(query.order_by(Alert.seq).limit(limit + 1)).all()
     has_more = len(alerts) > limit
     last = (alerts[limit - 1].seq or 0) if has_more else corpus.last_alert
     items = read_alerts(session, alerts[:limit])
     return AlertPage(items=items, next_cursor=cursor_after(last), has_more=has_more)
+
+
+def list_newest_first(
+    session: Session,
+    corpus: Corpus,
+    page: PageRequest,
+    *,
+    watch_id: str | None,
+    kind: AlertType | None,
+) -> Page[AlertRead]:
+    query = _listed(corpus, watch_id, kind)
+    if page.after is not None:
+        query = query.where(Alert.seq < page.after)
+    alerts = session.scalars(query.order_by(Alert.seq.desc()).limit(page.limit + 1)).all()
+    shown = alerts[: page.limit]
+    cursor = cursor_after(shown[-1].seq or 0) if len(alerts) > len(shown) else None
+    return Page(items=read_alerts(session, shown), next_cursor=cursor)
 
 
 def read_alerts(session: Session, alerts: Sequence[Alert]) -> list[AlertRead]:
@@ -111,6 +123,15 @@ def prune(settings: Settings, database: Database) -> None:
                 pruned = delete(Alert).where(is_old, Alert.key <= last)
                 seqs = session.scalars(pruned.filter_by(corpus_key=corpus_key).returning(Alert.seq))
                 corpus.last_pruned_alert = max([corpus.last_pruned_alert, *filter(None, seqs)])
+
+
+def _listed(corpus: Corpus, watch_id: str | None, kind: AlertType | None) -> Select[tuple[Alert]]:
+    query = select(Alert).filter_by(corpus_key=corpus.key)
+    if watch_id is not None:
+        query = query.filter_by(watch_id=watch_id)
+    if kind is not None:
+        query = query.filter_by(type=kind)
+    return query.where(Alert.seq > corpus.last_pruned_alert)
 
 
 def _read(alert: Alert, findings: list[FindingRead]) -> AlertRead:

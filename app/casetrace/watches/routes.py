@@ -32,6 +32,8 @@ async def _channels(request: Request) -> Mapping[str, Channel]:
 
 
 AppChannels = Annotated[Mapping[str, Channel], Depends(_channels)]
+OfWatch = Annotated[str | None, Query(description="Only this watch's.")]
+OfType = Annotated[AlertType | None, Query(alias="type")]
 _WATCH = owner_of("watch_id", lambda session, id_: service.get_watch(session, id_).corpus.name)
 _ALERT = owner_of("alert_id", lambda session, id_: alerts.get_alert(session, id_).corpus.name)
 
@@ -114,8 +116,8 @@ async def list_alerts(
     name: CorpusName,
     poll: Polling,
     database: AppDatabase,
-    watch_id: Annotated[str | None, Query(description="Only this watch's.")] = None,
-    kind: Annotated[AlertType | None, Query(alias="type")] = None,
+    watch_id: OfWatch = None,
+    kind: OfType = None,
 ) -> AlertPage:
     """Oldest first. `wait` holds the answer until there is an alert."""
 
@@ -129,6 +131,20 @@ async def list_alerts(
             return alerts.list_alerts(session, corpus, after, limit, watch_id=watch_id, kind=kind)
 
     return await poll.next_page(last, read)
+
+
+@router.get("/corpora/{name}/alerts/history", dependencies=reads(CORPUS))
+def list_alert_history(
+    name: CorpusName,
+    page: Paging,
+    database: AppDatabase,
+    watch_id: OfWatch = None,
+    kind: OfType = None,
+) -> Page[AlertRead]:
+    """The same alerts, newest first, as a list that ends."""
+    with database.read() as session:
+        corpus = get_corpus(session, name)
+        return alerts.list_newest_first(session, corpus, page, watch_id=watch_id, kind=kind)
 
 
 @router.get("/alerts/{alert_id}", dependencies=reads(_ALERT))
