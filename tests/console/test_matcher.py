@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.console.acts import button, link, on_sqlite, submit
+from tests.support.pairs import labelled_pairs
 from tests.support.service import name_in
 
 pytestmark = on_sqlite
@@ -44,7 +45,7 @@ def test_a_matcher_is_chosen_for_a_run_and_missed_once_deleted(
     api, desk, trained_matcher, spare_matcher, visit
 ):
     spare, other = name_in(spare_matcher), name_in(trained_matcher)
-    cancelled = api.start_matcher(desk.path)
+    cancelled = api.start_matcher(api.new_pair_set(labelled_pairs()))
     api.post(f"{cancelled}/cancel")
     page = visit(api, f"{desk.path}/runs?compare=none")
     button(page, "Start a run").click()

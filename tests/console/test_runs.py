@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from casetrace.runs.service import get_run
 from tests.console.acts import button, link, on_sqlite, overflows, region, submit
 from tests.support.incidents import Desk, ids
+from tests.support.pairs import labelled_pairs
 from tests.support.service import name_in
 
 pytestmark = on_sqlite
@@ -136,7 +137,8 @@ def test_a_comparison_has_old_runs_and_says_which_it_lacks(api, shared_site, des
     expect(page.get_by_label("保留现有案件")).to_be_checked()
     text = page.locator("main").evaluate("""(main) => {
         const copy = main.cloneNode(true);
-        copy.querySelectorAll("code, .corpus-name, [name=method], .menu").forEach((e) => e.remove());
+        const names = "code, .corpus-name, [name=method], .menu";
+        copy.querySelectorAll(names).forEach((each) => each.remove());
         return copy.textContent;
     }""")
     words = set(re.findall(r"(?<![\w-])[a-z]{3,}(?![\w-])", text, re.ASCII))
@@ -159,7 +161,8 @@ def reader(locked, new_client, visit):
 def test_a_reader_follows_jobs_everywhere_and_can_change_none(backend, locked_site, root, reader):
     desk = Desk.with_cases(locked_site, root, *CASES)
     desk.forge_run(*CASES)
-    run, matcher = root.start_run(desk.path), root.start_matcher(desk.path)
+    run = root.start_run(desk.path)
+    matcher = root.start_matcher(root.new_pair_set(labelled_pairs()))
     changes = reader.get_by_role("button", name=re.compile("Start|Cancel|Activate|Delete|Train"))
 
     reader.goto(f"{root.base_url}#{desk.path.removeprefix('/v1')}/runs?compare=none")

@@ -21,7 +21,7 @@ const STAGES = {
   storing: t("Storing"),
   text: t("Words"),
   neighbors: t("Neighbours"),
-  topics: t("Topics"),
+  topics: t("Topic model"),
   encoder: t("Sentence encoder"),
   embedding: t("Embeddings"),
   network: t("Network"),

@@ -79,7 +79,7 @@ function NoMatcher({ others, query }) {
   const mayWrite = useMayWrite();
   const title = query.name ? t("There is no matcher named {name}", query) : t("No matcher yet");
   const hint = others.length
-    ? t("It may have been deleted. You can use one of these:")
+    ? t("It may have been deleted. These are the others:")
     : mayWrite
       ? t("One can learn from the cases of a corpus, with no labelled pairs.")
       : t("Your key can use a matcher, but not train one.");

@@ -75,7 +75,7 @@ export function RunTable({ corpus, runs, compared, onToggle, onDeleted }) {
       <td>
         ${mayWrite &&
         !run.active &&
-        html`<div class="row end">
+        html`<div class="row end run-actions">
           ${finished &&
           html`<button class="small" onClick=${ask(ActivateDialog)}>${t("Activate")}</button>`}
           <${IconButton} icon="trash" label=${t("Delete")} onClick=${ask(DeleteDialog)} />
