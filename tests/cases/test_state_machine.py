@@ -58,6 +58,10 @@ class Analyst:
 
     def split(self):
         body = {"document_ids": [self._document() for _ in range(3)]}
+        if self.chance.random() < 0.5:
+            source = self._case()
+            part = self.desk.members(source)[:2]
+            body = {"document_ids": part, "from_case_id": source, "pin_rest": True}
         return self.api.post(f"{self.desk.path}/cases", json=body)
 
     def move(self):

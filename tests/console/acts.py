@@ -6,6 +6,7 @@ import pytest
 
 # The console knows nothing of the database, and a browser is slow.
 on_sqlite = pytest.mark.parametrize("backend", ["sqlite"], indirect=True, scope="session")
+_SUFFIXES = {"CSV": ".csv", "Markdown": ".md"}
 
 
 def button(scope, name):
@@ -26,12 +27,16 @@ def submit(page, action):
     dialog.wait_for(state="detached")
 
 
-def export_rows(page):
-    page.locator("summary", has_text="Export").click()
+def saved(page, menu, format_name):
+    page.locator("summary", has_text=menu).click()
     with page.expect_download() as started:
-        button(page, "CSV").click()
-    assert started.value.suggested_filename.endswith(".csv")
-    with started.value.path().open(encoding="utf-8-sig", newline="") as file:
+        button(page, format_name).click()
+    assert started.value.suggested_filename.endswith(_SUFFIXES[format_name])
+    return started.value.path()
+
+
+def export_rows(page):
+    with saved(page, "Export", "CSV").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -21,7 +21,9 @@ def window_for():
     if find_chromium() is None:
         pytest.skip("Chromium is not on the PATH.")
     with running_browser() as browser:
-        yield cache(lambda locale: browser.new_page(locale=locale, reduced_motion="reduce"))
+        yield cache(
+            lambda locale: browser.new_context(locale=locale, reduced_motion="reduce").new_page()
+        )
 
 
 @pytest.fixture

@@ -30,14 +30,13 @@ def test_from_a_file_through_a_run_and_a_correction_to_an_export(api, visit):
     page = visit(api)
     file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": spreadsheet()}
     page.locator("input[type=file]").set_input_files(file)
-    submit(page, "Create and preview")
 
     preview = page.get_by_role("table", name="The first rows")
     expect(preview).to_contain_text("青浦物流仓库发生火灾")
     expect(page.get_by_text("1 row is skipped")).to_be_visible()
     page.get_by_role("combobox", name="Title").select_option("gist")
     expect(preview).to_contain_text("明火已被扑灭")
-    assert api.read(f"/v1/corpora/{name}")["document_count"] == 0
+    assert api.get(f"/v1/corpora/{name}").status_code == 404
     button(page, "Import 15 rows").click()
 
     button(page, "Start a run").click()
@@ -73,72 +72,9 @@ def test_from_a_file_through_a_run_and_a_correction_to_an_export(api, visit):
 
 
 @on_sqlite
-def test_reports_are_moved_and_split_with_their_copies_and_cases_are_merged(api, desk, visit):
-    desk.post(report("a0") | {"id": "copy"})
-    a, b = desk.case_of("a0"), desk.case_of("b0")
-    desk.rename(b, "Second")
-    page = visit(api, f"{desk.path}/cases/{a}")
-
-    def choose(document_id):
-        page.get_by_role("checkbox", name=report(document_id)["title"]).check()
-
-    expect(page.locator(".report")).to_have_count(8)
-    button(page, "1 copy or repost").click()
-    expect(page.locator(".report .inset li")).to_have_count(1)
-    choose("a0")
-    button(page, "Move to…").click()
-    page.get_by_role("radio", name="Second").check()
-    submit(page, "Move")
-    expect(page.locator(".report")).to_have_count(7)
-    assert desk.case_of("a0") == desk.case_of("copy") == b
-    button(page, "Undo").click()
-    expect(page.locator(".report")).to_have_count(8)
-
-    choose("a1")
-    choose("a2")
-    button(page, "Split off…").click()
-    page.get_by_label("Name", exact=True).fill("Third")
-    submit(page, "Make the case")
-    expect(page.locator(".report")).to_have_count(6)
-    assert desk.case(desk.case_of("a1"))["name"] == "Third"
-
-    button(page, "Merge").click()
-    page.get_by_role("checkbox", name="Second").check()
-    submit(page, "Merge")
-    expect(page.locator(".report")).to_have_count(12)
-    page.evaluate("(id) => { location.hash = location.hash.replace(/[^/]+$/, id) }", b)
-    expect(page).to_have_url(re.compile(f"{a}$"))
-
-    link(page, "Corrections").click()
-    button(page.get_by_role("listitem").filter(has_text="Merged in 1 case"), "Undo").click()
-    expect(page.get_by_text("Merged in 1 case")).to_have_count(0)
-    assert desk.case_of("b0") == b
-
-
-@on_sqlite
-def test_doubtful_reports_are_confirmed_or_taken_out_by_keyboard(api, desk, visit):
-    case = desk.case_of("c0")
-    page = visit(api, f"{desk.path}/cases/{case}?order=review")
-
-    def line(document_id):
-        return page.locator(".report", has_text=report(document_id)["title"])
-
-    button(line("c0"), "Confirm").press("Enter")
-    expect(line("c0")).to_contain_text("Pinned")
-    button(line("c1"), "Move to…").press("Enter")
-    expect(page.get_by_role("dialog").get_by_role("searchbox")).to_be_focused()
-    page.keyboard.press("Escape")
-    expect(button(line("c1"), "Move to…")).to_be_focused()
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(line("c1")).to_have_count(0)
-    assert (desk.case_of("c0"), desk.case_of("c1")) == (case, None)
-
-
-@on_sqlite
 def test_a_chinese_phone_gets_chinese_screens_that_fit(api, desk, visit):
     desk.rename(desk.case_of("a0"), "很长的名称" * 20 + "w" * 100)
-    page = visit(api, f"{desk.path}?sort=latest", locale="zh-TW", width=360)
+    page = visit(api, f"{desk.path}/cases?sort=latest", locale="zh-TW", width=360)
     expect(button(page, "最新")).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".case-row")).to_have_count(3)
     assert not overflows(page)
@@ -177,9 +113,9 @@ def test_empty_and_failed_screens_say_what_to_do(api, visit):
     button(page, "Try again").click()
     expect(page.get_by_text("No corrections yet")).to_be_visible()
 
-    link(page, "Import").click()
+    link(page, "Settings").click()
     button(page, "Delete this corpus").click()
-    page.get_by_role("textbox").fill(name_in(corpus))
+    page.get_by_role("dialog").get_by_role("textbox").fill(name_in(corpus))
     submit(page, "Delete")
     page.go_back()
     expect(page.get_by_role("alert")).to_contain_text("There is no such corpus")

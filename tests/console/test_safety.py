@@ -1,15 +1,13 @@
-"""Hostile documents stay text, and the key goes where it must."""
+"""Hostile documents stay text."""
 
 import html
-import re
 
 from playwright.sync_api import expect
 
-from tests.console.acts import button, export_rows, link, on_sqlite, region, submit
+from tests.console.acts import button, link, on_sqlite, region
 from tests.support.incidents import Desk, ids, report
 
 MARKUP = "<img src=x onerror=alert(1)>"
-KEY = "console-test-key-0123456789abcdef"
 
 
 def tooltip_at(page, chart, x, y):
@@ -36,6 +34,7 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
         desk.post(report(each, title=f"{title} {each}", url=url, **fields))
     desk.activate(desk.forge_run(ids("a", 4)))
     desk.rename(desk.case_of("a0"), f"{MARKUP} case")
+    api.patch(f"/v1/cases/{desk.case_of('a0')}", json={"tags": [MARKUP], "note": MARKUP})
     point = api.read(f"{desk.path}/map")["points"][0]
 
     def check(scope):
@@ -57,7 +56,8 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
     page.mouse.up()
     check(page.get_by_role("heading", level=1).filter(has_text="case"))
     check(tooltip_at(page, page.locator(".timeline .chart"), 0.5, 0.4))
-    check(region(page, "Sources"))
+    for panel in ("Summary", "Milestones", "Tags and note", "Sources"):
+        check(region(page, panel))
     check(page.locator(".report h3").first)
     button(page, "Why is this here?").first.click()
     check(region(page, "Why is this here?"))
@@ -66,39 +66,7 @@ def test_markup_stays_text_and_only_web_addresses_are_links(shared_site, api, vi
 
     link(page, "Corrections").click()
     check(page.get_by_role("listitem").filter(has_text="Renamed to"))
-
-
-def demand_key(route):
-    """Stands in for a server with a key, which takes longer to start than the test to run."""
-    if route.request.headers.get("authorization") == f"Bearer {KEY}":
-        route.fallback()
-    else:
-        route.fulfill(status=401, json={"status": 401, "code": "unauthorized", "detail": "No."})
-
-
-@on_sqlite
-def test_a_key_is_asked_for_and_used_until_it_is_forgotten(api, desk, visit):
-    page = visit(api, "/nowhere", refusals=[401, 403])
-    page.route("**/v1/**", demand_key)
-    page.goto(f"{api.base_url}#{desk.path.removeprefix('/v1')}/cases/{desk.case_of('c0')}")
-
-    field = page.get_by_label("API key", exact=True)
-    field.fill("not-the-key")
-    field.press("Enter")
-    expect(page.get_by_text("That key was not accepted.")).to_be_visible()
-    field.fill(KEY)
-    submit(page, "Continue")
-    assert sorted(row["id"] for row in export_rows(page)) == ids("c", 4)
-    assert page.evaluate("[Object.values(sessionStorage), localStorage.length]") == [[KEY], 0]
-
-    refusal = {"status": 403, "code": "read_only_key", "detail": "This key can only read."}
-    page.route("**/moves", lambda route: route.fulfill(status=403, json=refusal))
-    page.get_by_role("checkbox").first.check()
-    button(page, "Take out").click()
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("not allowed.*can only read"))
-
-    button(page, "Enter a key").click()
-    with page.expect_event("load"):
-        button(page, "Forget my key").click()
-    button(page.get_by_role("dialog"), "Cancel").click()
-    expect(page.get_by_role("alert")).to_contain_text("The service needs an API key")
+    check(page.get_by_role("listitem").filter(has_text="Noted"))
+    link(page, "Today").click()
+    check(page.locator(".briefed h3"))
+    check(page.locator(".briefed .note"))

@@ -72,6 +72,15 @@ def test_sparklines_count_dated_documents_from_the_first_to_the_last(shared_site
     assert "sparkline" not in api.read_all(f"{desk.path}/cases")[0]
 
 
+def test_a_sparkline_can_leave_out_the_stray_dates_before_the_start(shared_site, api):
+    desk = Desk(shared_site, api, ["a0", "a1", "a2", "a9"])
+    desk.post(report("a5", published_at="1970-01-01"))
+    desk.split(["a0", "a1", "a2", "a5", "a9"])
+    for start, counts in [("first_published_at", [1, 0, 4]), ("started_at", [3, 0, 1])]:
+        [case] = api.read_all(f"{desk.path}/cases", sparkline=3, sparkline_from=start)
+        assert case["sparkline"] == counts
+
+
 def test_the_copies_that_a_folded_report_stands_for_can_be_listed(api, desk):
     desk.post(report("a0") | {"id": "copy"})
     documents = f"/v1/cases/{desk.case_of('a0')}/documents"

@@ -25,7 +25,7 @@ from casetrace.dashboard.filters import CaseFilter, members_of
 from casetrace.dashboard.growth import Growth
 from casetrace.dashboard.heat import Attention
 from casetrace.dashboard.ordering import Ordering, as_of_first_page, page_by_value
-from casetrace.dashboard.schemas import CaseSort, Facets, ListedCase
+from casetrace.dashboard.schemas import CaseSort, Facets, ListedCase, SparklineStart
 from casetrace_models import fold
 
 _STORED_ORDERS = {
@@ -44,6 +44,7 @@ def list_cases(
     window: timedelta,
     as_of: str | None = None,
     sparkline_parts: int | None = None,
+    sparkline_from: SparklineStart = "first_published_at",
 ) -> Page[ListedCase]:
     # If each page counted back from its own newest report, one arrival could reorder every case.
     end = as_of_first_page(page)
@@ -59,7 +60,8 @@ def list_cases(
         keys = [row.key for row in rows]
     items = [ListedCase(**dict(each)) for each in growth.read_cases(session, keys)]
     if sparkline_parts:
-        for item, counts in zip(items, _sparklines(session, keys, sparkline_parts), strict=True):
+        sparklines = _sparklines(session, keys, sparkline_parts, sparkline_from)
+        for item, counts in zip(items, sparklines, strict=True):
             item.sparkline = counts
     return Page(items=items, next_cursor=cursor)
 
@@ -95,14 +97,17 @@ def _ordered(listed: Select[int], sort: CaseSort, growth: Growth) -> tuple[Order
     return _STORED_ORDERS[sort], listed
 
 
-def _sparklines(session: Session, case_keys: Sequence[int], parts: int) -> list[list[int]]:
-    """Documents in equal parts of the time from a case's first report to its last."""
-    first, last = _seconds(Case.first_published_at), _seconds(Case.last_published_at)
+def _sparklines(
+    session: Session, case_keys: Sequence[int], parts: int, since: SparklineStart
+) -> list[list[int]]:
+    """Reports in equal parts of the time from a case's first report, or its start, to its last."""
+    start = getattr(Case, since)
+    first, last = _seconds(start), _seconds(Case.last_published_at)
     part = (_seconds(Membership.published_at) - first) * parts // (last - first + 1)
     dated = (
         select(Case.key, part.label("part"))
         .join(Membership, members_of(Case.key))
-        .where(Case.key.in_(case_keys), Membership.published_at.is_not(None))
+        .where(Case.key.in_(case_keys), Membership.published_at >= start)
         .subquery()
     )
     counts = {key: [0] * parts for key in case_keys}

@@ -20,6 +20,7 @@ from casetrace.dashboard.schemas import (
     Facets,
     ListedCase,
     ListedCorrection,
+    SparklineStart,
 )
 from casetrace.documents.routes import DocumentId
 from casetrace.documents.schemas import DocumentRead
@@ -42,6 +43,7 @@ def list_cases(
     sparkline: Annotated[
         int | None, Query(ge=1, le=100, description="Add a `sparkline` of this many counts.")
     ] = None,
+    sparkline_from: SparklineStart = "first_published_at",
 ) -> Page[ListedCase]:
     """The largest, fastest growing, latest, hottest or newest first.
 
@@ -58,6 +60,7 @@ def list_cases(
             window=window,
             as_of=as_of,
             sparkline_parts=sparkline,
+            sparkline_from=sparkline_from,
         )
 
 

@@ -11,6 +11,7 @@ from casetrace.documents.tables import AssignmentState
 from casetrace_models import Conflict, Stage
 
 CaseSort = Literal["size", "growth", "latest", "heat", "new"]
+SparklineStart = Literal["first_published_at", "started_at"]
 SearchScope = Literal["auto", "summary", "documents"]
 DocumentKind = Literal["report", "comment"]
 DocumentSort = Literal["time", "confidence"]

@@ -18,22 +18,21 @@ const STRAY_SHARE = 0.03;
 const clockOf = ({ start }) => Date.parse(`${start.slice(0, 19)}Z`);
 
 /** A few wrong dates can spread a case over years, so the chart opens on the bulk of it. */
-function bulkOf(items) {
+function bulkOf(all, start) {
+  const begun = all.filter(({ end }) => Date.parse(end) > Date.parse(start));
+  const items = begun.length ? begun : all;
   const total = items.reduce((sum, each) => sum + each.count, 0);
   let passed = 0;
-  const bulk = items.filter(({ count }) => {
-    passed += count;
-    return passed > STRAY_SHARE * total && passed - count < (1 - STRAY_SHARE) * total;
-  });
+  const bulk = items.filter(({ count }) => (passed += count) - count < (1 - STRAY_SHARE) * total);
   const span = (some) => clockOf(some.at(-1)) - clockOf(some[0]);
   return span(bulk) < span(items) / 2 ? bulk : items;
 }
 
-function timelineOption({ items, interval, timezone }, selected, zoom, theme) {
+function timelineOption({ items, interval, timezone }, { start, selected, zoom }, theme) {
   const step = MILLISECONDS[interval];
   const padded = (some) => [clockOf(some[0]) - 2 * step, clockOf(some.at(-1)) + 2 * step];
   const [min, max] = padded(items);
-  const [startValue, endValue] = zoom ?? padded(bulkOf(items));
+  const [startValue, endValue] = zoom ?? padded(bulkOf(items, start));
   const labels = { year: "{yyyy}", month: "{yyyy}-{MM}", day: "{MM}-{dd}", hour: "{HH}:{mm}" };
   return {
     useUTC: true,
@@ -89,7 +88,7 @@ function timelineOption({ items, interval, timezone }, selected, zoom, theme) {
 
 const when = (item, interval, zone) => (interval === "day" ? day : minute)(item.start, zone);
 
-function Bars({ timeline, selected }) {
+function Bars({ timeline, start, selected }) {
   const view = useMemo(() => ({ zoom: null }), []); // kept when a click draws the bars again
   function listen(chart) {
     chart.on("click", ({ data: { item } }) => setQuery({ since: item.start, until: item.end }));
@@ -99,11 +98,12 @@ function Bars({ timeline, selected }) {
     });
   }
   return html`<${Chart} label=${t("Reports over time")} inputs=${[timeline, selected]}
-    build=${(theme) => timelineOption(timeline, selected, view.zoom, theme)} onReady=${listen} />`;
+    build=${(theme) => timelineOption(timeline, { start, selected, zoom: view.zoom }, theme)}
+    onReady=${listen} />`;
 }
 
 export function Timeline({ case: shown, query }) {
-  const span = Date.parse(shown.last_published_at) - Date.parse(shown.first_published_at);
+  const span = Date.parse(shown.last_published_at) - Date.parse(shown.started_at);
   const isBrief = span > 0 && span < MILLISECONDS.day;
   const interval = oneOf(query.interval, isBrief ? ["hour", "day"] : ["day", "hour"]);
   const resource = useResource(path`cases/${shown.id}/timeline`, { interval, skip_empty: true });
@@ -119,7 +119,8 @@ export function Timeline({ case: shown, query }) {
       ${(timeline) =>
         timeline.items.length > 0 &&
         html`
-          <${Bars} key=${timeline.interval} timeline=${timeline} selected=${query.since} />
+          <${Bars} key=${timeline.interval} timeline=${timeline} start=${shown.started_at}
+            selected=${query.since} />
           ${timeline.undated > 0 &&
           html`<small>
             ${t("{n} report has no date.|{n} reports have no date.", { n: timeline.undated })}

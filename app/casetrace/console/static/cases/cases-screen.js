@@ -17,7 +17,7 @@ import { CaseMap } from "./map.js";
 import { NoCasesYet } from "./no-cases-yet.js";
 import { Rising, WINDOWS } from "./rising.js";
 import { Found, useCaseSearch } from "./search.js";
-import { SPARKLINE_PARTS } from "./sparkline.js";
+import { SPARKLINE } from "./sparkline.js";
 
 const SORTS = { size: t("Largest"), heat: t("Hottest"), growth: t("Rising"), latest: t("Latest") };
 const VIEWS = { list: t("List"), map: t("Map") };
@@ -42,7 +42,7 @@ function Cases({ corpus, facets, query }) {
   const filters = { query: q, element, region, stage, tag, muted };
   const isFiltered = Object.values(filters).some(Boolean);
   const address = path`corpora/${corpus.name}/cases`;
-  const search = useCaseSearch(corpus, { ...filters, sort, window, sparkline: SPARKLINE_PARTS, limit: 40 });
+  const search = useCaseSearch(corpus, { ...filters, sort, window, ...SPARKLINE, limit: 40 });
   const fastest = useResource(address, { sort: "growth", window, muted: false, limit: 3 });
   const rising = fastest.data?.items.filter((each) => each.growth > 0);
   // In a busy week nearly every case grows, so only those that keep up with the fastest stand out.

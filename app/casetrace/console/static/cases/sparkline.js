@@ -2,7 +2,7 @@
 
 import { html } from "../core/preact.js";
 
-export const SPARKLINE_PARTS = 24;
+export const SPARKLINE = { sparkline: 24, sparkline_from: "started_at" }; // as a list asks for it
 const HEIGHT = 26;
 const STEP = 5;
 
