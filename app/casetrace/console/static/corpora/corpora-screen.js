@@ -1,14 +1,16 @@
-// The first screen: the corpora, and a place to drop a file for a new one.
+// The first screen: the corpora, and a place to drop files for a new one.
 
 import { count, day } from "../core/format.js";
+import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
-import { html, useState } from "../core/preact.js";
+import { html } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
 import { useTitle } from "../core/router.js";
 import { corpusLink } from "../core/urls.js";
+import { useBatch } from "../imports/batch.js";
 import { DropZone } from "../ui/drop-zone.js";
 import { Loaded, More } from "../ui/states.js";
-import { NewCorpusDialog } from "./new-corpus-dialog.js";
+import { NewCorpus } from "./new-corpus.js";
 
 function CorpusCard({ corpus }) {
   const [kind, state] = corpus.active_run_id
@@ -30,12 +32,14 @@ function CorpusCard({ corpus }) {
 export function CorporaScreen() {
   useTitle(t("Corpora"));
   const corpora = usePages("corpora");
-  const [file, setFile] = useState(null);
+  const batch = useBatch(null);
+  const hasFiles = useMayWrite() && batch.files.length > 0;
   return html`<div class="page narrow stack loose">
     <header class="intro">
       <h1>${t("Corpora")}</h1>
       <p>${t("Bring news and posts. casetrace sorts them into cases, one real incident each.")}</p>
     </header>
+    ${hasFiles && html`<${NewCorpus} batch=${batch} />`}
     <${Loaded} resource=${corpora} rows=${2}>
       ${({ items }) =>
         items.length > 0 &&
@@ -44,7 +48,8 @@ export function CorporaScreen() {
         </ul>`}
     <//>
     <${More} pages=${corpora} />
-    <${DropZone} title=${t("Drop a file to start a corpus")} onFile=${setFile} />
-    ${file && html`<${NewCorpusDialog} file=${file} onClose=${() => setFile(null)} />`}
+    ${!hasFiles &&
+    html`<${DropZone} title=${t("Drop files to start a corpus")}
+      onFiles=${(files) => batch.add(files)} />`}
   </div>`;
 }

@@ -1,106 +1,110 @@
-// One file's way in: a dry run, again after each change of options, and then the import.
+// A chosen file: its options and preview, then its progress, and then its result.
 
-import { upload } from "../core/api.js";
 import { bytes } from "../core/format.js";
-import { isUnfinished } from "../core/jobs.js";
+import { stageName } from "../core/jobs.js";
 import { t } from "../core/language.js";
-import { html, useEffect, useState } from "../core/preact.js";
-import { refresh, useAction } from "../core/resources.js";
-import { corpusLink, path } from "../core/urls.js";
+import { html, useLayoutEffect, useState } from "../core/preact.js";
+import { path } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
-import { StartRunButton } from "../runs/run-dialog.js";
-import { Icon } from "../ui/icon.js";
-import { JobProgress } from "../ui/job-progress.js";
-import { Empty, Notice } from "../ui/states.js";
+import { sentenceFor } from "../problems/wording.js";
+import { Icon, IconButton } from "../ui/icon.js";
+import { JobProgress, Status } from "../ui/job-progress.js";
+import { Notice } from "../ui/states.js";
 import { ReadOptions } from "./options.js";
 import { Counts, Preview, Warnings } from "./result.js";
 
-const STEPS = [t("Check the columns"), t("Import"), t("Find cases")];
+const Busy = ({ label }) => html`<span class="row muted"><i class="spinner" />${label}</span>`;
 
-function Steps({ at }) {
-  return html`<ol class="steps">
-    ${STEPS.map((step, index) => html`<li aria-current=${index === at && "step"}>${step}</li>`)}
-  </ol>`;
+function State({ chosen }) {
+  const { step, checking, job, found } = chosen;
+  if (step === "waiting") return html`<${Status} status="queued" />`;
+  if (step) return step === "uploading" && html`<${Busy} label=${t("Uploading")} />`;
+  if (chosen.isImported) return html`<${Counts} result=${job.result} />`;
+  if (checking === "queued") return html`<${Busy} label=${stageName("queued")} />`;
+  if (checking) return html`<${Busy} label=${t("Checking the file")} />`;
+  if (chosen.needsChoice) return html`<span class="tag undecided">${t("Needs a choice")}</span>`;
+  if (!chosen.usableRows) return html`<span class="tag failed">${t("Left out")}</span>`;
+  if (job || chosen.refusal) return html`<${Status} status=${job?.status ?? "failed"} />`;
+  return html`<${Counts} result=${found} />`;
 }
 
-function Imported({ corpus, result, onClose }) {
-  const hint = corpus.active_run_id
-    ? t("New documents join the cases by themselves. A run sorts everything afresh.")
-    : t("Next, a run sorts the documents into cases.");
-  return html`<${Empty} icon="check" title=${t("The file is imported")} hint=${hint}>
-    <${Counts} result=${result} />
-    <${StartRunButton} corpus=${corpus} then=${corpusLink(corpus.name)} />
-    <button onClick=${onClose}>${t("Import another file")}</button>
+function TextQuestion({ chosen }) {
+  const column = chosen.guessedText;
+  if (!column) return html`<${Notice} kind="warning">${sentenceFor(chosen.error)}<//>`;
+  return html`<${Notice} kind="warning">
+    ${t("No column is named as the text. “{column}” looks most like it.", { column })}${" "}
+    <button type="button" class="link" onClick=${() => chosen.acceptGuess()}>
+      ${t("Use it as the text")}
+    </button>
   <//>`;
 }
 
-export function FileImport({ corpus, file, onClose }) {
-  const [options, setOptions] = useState({ columns: {}, encoding: "", sheet: "" });
-  const [job, setJob] = useState(null);
-  const [found, setFound] = useState(null); // by the last dry run that succeeded
-  const [guessed, setGuessed] = useState(false);
-  const sending = useAction(async (chosen, dryRun) => {
-    setOptions(chosen);
-    setJob(null);
-    const fields = { ...chosen, columns: JSON.stringify(chosen.columns), dry_run: dryRun, file };
-    const started = await upload(path`corpora/${corpus.name}/imports`, fields);
-    setJob({ ...started, status: "queued" }); // one that has ended already takes the same way
-  });
-  const check = (chosen) => sending.run(chosen, true);
-  useEffect(() => void check(options), []);
-
-  function ended(last) {
-    setJob(last);
-    if (!last.dry_run) refresh();
-    else if (last.status === "succeeded") setFound(last.result);
-    else if (last.error?.code === "columns_not_found" && !found && !guessed) {
-      // Only a dry run that succeeds lists the columns to choose from.
-      setGuessed(true);
-      check({ ...options, columns: { text: 1 } });
-    }
+/** Why it was not imported, or cannot be. */
+function Obstacles({ chosen }) {
+  const { error, refusal, job } = chosen;
+  if (chosen.isLost) {
+    return html`<${Notice} kind="bad" role="alert">
+      ${t("The browser cannot open this. It is a folder, or it has changed since you chose it.")}
+    <//>`;
   }
-
-  const working = job !== null && isUnfinished(job);
-  const busy = sending.busy || working;
-  const succeeded = job?.status === "succeeded";
-  const imported = succeeded && !job.dry_run;
-  const usable = found ? found.rows - found.skipped : 0;
-  return html`<section class="panel stack" aria-label=${file.name}>
-    <header>
-      <h2 class="row"><${Icon} name="file" />${file.name}<small>${bytes(file.size)}</small></h2>
-      <${Steps} at=${imported ? 2 : job?.dry_run === false ? 1 : 0} />
-    </header>
-    ${sending.busy && html`<p class="job row" role="status"><i class="spinner" />${t("Uploading")}</p>`}
-    ${working &&
-    html`<${JobProgress} key=${job.id} path=${path`imports/${job.id}`} job=${job} onEnd=${ended}
-      title=${job.dry_run ? t("Checking the file") : t("Importing")} />`}
-    <${Problem} error=${sending.error ?? job?.error} retry=${() => check(options)} />
-    ${job?.status === "cancelled" &&
+  return html`
+    <${Problem} error=${refusal ?? job?.error} />
+    ${job?.result.created > 0 &&
     html`<${Notice}>
-      ${job.dry_run ? t("Cancelled") : t("Cancelled. The rows that were stored stay.")}${" "}
-      <button class="link" onClick=${() => check(options)}>${t("Try again")}</button>
+      ${t("{n} document was stored. Import again for the rest, or take it back below.|{n} documents were stored. Import again for the rest, or take them back below.", { n: job.result.created })}
     <//>`}
-    ${imported
-      ? html`<${Imported} corpus=${corpus} result=${job.result} onClose=${onClose} />`
-      : html`
-          ${guessed && options.columns.text === 1 &&
-          html`<${Notice} kind="warning">${t("No column is clearly the text. Choose it below.")}<//>`}
-          ${(found || !busy) &&
-          html`<${ReadOptions} options=${options} found=${found} disabled=${busy} onChange=${check} />`}
-          ${found &&
-          html`<div class="stack ${succeeded ? "" : "stale"}">
-            <${Warnings} result=${found} />
-            <${Preview} result=${found} zone=${corpus.timezone} />
-          </div>`}
-          <footer class="row wrap import-actions">
-            <div class="grow">${found && succeeded && html`<${Counts} result=${found} />`}</div>
-            <button onClick=${onClose}>${t("Choose another file")}</button>
-            ${found &&
-            html`<button class="primary" disabled=${!succeeded || !usable}
-              onClick=${() => sending.run(options, false)}>
-              ${t("Import {n} row|Import {n} rows", { n: usable })}
-            </button>`}
-          </footer>
-        `}
+    ${chosen.needsChoice
+      ? html`<${TextQuestion} chosen=${chosen} />`
+      : html`<${Problem} error=${error} retry=${() => chosen.check()} />`}
+  `;
+}
+
+/** Among several files, the columns and rows are folded away unless they need a look. */
+function Reading({ chosen, zone, isAlone }) {
+  const { found, checking } = chosen;
+  const [isUnfolded, setUnfolded] = useState(isAlone);
+  const needsLook = chosen.needsChoice || Boolean(chosen.error);
+  useLayoutEffect(() => void (needsLook && setUnfolded(true)), [needsLook]);
+  const isOpen = isAlone || isUnfolded;
+  // A form, in which a problem finds the menu that it is about.
+  return html`<form class="stack">
+    <${Obstacles} chosen=${chosen} />
+    ${isOpen && html`<${ReadOptions} chosen=${chosen} />`}
+    ${found &&
+    html`<div class="stack ${checking ? "stale" : ""}">
+      <${Warnings} result=${found} />
+      ${isOpen && html`<${Preview} result=${found} zone=${zone} />`}
+      ${!isAlone &&
+      html`<button type="button" class="link" onClick=${() => setUnfolded(!isOpen)}>
+        ${isOpen ? t("Hide the columns and rows") : t("Show the columns and rows")}
+      </button>`}
+    </div>`}
+  </form>`;
+}
+
+export function FileImport({ chosen, zone, isAlone, afterwards, onMoveUp, onRemove }) {
+  const { file, step, job, isImported } = chosen;
+  const isIdle = !step && !isImported;
+  return html`<section class="panel stack chosen-file" aria-label=${file.name}>
+    <header>
+      <h2 class="row">
+        <${Icon} name=${isImported ? "check" : "file"} />
+        <span>${file.name}</span><small>${file.size > 0 && bytes(file.size)}</small>
+      </h2>
+      <div class="row wrap file-state">
+        <${State} chosen=${chosen} />
+        ${isImported && afterwards?.(job)}
+      </div>
+      ${(isIdle || step === "waiting") &&
+      html`<div class="row file-actions">
+        ${onMoveUp && html`<${IconButton} icon="back" label=${t("Move up")} onClick=${onMoveUp} />`}
+        <${IconButton} icon="close" label=${t("Remove this file")} onClick=${onRemove} />
+      </div>`}
+    </header>
+    ${step === "importing" &&
+    html`<${JobProgress} key=${job.id} title=${t("Importing")} path=${path`imports/${job.id}`}
+      job=${job} onEnd=${() => {}} />`}
+    ${isImported && html`<${Warnings} result=${job.result} />`}
+    ${isIdle && html`<${Reading} chosen=${chosen} zone=${zone} isAlone=${isAlone} />`}
   </section>`;
 }

@@ -17,44 +17,50 @@ export const FIELDS = {
   label: t("True case, for scores"),
 };
 const ENCODINGS = ["utf-8", "gb18030", "big5", "utf-16", "windows-1252", "shift_jis", "euc-kr"];
+const UNDECIDED = "\n"; // no column has this name
 
-function withColumn(columns, field, column) {
-  // A column that was chosen for one field is given up when another takes it.
-  const others = Object.entries(columns).filter(([, each]) => each !== column);
-  return { ...Object.fromEntries(others), [field]: column || null };
+const asOptions = (names) => names.map((name) => [name, name]);
+
+function Column({ chosen, field }) {
+  const { options, found, layout } = chosen;
+  const given = options.columns[field];
+  const isAsked = field === "text" && chosen.needsChoice && !given;
+  // Without a preview, it is not known which column the service would find.
+  const isUndecided = isAsked || (given === undefined && !found);
+  const column = isUndecided ? "" : ((given === undefined ? found.columns[field] : given) ?? "");
+  const menu = [
+    ...(isUndecided ? [[UNDECIDED, isAsked ? t("Choose a column") : t("Automatic")]] : []),
+    ["", t("None")],
+    ...asOptions([...new Set([...layout.column_names, column].filter(Boolean))]),
+  ];
+  return html`<${Field} label=${FIELDS[field]}>
+    <${Select} name="columns.${field}" class=${isAsked ? "undecided" : column ? "chosen" : "muted"}
+      options=${menu} value=${isUndecided ? UNDECIDED : column}
+      onChange=${(name) => chosen.chooseColumn(field, name)} />
+  <//>`;
 }
 
-/** `found` is a dry run's result, if one has succeeded. */
-export function ReadOptions({ options, found, disabled, onChange }) {
-  const names = found?.column_names ?? [];
-  const columns = [["", t("None")], ...names.map((name) => [name, name])];
-  const columnOf = (field) => {
-    const chosen = options.columns[field];
-    return chosen === null ? "" : names.includes(chosen) ? chosen : (found.columns[field] ?? "");
-  };
+export function ReadOptions({ chosen }) {
+  const { options, found, error, layout } = chosen;
+  const hasColumns = layout.column_names.length > 0;
+  const hasSheets = layout.sheet_names.length > 0;
+  const isWorkbook = hasSheets && layout.format !== "zip";
+  const isText = hasColumns || Boolean(layout.format || options.encoding);
+  const hasEncoding = (isText && !isWorkbook) || error?.causes?.[0]?.field === "encoding";
   const automatic = [t("Automatic"), !options.encoding && found?.encoding].filter(Boolean);
-  const encodings = [["", automatic.join(" · ")], ...ENCODINGS.map((name) => [name, name])];
-  const choose = (field) => (column) =>
-    onChange({ ...options, columns: withColumn(options.columns, field, column) });
-  // Another sheet or encoding has other column names.
-  const reread = (change) => onChange({ ...options, ...change, columns: {} });
-  return html`<fieldset class="fields" disabled=${disabled} aria-label=${t("Columns")}>
-    ${found &&
-    Object.entries(FIELDS).map(
-      ([field, label]) => html`<${Field} label=${label}>
-        <${Select} class=${columnOf(field) ? "chosen" : "muted"} options=${columns}
-          value=${columnOf(field)} onChange=${choose(field)} />
-      <//>`,
-    )}
-    ${found?.format !== "workbook" &&
+  return html`<fieldset class="fields" aria-label=${t("Columns")}>
+    ${hasSheets &&
+    html`<${Field} label=${t("Sheet")}>
+      <${Select} name="sheet" options=${asOptions(layout.sheet_names)}
+        value=${options.sheet || layout.sheet}
+        onChange=${(sheet) => chosen.chooseReading({ sheet })} />
+    <//>`}
+    ${hasEncoding &&
     html`<${Field} label=${t("Encoding")}>
-      <${Select} options=${encodings} value=${options.encoding}
-        onChange=${(encoding) => reread({ encoding })} />
+      <${Select} name="encoding" options=${[["", automatic.join(" · ")], ...asOptions(ENCODINGS)]}
+        value=${options.encoding} onChange=${(encoding) => chosen.chooseReading({ encoding })} />
     <//>`}
-    ${(!found || found.format === "workbook") &&
-    html`<${Field} label=${t("Sheet, by name or number")}>
-      <input defaultValue=${options.sheet} placeholder=${t("Automatic")}
-        onChange=${({ target }) => reread({ sheet: target.value.trim() })} />
-    <//>`}
+    ${hasColumns &&
+    Object.keys(FIELDS).map((field) => html`<${Column} chosen=${chosen} field=${field} />`)}
   </fieldset>`;
 }

@@ -3,6 +3,7 @@
 import { count, dayOrMinute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
+import { sentenceOf } from "../problems/wording.js";
 import { Notice } from "../ui/states.js";
 import { FIELDS } from "./options.js";
 
@@ -20,19 +21,32 @@ export function Counts({ result }) {
   </ul>`;
 }
 
-export function Warnings({ result: { warnings, problems, skipped } }) {
-  return html`
-    ${warnings.map((warning) => html`<${Notice} kind="warning">${warning}<//>`)}
-    ${problems.length > 0 &&
-    html`<${Notice} kind="warning">
-      <details>
-        <summary>${t("{n} row is skipped|{n} rows are skipped", { n: skipped })}</summary>
-        <ul class="problems">
-          ${problems.map(({ row, reason }) => html`<li><b>${t("Row {row}", { row })}</b> ${reason}</li>`)}
-        </ul>
-      </details>
-    <//>`}
-  `;
+function SkippedRows({ result: { problems, skipped } }) {
+  return html`<details>
+    <summary>${t("{n} row is skipped|{n} rows are skipped", { n: skipped })}</summary>
+    <ul class="problems" tabindex="0">
+      ${problems.map(
+        ({ row, reason, cause }) =>
+          html`<li><b>${t("Row {row}", { row })}</b> ${sentenceOf(cause, reason)}</li>`,
+      )}
+      ${skipped > problems.length &&
+      html`<li>${t("{n} more are not listed.", { n: skipped - problems.length })}</li>`}
+    </ul>
+  </details>`;
+}
+
+export function Warnings({ result }) {
+  // A guess at a file's text is put to the user as a question instead. A zip may have several.
+  const warnings = result.warning_causes
+    .map((cause, at) => [cause, result.warnings[at]])
+    .filter(([{ code }]) => code !== "text_guessed" || result.format === "zip");
+  if (!warnings.length && !result.problems.length) return null;
+  return html`<${Notice} kind="warning">
+    <ul class="stack tight">
+      ${warnings.map(([cause, text]) => html`<li>${sentenceOf(cause, text)}</li>`)}
+      ${result.problems.length > 0 && html`<li><${SkippedRows} result=${result} /></li>`}
+    </ul>
+  <//>`;
 }
 
 export function Preview({ result, zone }) {
