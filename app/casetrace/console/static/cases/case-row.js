@@ -1,7 +1,7 @@
 import { count, period } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { caseLink } from "../core/urls.js";
+import { caseLink, withQuery } from "../core/urls.js";
 import { Elements } from "./elements.js";
 import { Growth } from "./rising.js";
 import { Sparkline } from "./sparkline.js";
@@ -9,7 +9,8 @@ import { Marks } from "./stages.js";
 
 const ELEMENTS_SHOWN = 4;
 
-export function CaseRow({ corpus, case: shown, color, rising, onPoint }) {
+/** With `q`, the case opens with its reports searched for those words. */
+export function CaseRow({ corpus, case: shown, q, color, rising, onPoint }) {
   const point = () => onPoint(shown.id);
   const leave = () => onPoint(null);
   return html`<li class="case-row ${rising ? "rising" : ""}" style=${{ "--case": color }}
@@ -17,7 +18,9 @@ export function CaseRow({ corpus, case: shown, color, rising, onPoint }) {
     <i class="dot" />
     <div class="case-main">
       <div class="case-label">
-        <a class="case-name" href=${caseLink(corpus.name, shown.id)}>${shown.short_name}</a>
+        <a class="case-name" href=${withQuery(caseLink(corpus.name, shown.id), { q })}>
+          ${shown.short_name}
+        </a>
         <${Marks} case=${shown} />
       </div>
       <p class="one-line">${shown.latest_headline}</p>

@@ -57,7 +57,7 @@ function Cases({ corpus, facets, query }) {
   const pointedAt = useMemo(() => createStore(null), []);
   const matching = isFiltered ? search.cases.map((each) => each.id) : null;
   const matches = useMemo(() => matching && new Set(matching), [matching?.join()]);
-  const row = (each) => html`<${CaseRow} key=${each.id} corpus=${corpus} case=${each}
+  const row = (each, words) => html`<${CaseRow} key=${each.id} corpus=${corpus} case=${each} q=${words}
     color=${colors.get(each.id)} rising=${isRising(each)} onPoint=${pointedAt.set} />`;
   return html`
     <${Rising} corpus=${corpus} rising=${rising} window=${window} />
@@ -82,7 +82,7 @@ function Cases({ corpus, facets, query }) {
     <div class="cases showing-${view}">
       <section class="card case-list" aria-label=${t("Cases")}>
         <${Found} search=${search} empty=${html`<${NoMatch} isFiltered=${isFiltered} />`}>
-          ${(cases) => html`<ol>${cases.map(row)}</ol>`}
+          ${(cases, mention) => html`<ol>${cases.map((each) => row(each, mention && q))}</ol>`}
         <//>
       </section>
       <${CaseMap} corpus=${corpus} map=${map} colors=${colors} matches=${matches}

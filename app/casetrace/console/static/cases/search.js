@@ -21,7 +21,7 @@ export function useCaseSearch(corpus, asked) {
   return { about, mentioning, cases: [...first, ...(others ?? [])] };
 }
 
-/** `children` is a function of some cases. */
+/** `children` is a function of some cases, and of whether they only mention the words. */
 export function Found({ search: { about, mentioning, cases }, empty, children }) {
   const isNothing = about.data && !cases.length && (!mentioning || mentioning.data);
   if (isNothing) return empty;
@@ -33,7 +33,7 @@ export function Found({ search: { about, mentioning, cases }, empty, children })
         ${({ items }) =>
           items.length > 0 &&
           html`<h2 class="divider">${t("Mentioned in the reports of these cases")}</h2>
-            ${children(items)}`}
+            ${children(items, true)}`}
       <//>
       <${More} pages=${mentioning} />`}
   </div>`;

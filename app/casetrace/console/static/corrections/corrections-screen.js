@@ -16,9 +16,12 @@ import { undo } from "./corrections.js";
 
 const NOTE_LENGTH = 60;
 const ANNOTATIONS = {
-  stage: (stage) => (stage ? t("Set the stage to {stage}", { stage: STAGES[stage] }) : t("Restored the automatic stage")),
-  tags: (tags) => (tags.length ? t("Set the tags to {tags}", { tags: listed(tags) }) : t("Removed the tags")),
-  note: (note) => (note ? t("Noted “{note}”", { note: shortened(note, NOTE_LENGTH) }) : t("Removed the note")),
+  stage: (stage) =>
+    stage ? t("Set the stage to {stage}", { stage: STAGES[stage] }) : t("Restored the automatic stage"),
+  tags: (tags) =>
+    tags.length ? t("Set the tags to {tags}", { tags: listed(tags) }) : t("Removed the tags"),
+  note: (note) =>
+    note ? t("Noted “{note}”", { note: shortened(note, NOTE_LENGTH) }) : t("Removed the note"),
   muted: (muted) => (muted ? t("Muted it") : t("Unmuted it")),
 };
 
@@ -54,12 +57,14 @@ function described({ type, name, case_id: caseId, case_ids: merged, annotation, 
 }
 
 function Origin({ corpus, origin: { case_id: caseId, case_name: name, count, reports }, isMerged }) {
-  const title = caseId ? (name ?? shortened(reports[0].title, NOTE_LENGTH)) : t("No case");
+  const unnamed = caseId ? t("A case of {n} report|A case of {n} reports", { n: count }) : t("No case");
   const rest = count - reports.length;
   return html`<div class="origin">
     <p>
       <${Icon} name="undo" />
-      ${caseId && name && !isMerged ? html`<a href=${caseLink(corpus.name, caseId)}>${title}</a>` : html`<b>${title}</b>`}
+      ${name && !isMerged
+        ? html`<a href=${caseLink(corpus.name, caseId)}>${name}</a>`
+        : html`<b>${name ?? unnamed}</b>`}
     </p>
     <ul class="brief-list">
       ${reports.map(
@@ -79,20 +84,12 @@ function Correction({ corpus, correction }) {
   const elsewhere = effect.origins.reduce((rest, each) => rest - each.count, effect.count);
   return html`<li class="correction">
     <span class="badge-icon small"><${Icon} name=${icon} /></span>
-    <div class="grow">
+    <div>
       <strong>${what}</strong>
       <p>
         ${caseId && html`<a href=${caseLink(corpus.name, caseId)}>${effect.case_name || t("Open its case")}</a>`}${" "}
         <small>${[minute(at, corpus.timezone), key].filter(Boolean).join(" · ")}</small>
       </p>
-      ${effect.origins.length > 0 &&
-      html`<div class="inset stack tight">
-        <small>${undoing}</small>
-        ${effect.origins.map(
-          (origin) => html`<${Origin} corpus=${corpus} origin=${origin} isMerged=${type === "merge"} />`,
-        )}
-        ${elsewhere > 0 && html`<small>${t("and {n} more", { n: elsewhere })}</small>`}
-      </div>`}
     </div>
     <${Writable}>
       <${ActionButton} title=${effect.origins.length ? null : undoing}
@@ -100,6 +97,14 @@ function Correction({ corpus, correction }) {
         <${Icon} name="undo" />${t("Undo")}
       <//>
     <//>
+    ${effect.origins.length > 0 &&
+    html`<div class="inset stack tight">
+      <small>${undoing}</small>
+      ${effect.origins.map(
+        (origin) => html`<${Origin} corpus=${corpus} origin=${origin} isMerged=${type === "merge"} />`,
+      )}
+      ${elsewhere > 0 && html`<small>${t("and {n} more", { n: elsewhere })}</small>`}
+    </div>`}
   </li>`;
 }
 

@@ -20,7 +20,7 @@ const loadNextStep = async () => (await import("../cases/no-cases-yet.js")).NoCa
 const isDate = (text) => /^[12]\d{3}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
 const goTo = (date) => setQuery({ date, limit: null });
 
-function DayPicker({ date, days, isChosen }) {
+function DayPicker({ date, days }) {
   const step = (sign) => () => goTo(addDays(date, sign * days));
   // While a year is being typed, it is 0002, then 0020.
   const typed = ({ target: { value } }) => isDate(value) && goTo(value);
@@ -28,7 +28,6 @@ function DayPicker({ date, days, isChosen }) {
     <${IconButton} icon="back" label=${t("Earlier")} onClick=${step(-1)} />
     <input type="date" name="date" aria-label=${t("Day of the briefing")} value=${date} onChange=${typed} />
     <${IconButton} icon="forward" label=${t("Later")} onClick=${step(1)} />
-    ${isChosen && html`<button class="link" onClick=${() => goTo(null)}>${t("Latest")}</button>`}
   </div>`;
 }
 
@@ -43,7 +42,9 @@ function DailyBars({ briefing: { daily, days } }) {
   };
   return html`<figure class="daily">
     <div role="group" aria-label=${t("Reports over time")}>${daily.map(bar)}</div>
-    <figcaption><small>${calendarDay(daily[0].date)}</small><small>${calendarDay(daily.at(-1).date)}</small></figcaption>
+    <figcaption>
+      ${[daily[0], daily.at(-1)].map(({ date }) => html`<small>${calendarDay(date)}</small>`)}
+    </figcaption>
   </figure>`;
 }
 
@@ -53,7 +54,10 @@ function Overview({ briefing }) {
     days === 1 ? t("{n} the day before", { n: before }) : t("{n} in the period before", { n: before });
   return html`<section class="panel overview" aria-label=${t("Overview")}>
     <dl>
-      <div><dt>${t("Reports")}</dt><dd><span class="figure">${count(reports)}</span> <small>${comparison}</small></dd></div>
+      <div>
+        <dt>${t("Reports")}</dt>
+        <dd><span class="figure">${count(reports)}</span> <small>(${comparison})</small></dd>
+      </div>
       ${Object.entries(SECTIONS).map(
         ([name, title]) => html`<div>
           <dt>${title}</dt><dd class="figure ${totals[name] ? "" : "faint"}">${count(totals[name])}</dd>
@@ -97,12 +101,16 @@ function LeftOut({ corpus, briefing, muted }) {
 }
 
 function Heading({ briefing: { date, days, timezone }, isChosen }) {
-  if (!date) return html`<h1>${t("All cases")}</h1><p>${t("No report has a date, so nothing is counted by day.")}</p>`;
+  if (!date) {
+    return html`<h1>${t("All cases")}</h1>
+      <p>${t("No report has a date, so nothing is counted by day.")}</p>`;
+  }
   const first = days > 1 ? `${calendarDay(addDays(date, 1 - days))} – ` : "";
   const isOld = !isChosen && date < dateIn(Date.now(), timezone);
   return html`
     <h1>${first}${calendarDay(date, days > 1 ? "day" : "weekday")}</h1>
     ${isOld && html`<p>${t("No report is newer than this.")}</p>`}
+    ${isChosen && html`<button class="link" onClick=${() => goTo(null)}>${t("Go to the latest day")}</button>`}
   `;
 }
 
@@ -119,7 +127,7 @@ function Briefing({ corpus, facets, query }) {
   return html`
     <div class="toolbar">
       ${shownDate &&
-      html`<${DayPicker} date=${shownDate} days=${days} isChosen=${Boolean(date)} />
+      html`<${DayPicker} date=${shownDate} days=${days} />
         <${Segmented} label=${t("Period")} options=${Object.entries(PERIODS)} value=${String(days)}
           onChange=${(value) => setQuery({ days: value, limit: null })} />`}
       <${FacetMenus} facets=${facets} query=${query} names=${["region", "tag"]} />

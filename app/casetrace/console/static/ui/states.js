@@ -39,7 +39,7 @@ export function Loaded({ resource, rows, children }) {
 
 /** `load` imports a component. `children` is a function of that, or of one that stands in for it. */
 export function Fetched({ load, children }) {
-  const fetching = () => load().catch((error) => Promise.reject(error instanceof TypeError ? new ApiError(0) : error));
+  const fetching = () => load().catch(() => Promise.reject(new ApiError(0)));
   const { data, error, stale } = useLoaded(load, async () => [await fetching()], { lasting: true });
   if (data && !stale) return children(data[0]);
   const retry = () => location.reload(); // a browser does not try a module again that has failed

@@ -26,6 +26,7 @@ export default {
   "No report has a date, so nothing is counted by day.": "报道均未注明日期，故不按日统计。",
   "No report is newer than this.": "此后没有更新的报道。",
   "Period": "时段",
+  "Go to the latest day": "回到最新一天",
 
   // Stages
   "First reports": "最初报道",
@@ -238,4 +239,5 @@ export default {
   "Keep the other reports in this case, so that no run mixes the two again": "同时固定留在本案的报道，避免重新聚类时两案再次混在一起",
   "Select all": "全选",
   "Move {n} report to another case|Move {n} reports to another case": "将 {n} 篇报道移至其他案件",
+  "A case of {n} report|A case of {n} reports": "一个含 {n} 篇报道的案件",
 };
