@@ -101,4 +101,6 @@ def test_a_read_only_key_sees_the_values_and_nothing_to_press(locked_site, root,
             expect(main.get_by_role("button")).to_have_text(["Alerts", "Watches", "Known cases"])
         expect(main).to_contain_text("Your key can read watches, but not make one.")
     finally:
-        page.evaluate("sessionStorage.clear()")  # the next test has the same window
+        # The next test has the same window.
+        page.evaluate("sessionStorage.clear(), location.hash = '/nowhere'")
+        page.reload()

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from casetrace.watches.tables import Watch
 from tests.console.acts import button, link, on_sqlite, overflows, region, submit
-from tests.support.blasts import PANJIN
+from tests.support.blasts import PANJIN, VERDICT
 from tests.support.incidents import Desk, ids, report
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -110,7 +110,7 @@ def test_alerts_come_by_themselves_and_outlive_what_they_name(api, desk, visit):
     api.delete(f"/v1/watches/{reports}")
     desk.post(*PANJIN)
     desk.post(*(report(each, published_at=None) for each in ids("b", 20, 32)))
-    desk.post({"title": "盘锦澜璟化工爆炸案一审宣判 邵某岩获刑七年", "published_at": "2025-12-01"})
+    desk.post(VERDICT | {"published_at": "2025-12-01"})
     change_stored(desk, cases, next_briefing_at=datetime.now(UTC))
     for text in (
         "This report has been deleted.",
@@ -120,14 +120,14 @@ def test_alerts_come_by_themselves_and_outlive_what_they_name(api, desk, visit):
         "The briefing for",
     ):
         expect(rows.filter(has_text=text)).to_have_count(1)
-    expect(rows.last).to_contain_text("deleted")
     assert not overflows(page)
 
-    every = desk.watch(name="Everything", on=["report"])
+    desk.watch(name="Everything", on=["report"])
     for batch in (ids("c", 20, 40), ids("c", 40, 61)):  # the second is one too many to go singly
         desk.post(*batch)
     expect(rows.first).to_contain_text("21 new reports")
-    field(page, "Filter by watch").select_option(every)
+    field(page, "Filter by watch").select_option(label="Everything")
+    expect(rows.first).not_to_contain_text("deleted")
     rows.get_by_text("Show 20 of them").click()
     expect(rows.first.get_by_role("link", name=report("c40")["title"]).first).to_be_visible()
     button(page, "Show more").click()
@@ -138,7 +138,6 @@ def test_alerts_come_by_themselves_and_outlive_what_they_name(api, desk, visit):
     expect(rows).to_have_count(1)
     expect(rows.get_by_role("link")).to_have_attribute("href", re.compile(r"today\?date=\d"))
     page.goto(f"{page.url.partition('?')[0]}?watch={reports}")
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     expect(rows).to_contain_text([f"{MARKUP} (deleted)"])
     assert page.locator("main img").count() == 0
 

@@ -125,7 +125,7 @@ def prune(settings: Settings, database: Database) -> None:
                 corpus.last_pruned_alert = max([corpus.last_pruned_alert, *filter(None, seqs)])
 
 
-def _listed(corpus: Corpus, watch_id: str | None, kind: AlertType | None) -> Select[tuple[Alert]]:
+def _listed(corpus: Corpus, watch_id: str | None, kind: AlertType | None) -> Select[Alert]:
     query = select(Alert).filter_by(corpus_key=corpus.key)
     if watch_id is not None:
         query = query.filter_by(watch_id=watch_id)

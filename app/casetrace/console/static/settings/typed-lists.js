@@ -3,7 +3,7 @@
 import { listed, wordsIn } from "../core/format.js";
 
 // In quotation marks, an entry may hold what otherwise parts two, as in "Smith, John".
-const QUOTED = /((?<![\p{L}\p{N}])"(?:[^"\\\p{Cc}]|\\["\\bfnrt]|\\u[\da-f]{4})+"(?![\p{L}\p{N}]))/u;
+const QUOTED = /((?<![\p{L}\p{N}])"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[\da-f]{4})+"(?![\p{L}\p{N}]))/u;
 
 const isPlain = (word) => wordsIn(word)[0] === word && !/["\p{Cc}]/u.test(word);
 

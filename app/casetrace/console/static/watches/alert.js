@@ -3,7 +3,7 @@
 import { count, day, listed, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { caseLink, corpusLink } from "../core/urls.js";
+import { caseLink, corpusLink, reportLink } from "../core/urls.js";
 import { STAGES } from "../cases/stages.js";
 import { Icon } from "../ui/icon.js";
 import { Delivery } from "./delivery.js";
@@ -32,7 +32,7 @@ function partsOf(finding, corpus) {
     caseId && caseName && html`<a href=${caseLink(corpus.name, caseId)}>${caseName}</a>`;
   const theCase = toCase || html`<${Gone}>${t("This case has no reports any more.")}<//>`;
   const theReport = id
-    ? html`<a href=${corpusLink(corpus.name, "reports", { id })}>${title || id}</a>`
+    ? html`<a href=${reportLink(corpus.name, id)}>${title || id}</a>`
     : html`<${Gone}>${t("This report has been deleted.")}<//>`;
   if (type === "report") return [theReport, toCase];
   if (type === "stage") return [theCase, theReport];

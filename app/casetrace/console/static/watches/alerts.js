@@ -5,7 +5,7 @@ import { shortened } from "../core/format.js";
 import { apiKey } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect, useRef, useState } from "../core/preact.js";
-import { usePages } from "../core/resources.js";
+import { refresh, usePages } from "../core/resources.js";
 import { oneOf, setQuery } from "../core/router.js";
 import { createStore, useStore } from "../core/store.js";
 import { corpusLink, path } from "../core/urls.js";
@@ -13,6 +13,7 @@ import { Select, Writable } from "../ui/controls.js";
 import { Empty, Loaded, More, Notice } from "../ui/states.js";
 import { Alert, TYPES } from "./alert.js";
 import { isBeingSent } from "./delivery.js";
+import { useWatches } from "./watch-list.js";
 
 const PAGE = 20;
 const WAIT_SECONDS = 20;
@@ -58,7 +59,8 @@ function useFeed(feed, alerts) {
       } catch (error) {
         if (!wanted) return;
         setFailing(true);
-        if (![401, 403, 404].includes(error.status)) setTimeout(follow, RETRY_MILLISECONDS);
+        if ([403, 404].includes(error.status)) refresh(); // the corpus is gone, or out of reach
+        else if (error.status !== 401) setTimeout(follow, RETRY_MILLISECONDS);
       }
     }
     follow();
@@ -92,19 +94,22 @@ function NoAlerts({ corpus, isFiltered, hasWatches }) {
   <//>`;
 }
 
-export function Alerts({ corpus, query, watches }) {
+export function Alerts({ corpus, query }) {
   const feed = path`corpora/${corpus.name}/alerts`;
   const watch = query.watch ?? "";
   const type = oneOf(query.type, ["", ...Object.keys(TYPES)]);
   const alerts = usePages(`${feed}/history`, { watch_id: watch, type, limit: PAGE });
   const failing = useFeed(feed, alerts);
 
-  // An alert outlives its watch, and has the name that the watch had then.
+  // An alert outlives its watch. One that is not known here may also have been made since.
+  const shown = alerts.data?.items ?? [];
+  const watches = useWatches(corpus, [...new Set(shown.map((each) => each.watch_id))].sort().join());
+  const isComplete = watches.data && !watches.stale;
   const names = new Map(watches.data?.map(({ id, name }) => [id, name]));
-  for (const { watch_id: id, watch_name: name } of alerts.data?.items ?? []) {
-    if (!names.has(id)) names.set(id, watches.data ? t("{name} (deleted)", { name }) : name);
+  for (const { watch_id: id, watch_name: name } of shown) {
+    if (!names.has(id)) names.set(id, isComplete ? t("{name} (deleted)", { name }) : name);
   }
-  if (watch && !names.has(watch)) names.set(watch, watches.data ? t("A deleted watch") : "…");
+  if (watch && !names.has(watch)) names.set(watch, isComplete ? t("A deleted watch") : "…");
   const watchOptions = [...names].map(([id, name]) => [id, shortened(name, 40)]);
   const typeOptions = Object.entries(TYPES).map(([each, { name }]) => [each, name]);
 

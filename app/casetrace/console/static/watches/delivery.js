@@ -37,6 +37,6 @@ export function Delivery({ delivery, zone }) {
   }[status];
   const again = next && t("It is tried again at {time}.", { time: minute(next, zone) });
   return html`<small class="delivery" data-status=${status === "pending" && error ? "late" : status}>
-    <b>${text}</b> ${error && [reasonFor(error), " ", again]}
+    <b>${text}</b>${error && [" · ", reasonFor(error), " ", again]}
   </small>`;
 }

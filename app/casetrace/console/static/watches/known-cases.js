@@ -14,6 +14,7 @@ import { Icon, IconButton } from "../ui/icon.js";
 import { Empty, Loaded, More, Notice } from "../ui/states.js";
 import { announce } from "../ui/toast.js";
 import { Condition, TermsField, WORD_LISTS } from "./conditions.js";
+import { useWatches } from "./watch-list.js";
 
 const MOST_EXAMPLES = 20;
 
@@ -55,7 +56,8 @@ function AddDialog({ corpus, onClose }) {
   <//>`;
 }
 
-function RemoveDialog({ correction, name, watches = [], onClose }) {
+function RemoveDialog({ corpus, correction, name, onClose }) {
+  const { data: watches = [] } = useWatches(corpus);
   const naming = watches.filter((watch) => watch.case_ids.includes(correction.case_id));
   async function remove() {
     await send("DELETE", path`corrections/${correction.id}`).finally(refresh);
@@ -75,7 +77,7 @@ function RemoveDialog({ correction, name, watches = [], onClose }) {
   <//>`;
 }
 
-function KnownCase({ corpus, correction, cases, watches }) {
+function KnownCase({ corpus, correction, cases }) {
   const [removing, setRemoving] = useState(false);
   const { case_id: id, rule } = correction;
   const inList = cases.data?.items.find((each) => each.id === id);
@@ -104,18 +106,18 @@ function KnownCase({ corpus, correction, cases, watches }) {
       <${IconButton} icon="trash" label=${t("Remove")} onClick=${() => setRemoving(true)} />
     <//>
     ${removing &&
-    html`<${RemoveDialog} correction=${correction} name=${name} watches=${watches.data}
+    html`<${RemoveDialog} corpus=${corpus} correction=${correction} name=${name}
       onClose=${() => setRemoving(false)} />`}
   </li>`;
 }
 
-export function KnownCases({ corpus, watches }) {
+export function KnownCases({ corpus }) {
   const [adding, setAdding] = useState(false);
   const base = path`corpora/${corpus.name}`;
   const corrections = usePages(`${base}/corrections`, { type: "known_case", limit: 20 });
   const cases = useResource(`${base}/cases`, { known: true });
   const row = (each) => html`<${KnownCase} key=${each.id} corpus=${corpus} correction=${each}
-    cases=${cases} watches=${watches} />`;
+    cases=${cases} />`;
   return html`
     <${Writable}>
       <button class="view-tools primary" onClick=${() => setAdding(true)}>

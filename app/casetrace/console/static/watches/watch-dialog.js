@@ -72,7 +72,7 @@ function Matching({ draft, onPick }) {
   </fieldset>`;
 }
 
-function Triggers({ corpus, draft }) {
+function Triggers({ corpus, draft, saved }) {
   const { on } = draft.values;
   const first = useObjection(on.length ? "" : t("Tick at least one of these."));
   const toggle = (type) =>
@@ -86,15 +86,22 @@ function Triggers({ corpus, draft }) {
         <span>${TYPES[type].name} <small>${hint}</small></span>
       </label>`,
     )}
-    ${on.includes("briefing") &&
-    html`<${Field} label=${t("Time of the briefing")}
-      hint=${t("In the zone {zone}. Before noon it tells of yesterday, and later of the day so far.", { zone: corpus.timezone })}>
-      <input class="short" type="time" required ...${draft.input("at")} />
-    <//>`}
+    <div class="fields halves">
+      <${Field} label=${t("Pause between alerts")}
+        hint=${t("Alerts of the same type wait this long, and then come as one digest.")}>
+        <${SpanSelect} usual=${COOLDOWNS} stored=${saved.cooldown_seconds} zero=${t("No pause")}
+          ...${draft.select("cooldown_seconds")} />
+      <//>
+      ${on.includes("briefing") &&
+      html`<${Field} label=${t("Time of the briefing")}
+        hint=${t("In the zone {zone}. Before noon it tells of yesterday, and later of the day so far.", { zone: corpus.timezone })}>
+        <input type="time" required ...${draft.input("at")} />
+      <//>`}
+    </div>
   </fieldset>`;
 }
 
-function Sending({ draft, saved }) {
+function NameAndChannel({ draft, saved }) {
   const channels = useLoaded("channels", () => getAll("channels"));
   const names = channels.data?.map(({ name }) => name) ?? [];
   const options = [["", t("Nowhere: show them only here")], ...names.map((name) => [name, name])];
@@ -102,18 +109,17 @@ function Sending({ draft, saved }) {
     const name = saved.channel;
     options.push([name, channels.data ? t("{name} (no longer exists)", { name }) : name]);
   }
-  const hint =
-    channels.data?.length === 0 &&
-    t("There are no channels, so alerts only show here. Whoever runs this service can add one, such as a group chat or a mailbox.");
-  return html`<div class="fields halves form-part">
-      <${Field} label=${t("Send alerts to")} hint=${hint}>
+  return html`<div class="fields halves">
+      <${Field} label=${t("Name")}>
+        <input required maxlength="200" pattern=${String.raw`.*\S.*`} ...${draft.input("name")} />
+      <//>
+      <${Field} label=${t("Send alerts to")}>
         <${Select} options=${options} ...${draft.select("channel")} />
       <//>
-      <${Field} label=${t("Pause between alerts")}
-        hint=${t("Alerts of the same type wait this long, and then come as one digest.")}>
-        <${SpanSelect} usual=${COOLDOWNS} stored=${saved.cooldown_seconds} zero=${t("No pause")}
-          ...${draft.select("cooldown_seconds")} />
-      <//>
+      ${channels.data?.length === 0 &&
+      html`<small class="whole-row">
+        ${t("There are no channels, so alerts only show here. Whoever runs this service can add one, such as a group chat or a mailbox.")}
+      </small>`}
     </div>
     <${Problem} error=${channels.error} retry=${channels.retry} />`;
 }
@@ -141,15 +147,12 @@ export function WatchDialog({ corpus, watch, onClose }) {
   return html`
     <${Dialog} title=${watch?.id ? t("Edit the watch") : t("New watch")} action=${t("Save")} wide
       onSubmit=${watch?.id ? update : create} onClose=${onClose}>
-      <${Field} label=${t("Name")}>
-        <input required maxlength="200" pattern=${String.raw`.*\S.*`} ...${draft.input("name")} />
-      <//>
+      <${NameAndChannel} draft=${draft} saved=${saved} />
       <${Matching} draft=${draft} onPick=${() => setPicking(true)} />
-      <${Triggers} corpus=${corpus} draft=${draft} />
-      <${Sending} draft=${draft} saved=${saved} />
+      <${Triggers} corpus=${corpus} draft=${draft} saved=${saved} />
     <//>
     ${picking &&
-    html`<${CasePicker} corpus=${corpus} several title=${t("Choose the cases to watch")}
+    html`<${CasePicker} corpus=${corpus} near=${null} several title=${t("Choose the cases to watch")}
       action=${t("Add")} onPick=${addCases} onClose=${() => setPicking(false)} />`}
   `;
 }

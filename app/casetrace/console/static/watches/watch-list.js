@@ -1,11 +1,11 @@
 // The watches, newest first, and what can be done with each.
 
-import { send } from "../core/api.js";
+import { getAll, send } from "../core/api.js";
 import { listed } from "../core/format.js";
 import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
-import { refresh, useAction, useResource } from "../core/resources.js";
+import { refresh, useAction, useLoaded, useResource } from "../core/resources.js";
 import { setQuery } from "../core/router.js";
 import { corpusLink, path, withQuery } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
@@ -23,6 +23,12 @@ import { WatchDialog } from "./watch-dialog.js";
 const PAGE = 20;
 const TEST_SECONDS = 20; // an attempt takes ten at most
 const LONGEST_QUERY = 500;
+
+/** All of them, oldest first. They are loaded again when `occasion` changes. */
+export function useWatches(corpus, occasion = "") {
+  const address = path`corpora/${corpus.name}/watches`;
+  return useLoaded(`${address} ${occasion}`, () => getAll(address));
+}
 
 function asQuery(term) {
   if (/^[\p{L}\p{N}]+$/u.test(term) && !["AND", "OR", "NOT"].includes(term)) return term;
@@ -135,7 +141,8 @@ function NewWatch({ corpus, caseId }) {
     onClose=${() => setQuery({ new: null, case: null })} />`;
 }
 
-export function WatchList({ corpus, query, watches }) {
+export function WatchList({ corpus, query }) {
+  const watches = useWatches(corpus);
   const [edited, setEdited] = useState(null);
   const [doomed, setDoomed] = useState(null);
   const [most, setMost] = useState(PAGE);

@@ -1,11 +1,9 @@
 // A corpus's alerts, the watches that raise them, and its known cases.
 
-import { getAll } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { useLoaded } from "../core/resources.js";
 import { navigate, oneOf, useTitle } from "../core/router.js";
-import { corpusLink, path } from "../core/urls.js";
+import { corpusLink } from "../core/urls.js";
 import { Segmented } from "../ui/controls.js";
 import { Alerts } from "./alerts.js";
 import { KnownCases } from "./known-cases.js";
@@ -21,13 +19,11 @@ export function WatchesScreen({ corpus, query }) {
   const view = oneOf(query.view, Object.keys(VIEWS));
   const [title, View] = VIEWS[view];
   useTitle(title, corpus.name);
-  const address = path`corpora/${corpus.name}/watches`;
-  const watches = useLoaded(address, () => getAll(address));
   const options = Object.entries(VIEWS).map(([each, [label]]) => [each, label]);
   return html`<div class="watching">
     <h1 class="unseen">${title}</h1>
     <${Segmented} label=${t("View")} options=${options} value=${view}
       onChange=${(chosen) => navigate(corpusLink(corpus.name, "watches", { view: chosen }))} />
-    <${View} corpus=${corpus} query=${query} watches=${watches} />
+    <${View} corpus=${corpus} query=${query} />
   </div>`;
 }

@@ -155,7 +155,7 @@ export default {
   "With neither, only the first run starts by itself.": "两项都不设时，只自动运行首次聚类。",
   "Days of reports to train on": "只聚类最近多少天的报道",
   "Counted back from the newest report. Older reports keep their cases.": "从最新一篇报道往前算，更早的报道留在原案件中。",
-  "These runs use the settings of the active run.": "自动聚类沿用当前启用的聚类的参数。",
+  "These runs use the settings of the active run.": "自动聚类沿用当前聚类的参数。",
   "These runs have settings of their own, given through the API. Turning them off forgets those.": "自动聚类使用通过 API 指定的参数，关闭后这些参数会被清除。",
   "Retention": "保留期限",
   "Days to keep a document": "文档保留天数",
