@@ -51,6 +51,11 @@ def test_a_report_moves_with_its_copies_or_a_copy_alone_and_rows_say_so(api, des
     expect(row).to_contain_text(re.compile("Second.*puts them back.*First.*Echo"))
     link(row, report("a0")["title"]).click()
     expect(page.locator(".report")).to_contain_text(["Echo"])
+    choose(page, "a0")
+    button(page, "Move to…").click()
+    page.get_by_role("radio", name="First").check()
+    submit(page, "Move")
+    assert desk.case_of("copy") == a
 
 
 def test_a_search_and_select_all_split_a_case_and_pin_both_sides(api, desk, visit):

@@ -11,7 +11,7 @@ from tests.support.resources import forge_matcher, furnish
 from tests.support.service import name_in, problem
 
 FOR_EVERY_KEY = {"list_corpora", "list_matchers", "list_methods", "get_matcher_options"}
-FOR_EVERY_KEY |= {"preview_import", "list_channels"}
+FOR_EVERY_KEY |= {"preview_import", "list_channels", "get_key"}
 JUDGED_BY_THE_BODY = {"create_corpus", "start_matcher"}
 
 

@@ -46,8 +46,8 @@ export async function rightsOf(key) {
   }
 }
 
-export async function get(path, query) {
-  return (await request(withQuery(path, query))).json();
+export async function get(path, query, signal) {
+  return (await request(withQuery(path, query), { signal })).json();
 }
 
 export async function getAll(path, query) {

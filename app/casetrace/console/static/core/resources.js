@@ -60,12 +60,12 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
 }
 
 export function useResource(path, query, options) {
-  return useLoaded(path && withQuery(path, query), () => get(path, query), options);
+  return useLoaded(path ? withQuery(path, query) : null, () => get(path, query), options);
 }
 
 /** A list with `more()`. A refresh, and Back, load as many pages as were shown. */
 export function usePages(path, query) {
-  const identity = path && withQuery(path, query);
+  const identity = path ? withQuery(path, query) : null;
   const shown = useRef({});
   const remembered = route.get().place.pages;
   if (shown.current.identity !== identity) {

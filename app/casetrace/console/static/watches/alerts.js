@@ -23,18 +23,6 @@ const RETRY_MILLISECONDS = 5000;
 const hidden = createStore(document.hidden);
 document.addEventListener("visibilitychange", () => hidden.set(document.hidden));
 
-// A browser has only six connections to a server, so a screen that is opened again joins the
-// request that it left waiting.
-const waiting = new Map();
-
-function nextAlert(feed, cursor) {
-  if (!waiting.has(feed)) {
-    const answer = get(feed, { cursor, limit: 1, wait: WAIT_SECONDS });
-    waiting.set(feed, answer.finally(() => waiting.delete(feed)));
-  }
-  return waiting.get(feed);
-}
-
 /** Loads `alerts` again whenever the feed may have more. Gives whether it is out of touch. */
 function useFeed(feed, alerts) {
   const [isHidden, key] = [useStore(hidden), useStore(apiKey)];
@@ -45,28 +33,28 @@ function useFeed(feed, alerts) {
   const pause = PAUSE_MILLISECONDS * Math.max(1, shown.length / PAGE);
   latest.current = { reload: alerts.retry, pause };
   useEffect(() => {
-    let wanted = !isHidden;
+    if (isHidden) return undefined;
+    const following = new AbortController(); // a browser has only six connections to a server
+    const { signal } = following;
     async function follow() {
-      if (!wanted) return;
+      if (signal.aborted) return;
       try {
         // The cursor is taken before the list is loaded, so no alert falls between the two.
         const { next_cursor: cursor } = await get(feed, { cursor: "latest" });
-        if (!wanted) return;
+        if (signal.aborted) return;
         setFailing(false);
         latest.current.reload();
-        await nextAlert(feed, cursor);
+        await get(feed, { cursor, limit: 1, wait: WAIT_SECONDS }, signal);
         setTimeout(follow, latest.current.pause);
       } catch (error) {
-        if (!wanted) return;
+        if (signal.aborted) return;
         setFailing(true);
         if ([403, 404].includes(error.status)) refresh(); // the corpus is gone, or out of reach
         else if (error.status !== 401) setTimeout(follow, RETRY_MILLISECONDS);
       }
     }
     follow();
-    return () => {
-      wanted = false;
-    };
+    return () => following.abort();
   }, [feed, isHidden, key]);
   // The feed does not tell when an alert has been sent.
   const isSending = shown.some(isBeingSent);

@@ -152,7 +152,7 @@ export function WatchDialog({ corpus, watch, onClose }) {
       <${Triggers} corpus=${corpus} draft=${draft} saved=${saved} />
     <//>
     ${picking &&
-    html`<${CasePicker} corpus=${corpus} near=${null} several title=${t("Choose the cases to watch")}
+    html`<${CasePicker} corpus=${corpus} several title=${t("Choose the cases to watch")}
       action=${t("Add")} onPick=${addCases} onClose=${() => setPicking(false)} />`}
   `;
 }
