@@ -24,13 +24,20 @@ function Actions({ batch, form, ready }) {
     if (!rows) return t("There is nothing to import.");
     if (!ready) return t("Choose another name first.");
     if (leftOut.length) return t("Left out: {files}", { files: namesOf(leftOut) });
-    return unsent.length > 1 && t("The files are imported from top to bottom.");
+    if (unsent.length > 1) return t("The files are imported from top to bottom.");
+    return t("Nothing is stored until you press Import.");
+  };
+  const isOver = unsent.length < batch.files.length && !rows && !isChecking && !undecided.length;
+  if (isOver) return null;
+  const start = () => {
+    scrollTo(0, 0); // where the first file's progress is, and then the outcome
+    if (!form) batch.send();
   };
   return html`<footer class="row wrap import-actions">
     <p class="grow muted clamp" role="status">${state()}</p>
     ${!isSending && html`<button onClick=${() => batch.remove(unsent)}>${t("Cancel")}</button>`}
     <button key="import" class="primary" form=${form} disabled=${!mayImport} aria-busy=${isSending}
-      onClick=${form ? undefined : () => batch.send()}>
+      onClick=${start}>
       ${mayImport ? t("Import {n} row|Import {n} rows", { n: rows }) : t("Import")}
     </button>
   </footer>`;
@@ -51,6 +58,6 @@ export function FileList({ batch, zone, form, ready = true, afterwards }) {
         onRemove=${() => batch.remove([each])} />`,
     )}
     <${DropZone} small title=${t("Drop more files here")} onFiles=${(more) => batch.add(more)} />
-    ${batch.unsent.length > 0 && html`<${Actions} batch=${batch} form=${form} ready=${ready} />`}
+    <${Actions} batch=${batch} form=${form} ready=${ready} />
   `;
 }

@@ -29,7 +29,7 @@ function Column({ chosen, field }) {
   const isUndecided = isAsked || (given === undefined && !found);
   const column = isUndecided ? "" : ((given === undefined ? found.columns[field] : given) ?? "");
   const menu = [
-    ...(isUndecided ? [[UNDECIDED, isAsked ? t("Choose a column") : t("Automatic")]] : []),
+    ...(isUndecided ? [[UNDECIDED, isAsked ? t("Choose…") : t("Automatic")]] : []),
     ["", t("None")],
     ...asOptions([...new Set([...layout.column_names, column].filter(Boolean))]),
   ];
