@@ -1,5 +1,6 @@
-"""A small corpus to try the service on. Its reports are fictional and model-written."""
+"""A small corpus to try the service on. All that it holds is fictional and model-written."""
 
+import json
 import logging
 import threading
 import time
@@ -8,12 +9,17 @@ from pathlib import Path
 
 from sqlalchemy import Select, select
 
+from casetrace.cases.corrections import correcting
+from casetrace.cases.corrections.known import create_known_case
+from casetrace.cases.placement.indexes import Indexes
 from casetrace.cases.placement.receiving import store_documents
-from casetrace.core.errors import CasetraceError, Conflict
+from casetrace.cases.schemas import CaseCreate, CaseUpdate
+from casetrace.core.errors import CasetraceError, Conflict, LimitExceeded
 from casetrace.core.settings import Settings
-from casetrace.corpora.service import create_corpus
+from casetrace.corpora.service import create_corpus, get_corpus
 from casetrace.corpora.tables import Corpus
 from casetrace.db.database import Database
+from casetrace.db.tables import Rows
 from casetrace.documents.file_reader import DocumentReader
 from casetrace.documents.intake import NewDocument
 from casetrace.documents.storing import prepare_rows
@@ -25,13 +31,29 @@ from casetrace.matchers.starting import start_matcher
 from casetrace.matchers.tables import Matcher
 from casetrace.runs.schemas import RunCreate
 from casetrace.runs.tables import Run
+from casetrace.watches.schemas import WatchCreate
+from casetrace.watches.service import create_watch
 from casetrace.workflows.run_starting import start_run
 from casetrace.workflows.schemas import CorpusCreate
 
 REPORTS = Path(__file__).with_name("reports.jsonl")
+COMMENTS = REPORTS.with_name("comments.jsonl")
+_ENGAGEMENT = REPORTS.with_name("engagement.jsonl")  # apart, as benchmarks read the reports
 
 _CORPUS = CorpusCreate(name="demo", description="Fictional, model-written reports.")
+# The description tells it from a user's own corpus of that name.
+_DEMO_KEY = select(Corpus.key).filter_by(name=_CORPUS.name, description=_CORPUS.description)
 _MATCHER = MatcherCreate(name="demo", corpus=_CORPUS.name)
+# The demo has two gas explosions. The other one was in a barbecue restaurant.
+_KNOWN_CASE = CaseCreate(name="桂棹苑燃气爆炸", keywords=["爆炸"], exclude=["烧烤", "驼铃街"])
+_ANNOTATION = CaseUpdate(
+    tags=["重点跟踪", "安全生产"], note="项目经理已表示上诉，留意二审进展和5号楼的重建情况。"
+)
+_WATCHES = [
+    WatchCreate(name="桂棹苑案进展", any=["桂棹苑"], on=["stage", "spike"]),
+    WatchCreate(name="幼儿园新案件", any=["幼儿园"], on=["new_case"]),
+    WatchCreate(name="Ransomware", any=["ransomware", "勒索软件"], on=["report"]),
+]
 _LONGEST_WAIT_SECONDS = 120  # other jobs may be ahead of the demo's
 
 logger = logging.getLogger(__name__)
@@ -48,19 +70,47 @@ def start_demo(settings: Settings, database: Database, queue: Queue, *, wait: bo
 
 
 def _add_corpus(settings: Settings, database: Database, queue: Queue) -> None:
-    reader = DocumentReader(REPORTS, REPORTS.name, _CORPUS.timezone, settings)
-    rows = prepare_rows(outcome for outcome in reader if isinstance(outcome, NewDocument))
+    """The known case and the watches come before the documents, so that they see them arrive."""
     with suppress(Conflict), database.write() as session:
-        corpus = create_corpus(session, _CORPUS.name, _CORPUS)
-        store_documents(session, corpus, rows)
+        create_corpus(session, _CORPUS.name, _CORPUS)
+    unfilled = _DEMO_KEY.filter_by(document_count=0, activations=0, watch_revision=0)
+    with database.read() as session:
+        if session.scalar(unfilled) is None:
+            return
+    with suppress(Conflict):  # a start that was cut short has made it
+        case = create_known_case(
+            settings, Indexes(settings, database), _CORPUS.name, _KNOWN_CASE, key_name=None
+        )
+        correcting.update(database, case.id, _ANNOTATION, key_name=None)
+    rows = _read_documents(settings)
+    with database.write() as session:
+        corpus = get_corpus(session, _CORPUS.name, lock=True)
+        if corpus.document_count:
+            return  # another server was quicker
+        with suppress(LimitExceeded):
+            for watch in _WATCHES:
+                create_watch(settings, session, corpus, watch, channels=())
+        store_documents(session, corpus, rows, in_bulk=False)
         start_run(settings, session, queue, corpus, RunCreate())
         logger.info("Clustering the demo corpus. Its cases will be at /v1/corpora/demo/cases")
 
 
+def _read_documents(settings: Settings) -> Rows:
+    rows = prepare_rows(
+        outcome
+        for file in (REPORTS, COMMENTS)
+        for outcome in DocumentReader(file, file.name, _CORPUS.timezone, settings)
+        if isinstance(outcome, NewDocument)
+    )
+    for counts in map(json.loads, _ENGAGEMENT.read_bytes().splitlines()):
+        report_id = counts.pop("id")
+        rows[report_id]["engagement"] = counts
+    return rows
+
+
 def _add_matcher(settings: Settings, database: Database, queue: Queue) -> None:
-    demo = select(Corpus.key).filter_by(name=_CORPUS.name, description=_CORPUS.description)
     with database.read() as session:
-        corpus_key = session.scalar(demo)
+        corpus_key = session.scalar(_DEMO_KEY)
         if corpus_key is None or find_matcher(session, _MATCHER.name):
             return  # a user's own corpus has the name, or there is nothing left to add
     _wait_for(database, select(Run).filter_by(corpus_key=corpus_key).order_by(Run.key))
