@@ -36,15 +36,15 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         with running_server() as api:
-            screens = _screens(_load(api, arguments.set, arguments.method))
+            screens = _screens(*_load(api, arguments.set, arguments.method))
             with running_browser() as browser:
                 _report(browser, str(api.base_url), screens, arguments.repeats)
     except BenchmarkError as error:
         sys.exit(str(error))
 
 
-def _load(api: httpx.Client, name: str, method: str) -> str:
-    """Returns the id of the largest case."""
+def _load(api: httpx.Client, name: str, method: str) -> tuple[str, str]:
+    """Returns the id of the largest case, and the busiest day of the last year, if any."""
     api.post("/v1/corpora", json={"name": "benchmark"})
     with corpus_file(name).open("rb") as file:
         _finish(api, api.post(f"/v1{_CORPUS}/imports", files={"file": file}))
@@ -52,7 +52,9 @@ def _load(api: httpx.Client, name: str, method: str) -> str:
     cases = api.get(f"/v1{_CORPUS}/cases", params={"limit": 1000}).json()["items"]
     documents = api.get(f"/v1{_CORPUS}").json()["document_count"]
     print(f"{documents:,} documents in {len(cases):,} cases; the largest has {cases[0]['size']:,}")
-    return str(cases[0]["id"])
+    daily = api.get(f"/v1{_CORPUS}/briefing", params={"days": 366, "limit": 1}).json()["daily"]
+    busiest = max(daily, key=lambda day: day["count"], default={"date": ""})
+    return cases[0]["id"], busiest["date"]
 
 
 def _finish(api: httpx.Client, started: httpx.Response) -> None:
@@ -63,18 +65,22 @@ def _finish(api: httpx.Client, started: httpx.Response) -> None:
         raise BenchmarkError(f"Loading the set did not succeed: {job['error']}")
 
 
-def _screens(case_id: str) -> dict[str, tuple[str, str]]:
+def _screens(case_id: str, busiest_day: str) -> dict[str, tuple[str, str]]:
     """Each one's fragment, and what is on the page once it can be used."""
     case = f"{_CORPUS}/cases/{case_id}"
     return {
         "Corpora": ("/", ".corpus-card"),
+        "Today": (_CORPUS, ".briefed"),
+        "Today, a busy week": (f"{_CORPUS}/today?date={busiest_day}&days=7", ".briefed"),
         "Cases": (f"{_CORPUS}/cases", ".case-row"),
         "Cases, with the map": (f"{_CORPUS}/cases", ".case-map canvas"),
-        "A case": (case, ".case-body:has(.moments, .timeline > p) .report"),
+        "A case": (case, ".case-body:has(.quotes) .report"),
         "A case, with all panels": (case, ".case-body:not(:has(.skeleton, .chart:empty)) .report"),
         "Reports": (f"{_CORPUS}/reports", ".report"),
+        "Watches": (f"{_CORPUS}/watches", ".watching .empty"),
         "Runs": (f"{_CORPUS}/runs", "main:has(.score) canvas"),
         "Import": (f"{_CORPUS}/import", "main:has(.drop-zone) .lines"),
+        "Settings": (f"{_CORPUS}/settings", ".settings textarea"),
         "Matcher": ("/matcher", "main:has(.intro) :is(.empty, textarea)"),
     }
 

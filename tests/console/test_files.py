@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from casetrace.console import STATIC
 from casetrace_models import METHODS
@@ -35,6 +36,29 @@ def test_the_page_and_its_files_come_with_a_strict_policy(api):
 def test_only_the_static_files_are_served(api):
     for path in ("/console/missing.js", "/console/core", "/console/%2e%2e/__init__.py"):
         assert api.get(path).status_code == 404
+
+
+@cache
+def imported_by(module):
+    """Itself too, and what those import in turn, but not what is fetched later."""
+    names = re.findall(r'^import [^"]*"(.+)";', module.read_text("utf-8"), re.MULTILINE)
+    return {module}.union(*(imported_by((module.parent / name).resolve()) for name in names))
+
+
+def test_the_page_preloads_exactly_the_modules_of_the_first_screen():
+    page = (STATIC / "index.html").read_text("utf-8")
+    preloaded = re.findall(r'rel="modulepreload" href="console/(.+?)"', page)
+    needed = imported_by(STATIC / "main.js") | imported_by(STATIC / "today/today-screen.js")
+    assert {STATIC / name for name in [*preloaded, "main.js"]} == needed
+
+
+def test_each_reason_for_a_failed_delivery_is_one_that_the_service_gives():
+    senders = [*STATIC.parents[1].glob("channels/*.py"), *STATIC.parents[1].glob("watches/*.py")]
+    source = "".join(path.read_text("utf-8") for path in senders).replace("{status}", "500")
+    script = (STATIC / "watches/delivery.js").read_text("utf-8")
+    patterns = re.findall(r"^  \[/(.+?)/,", script, re.MULTILINE)
+    assert patterns
+    assert [pattern for pattern in patterns if not re.search(pattern, source)] == []
 
 
 def test_every_text_has_its_chinese_and_no_other_is_kept():

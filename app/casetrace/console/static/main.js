@@ -6,6 +6,7 @@ import { route } from "./core/router.js";
 import { usePlace } from "./core/scrolling.js";
 import { useStore } from "./core/store.js";
 import { CorpusFrame } from "./corpora/corpus-frame.js";
+import "./ui/drop-zone.js"; // so that a file dropped on any screen does not replace the page
 import { KeyDialog } from "./ui/key-dialog.js";
 import { Empty, Fetched } from "./ui/states.js";
 import { Toast } from "./ui/toast.js";
