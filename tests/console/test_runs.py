@@ -6,6 +6,8 @@ from datetime import datetime
 import pytest
 from playwright.sync_api import expect
 
+from casetrace.core.errors import coded
+from casetrace.core.schemas import Failure
 from casetrace.runs.service import get_run
 from tests.console.acts import button, link, on_sqlite, overflows, region, submit
 from tests.support.incidents import Desk, ids
@@ -117,13 +119,14 @@ def test_a_comparison_has_old_runs_and_says_which_it_lacks(api, shared_site, des
         stage_seconds={"text": 1.0},
     )
     *_, newest = (desk.forge_run(*CASES) for _ in range(20))
-    error = {"code": "out_of_memory", "detail": "The run needed more memory than it may use."}
+    error = Failure.of("crashed", coded("out_of_memory", "It was killed.")).model_dump()
     failed = amend(shared_site, newest, status="failed", error=error)
     compare = f"{desk.path}/runs?compare={old},{failed},{'0' * 32}"
     page = visit(api, compare, refusals=[404], locale="zh-CN", width=360)
 
     expect(page.get_by_text("000000 已被删除")).to_be_visible()
     expect(page.get_by_text(f"{failed[:6]} 未能完成")).to_be_visible()
+    expect(row_of(page, failed)).to_contain_text("内存")
     expect(row_of(page, live)).to_contain_text("使用中")
     row_of(page, live).get_by_role("checkbox").check()
     heads = region(page, "评分").locator("thead strong")
@@ -154,8 +157,8 @@ def reader(locked, new_client, visit):
     submit(page, "Continue")
     yield page
     page.evaluate("sessionStorage.clear()")
-    page.goto("about:blank")
     page.goto(f"{locked.api.base_url}#/nowhere")
+    page.reload()
 
 
 def test_a_reader_follows_jobs_everywhere_and_can_change_none(backend, locked_site, root, reader):
