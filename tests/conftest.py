@@ -62,7 +62,7 @@ def hook():
 @pytest.fixture(scope="session")
 def server(shared_site, hook):
     """One server with a worker for all tests, each of which makes its own corpus."""
-    return shared_site.serve(look_for_gpu=True, **channel_settings(hook=hook.url))
+    return shared_site.serve(**channel_settings(hook=hook.url))
 
 
 @pytest.fixture(scope="session")
@@ -77,11 +77,10 @@ def desk(shared_site, api):
 
 
 @pytest.fixture(scope="session")
-def trained_matcher(api):
+def trained_matcher(shared_site, api):
     """The path of a small matcher on the shared server, whose pair set has been deleted since."""
     pair_set = api.new_pair_set(labelled_pairs())
-    matcher = api.start_matcher(pair_set, name="同案-1", params=SMALL_NETWORK)
-    api.finish(matcher)
+    matcher = shared_site.train_matcher(pair_set, "同案-1", params=SMALL_NETWORK)
     api.delete(pair_set)
     return matcher
 

@@ -2,12 +2,14 @@
 
 import json
 import lzma
+from contextlib import nullcontext
 
 import pytest
 
 from benchmarks import arrivals, importing, living, scoring, service, watching
 from benchmarks.folders import DATA_VARIABLE
 from benchmarks.pair_sets import SPLITS
+from benchmarks.server import running_server
 from tests.support.incidents import ids, report
 from tests.support.pairs import SMALL_NETWORK, labelled_pairs
 from tests.support.reports import reports
@@ -27,11 +29,22 @@ def save(tmp_path, monkeypatch):
     return save
 
 
+@pytest.fixture(scope="module")
+def one_server():
+    """The benchmarks' own kind of server, started once for all of them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        with running_server() as api:
+            yield api
+
+
 @pytest.fixture
-def printed_by(monkeypatch, capsys):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+def printed_by(one_server, monkeypatch, capsys):
+    for corpus in one_server.get("/v1/corpora").json()["items"]:
+        one_server.delete(f"/v1/corpora/{corpus['name']}")
 
     def printed_by(benchmark, *arguments):
+        monkeypatch.setattr(benchmark, "running_server", lambda: nullcontext(one_server))
         monkeypatch.setattr("sys.argv", ["benchmark", *arguments])
         benchmark.main()
         return " ".join(capsys.readouterr().out.split())

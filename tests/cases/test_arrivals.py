@@ -40,14 +40,14 @@ def test_a_real_run_makes_cases_that_arrivals_join_and_a_retraining_keeps(shared
     assert desk.post(*early) == [None] * 9
     nowhere = {"case_id": None, "confidence": 0, "similar_case_id": None, "conflicts": []}
     assert desk.assign(reports()[4]) == [nowhere]
-    api.train(desk.path)
+    shared_site.train(desk.path)
     fire, fraud = desk.case_of("fire-0"), desk.case_of("fraud-0")
     assert desk.post(reports()[3], reports()[8]) == [fire, fraud]
     assert desk.case(fire)["name"].startswith("青浦仓库火灾")
 
     desk.rename(fire, "仓库大火")
     desk.move(["ferry-0"], fraud)
-    run = api.start_run(desk.path, seed=1)
+    run = api.start_run(desk.path, seed=1, device="cpu")
     child = server.hold(run)
     assert desk.post(reports()[4]) == [fire]
     child.resume()

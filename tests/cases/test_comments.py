@@ -111,13 +111,13 @@ def test_a_comment_joins_a_users_case_before_any_run(shared_site, api):
 
 
 @pytest.mark.one_database
-def test_a_run_is_trained_on_the_reports_and_exports_keep_everything(api):
+def test_a_run_is_trained_on_the_reports_and_exports_keep_everything(shared_site, api):
     comments = [comment(f"k{number}", "fire-0", label="fraud") for number in range(20)]
     comments += [comment("reply", "k0", engagement={"likes": "1.2万", "views": 0})]
     corpus = api.new_corpus([*comments, comment("orphan", "nobody")])
     assert "only comments" in problem(api.post(f"{corpus}/runs", json={}), 422, "no_documents")
     api.add(corpus, reports())
-    run = api.train(corpus)
+    run = shared_site.train(corpus)
     clusters = api.clusters_by_id(run)
     assert (clusters["reply"], clusters["orphan"]) == (clusters["fire-0"], None)
     assert [cluster["size"] for cluster in api.read_all(f"{run}/clusters")] == [5, 5, 5]

@@ -159,7 +159,7 @@ def test_a_run_stores_features_once_and_its_lexicon_serves_arrivals(shared_site,
     desk = Desk(shared_site, api)
     titles = [*SUFFIXED, *BUS, *(f"{post}|青荇号" for post in CHATTER)]
     desk.post(*({"id": f"s{at}", "title": title} for at, title in enumerate(titles)))
-    api.train(desk.path)
+    shared_site.train(desk.path)
     features = stored(desk)
     assert len(features) == len(titles)
 
@@ -167,6 +167,6 @@ def test_a_run_stores_features_once_and_its_lexicon_serves_arrivals(shared_site,
     items = api.read_all(f"/v1/cases/{desk.case_of('s0')}/documents", collapse=True)
     assert [item["count"] for item in items] == [len(SUFFIXED) + 1]
 
-    api.train(desk.path, seed=1)
+    shared_site.train(desk.path, seed=1)
     desk.delete("late")
     assert stored(desk) == features

@@ -45,7 +45,7 @@ def stored_days(desk, document_id):
 def test_a_blast_in_another_city_months_later_is_a_new_incident(shared_site, api):
     desk = Desk(shared_site, api)
     desk.post(*PANJIN, *reports())
-    api.train(desk.path)
+    shared_site.train(desk.path)
     panjin, cursor = desk.case_of("panjin-0"), desk.cursor()
     assert desk.members(panjin) == [each["id"] for each in PANJIN]
 
@@ -79,7 +79,7 @@ def test_a_blast_in_another_city_of_the_province_that_week_is_a_new_incident(new
         assert (item["case_id"], item["conflicts"]) == (None, ["place"])
     [opened] = set(news.post(*dalian))
     assert opened not in (None, news.case_of("panjin-0"))
-    news.api.train(news.path, method="graph")
+    news.site.train(news.path)
     assert news.members(news.case_of("dalian-0")) == [each["id"] for each in dalian]
 
 
@@ -142,7 +142,7 @@ def test_a_moment_has_one_day_however_it_is_written_and_whenever_it_is_read(shar
     dated = [each | {"published_at": at} for each, at in zip(PANJIN, 2 * spellings, strict=True)]
     desk = Desk(shared_site, api, timezone="Asia/Shanghai")
     desk.post(*dated[:3], *reports())
-    api.train(desk.path)
+    shared_site.train(desk.path)
     desk.post(*dated[3:])
     day = date(2025, 1, 15).toordinal()
     assert [stored_days(desk, each["id"]) for each in dated] == len(dated) * [(day, {day})]

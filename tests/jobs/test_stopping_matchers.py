@@ -43,7 +43,9 @@ def test_deleting_its_source_fails_a_matcher_that_is_running_or_queued(
     api, server, shared_site, pair_set
 ):
     corpus = api.new_corpus(headlines())
-    first_run, second_run = (api.train(corpus, n_clusters=12, activate=False) for _ in range(2))
+    first_run, second_run = (
+        shared_site.train(corpus, n_clusters=12, activate=False) for _ in range(2)
+    )
     running = api.start_matcher(pair_set)
     child = server.hold(shared_site.job_of(running))
     matchers = {}

@@ -108,7 +108,7 @@ def test_a_matcher_is_mined_from_the_clusters_of_the_active_run(api, shared_site
     corpus = api.new_corpus(documents)
     request = {"name": uuid.uuid4().hex, "corpus": name_in(corpus), "params": SMALL_NETWORK}
     assert "/runs" in problem(api.post("/v1/matchers", json=request), 409, "no_active_run")
-    run = api.train(corpus, n_clusters=len(CASES))
+    run = shared_site.train(corpus, n_clusters=len(CASES))
 
     body = api.post("/v1/matchers?wait=240", json=request).json()
     assert (body["status"], body["run_id"], body["pair_sets"]) == ("succeeded", name_in(run), [])
@@ -128,8 +128,8 @@ def test_a_matcher_is_mined_from_the_clusters_of_the_active_run(api, shared_site
     assert [item["match"] for item in scores] == [True, False]
 
 
-def test_a_corpus_of_one_case_cannot_be_mined(api):
+def test_a_corpus_of_one_case_cannot_be_mined(api, shared_site):
     corpus = api.new_corpus(headlines(n_cases=1))
-    api.train(corpus, n_clusters=1)
+    shared_site.train(corpus, n_clusters=1)
     response = api.post("/v1/matchers", json={"name": "one-case", "corpus": name_in(corpus)})
     assert "cases" in problem(response, 422, "too_few_cases")

@@ -151,7 +151,7 @@ def test_while_the_database_is_away_only_the_settings_key_gets_in(site_and_outag
 
 
 def test_sigterm_lets_requests_finish_and_ends_with_status_0(sqlite_site):
-    server = sqlite_site.serve()
+    server = sqlite_site.serve(as_installed=True)
     api, corpus = server.api, server.api.new_corpus()
 
     def slow_body():

@@ -24,7 +24,7 @@ def test_a_purge_leaves_no_word_of_its_documents(shared_site, api):
     spared.append(report("kept20", source="leak"))
     desk = Desk(shared_site, api)
     desk.post(*doomed, *spared)
-    run = api.train(desk.path)
+    run = shared_site.train(desk.path)
     leak, mixed = desk.case_of("leak0"), desk.case_of("mixed0")
     desk.move(["mixed2"], mixed)
     assert "zorbulax" in desk.case(mixed)["keywords"]

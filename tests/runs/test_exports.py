@@ -18,13 +18,13 @@ pytestmark = pytest.mark.one_database
 
 
 @pytest.fixture(scope="module")
-def run(api):
+def run(shared_site, api):
     """Longer than a page of the export's queries, and than a chunk of its bytes."""
     padding = {"metadata": {"page": "<p>" * 500}}
     copies = [r | padding | {"id": f"{r['id']}-{n}"} for n in range(20) for r in reports()]
     api.post("/v1/corpora", json={"name": name_in(CORPUS)})
     api.add(CORPUS, [*copies, AWKWARD])
-    yield api.train(CORPUS)
+    yield shared_site.train(CORPUS)
     api.delete(CORPUS)
 
 

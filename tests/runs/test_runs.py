@@ -86,13 +86,15 @@ def test_a_retraining_is_activated_and_an_experiment_is_not(api, shared_site):
     def active():
         return f"/v1/runs/{api.read(corpus)['active_run_id']}"
 
-    first = api.start_run(corpus)
-    experiment = api.start_run(corpus, n_clusters=2)  # queued while there is no active run yet
-    assert api.finish(experiment)["n_clusters"] == 2
-    assert api.finish(first)["active"]
+    first = shared_site.store_run(corpus)
+    experiment = shared_site.store_run(corpus, n_clusters=2)  # while there is no active run yet
+    shared_site.carry_out(first)
+    shared_site.carry_out(experiment)
+    assert api.read(experiment)["n_clusters"] == 2
+    assert api.read(first)["active"]
     assert active() == first
 
-    retraining = api.train(corpus, seed=5, since="2025-03-02", until="2025-03-05")
+    retraining = shared_site.train(corpus, seed=5, since="2025-03-02", until="2025-03-05")
     assert active() == retraining
     assert {name[-1] for name in api.clusters_by_id(retraining)} == {"1", "2", "3"}
     problem(api.delete(retraining), 409, "run_is_active")
@@ -105,8 +107,8 @@ def test_a_retraining_is_activated_and_an_experiment_is_not(api, shared_site):
     assert listed == [experiment, first]
 
 
-def test_activate_overrides_the_default(api):
+def test_activate_overrides_the_default(api, shared_site):
     corpus = api.new_corpus(reports())
     assert not api.read(api.train(corpus, activate=False))["active"]
     api.post(f"/v1/runs/{api.read_all(f'{corpus}/runs')[0]['id']}/activate")
-    assert api.read(api.train(corpus, granularity=0.4, activate=True))["active"]
+    assert api.read(shared_site.train(corpus, granularity=0.4, activate=True))["active"]

@@ -10,21 +10,29 @@ import sys
 import time
 import uuid
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import httpx
 import psutil
 import psycopg
 from sqlalchemy import make_url, select
 
-import casetrace.workflows.tasks  # noqa: F401  (defines every feature's tables)
 from casetrace.core.settings import Settings
+from casetrace.corpora.service import get_corpus
 from casetrace.db.database import Database
 from casetrace.db.tables import Table
+from casetrace.jobs.attempt import begin_attempt
+from casetrace.jobs.child import carry_out
 from casetrace.jobs.tables import Job
+from casetrace.matchers.schemas import MatcherCreate
 from casetrace.matchers.service import get_matcher
+from casetrace.matchers.starting import start_matcher
 from casetrace.matchers.tables import Matcher
+from casetrace.runs.schemas import RunCreate
 from casetrace.runs.service import lock_run
+from casetrace.workflows.run_starting import start_run
+from casetrace.workflows.tasks import TASKS
+from tests.support.forking import ForkedCommand
 
 COMMAND = str(Path(sys.executable).with_name("casetrace"))
 POSTGRES_URL = os.environ.get("CASETRACE_TEST_POSTGRES_URL")
@@ -174,11 +182,15 @@ class Client(httpx.Client):
 
 
 class Process:
-    def __init__(self, command, environment, log):
+    def __init__(self, arguments, environment, log, program=None):
+        """Without a `program` to run, it is a forked `casetrace`."""
         self.log = log
+        if program is None:
+            self.popen = ForkedCommand(arguments, environment, log)
+            return
         with log.open("w") as output:
             self.popen = subprocess.Popen(
-                command, env=environment, stdout=output, stderr=subprocess.STDOUT
+                [program, *arguments], env=environment, stdout=output, stderr=subprocess.STDOUT
             )
 
     def wait_for_log(self, pattern):
@@ -217,6 +229,14 @@ class Process:
         self.popen.wait()
 
 
+class _NoQueue:
+    """Stores a job where no worker will look for it."""
+
+    def add(self, session, job, _lane):
+        session.add(job)
+        session.flush()
+
+
 class Site:
     """One data folder and database, and the processes started on them."""
 
@@ -244,17 +264,19 @@ class Site:
             timeout=PATIENCE_SECONDS,
         )
 
-    def start(self, arguments, environment, program=COMMAND):
+    def start(self, arguments, environment, program=None):
         log = self.folder / f"{len(self._processes)}.log"
-        process = Process([program, *arguments], environment, log)
+        process = Process(arguments, environment, log, program)
         self._processes.append(process)
         return process
 
-    def serve(self, *arguments, look_for_gpu=False, **settings):
+    def serve(self, *arguments, as_installed=False, **settings):
+        """`as_installed` runs the real executable, and lets it look for a GPU, as a user's does."""
         environment = self.environment(**settings)
-        if look_for_gpu:
+        if as_installed:
             environment["CUDA_VISIBLE_DEVICES"] = "-1"  # it asks torch, which finds none
-        server = self.start(["serve", "--port", "0", *arguments], environment)
+        program = COMMAND if as_installed else None
+        server = self.start(["serve", "--port", "0", *arguments], environment, program)
         port = server.wait_for_log(r"running on http://\S+:(\d+)")[1]
         server.api = Client(
             base_url=f"http://127.0.0.1:{port}",
@@ -276,6 +298,34 @@ class Site:
         """A way in for what HTTP cannot show."""
         self._database = self._database or Database(self.settings())
         return self._database
+
+    def store_run(self, corpus, **request):
+        """Like `Client.start_run`, but the run waits for `carry_out`, not for a worker."""
+        # The CPU is named, since this process, unlike a server, may see a GPU.
+        request = RunCreate(**{"method": "graph", "device": "cpu"} | request)
+        with self.database().write() as session:
+            locked = get_corpus(session, name_in(corpus), lock=True)
+            return f"/v1/runs/{start_run(self.settings(), session, _NoQueue(), locked, request)}"
+
+    def carry_out(self, job, status="succeeded"):
+        """Do a job's work in this process. Starting a child for it takes many times as long."""
+        attempt = begin_attempt(self.settings(), self.database(), name_in(job))
+        carry_out(TASKS, attempt)
+        attempt.remove_unused_files()
+        assert self.job_state(job).status == status
+        return job
+
+    def train(self, corpus, **request):
+        """A real run, for a test to which the queue and the worker make no difference."""
+        return self.carry_out(self.store_run(corpus, **request))
+
+    def train_matcher(self, pair_set, name, **request):
+        """Likewise. Returns the matcher's path."""
+        request = MatcherCreate(name=name, pair_sets=[name_in(pair_set)], device="cpu", **request)
+        with self.database().write() as session:
+            start_matcher(self.settings(), session, _NoQueue(), request)
+        self.carry_out(self.job_of(name))
+        return f"/v1/matchers/{quote(name)}"
 
     def job_state(self, job):
         """Its status, and the numbers of its attempts and crashes."""

@@ -25,27 +25,29 @@ MESSY = [
 pytestmark = pytest.mark.one_database
 
 
-def clusters_of(api, texts):
+def clusters_of(api, shared_site, texts):
     corpus = api.new_corpus([{"id": n, "text": text} for n, text in enumerate(texts)])
-    return list(api.clusters_by_id(api.train(corpus, method=METHOD)).values())
+    return list(api.clusters_by_id(shared_site.train(corpus, method=METHOD)).values())
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
-def test_a_few_documents_with_no_word_in_common_are_not_put_together(api, count):
+def test_a_few_documents_with_no_word_in_common_are_not_put_together(api, shared_site, count):
     # No word occurs twice, so none is above any frequency cut.
-    clusters = clusters_of(api, UNRELATED[:count])
+    clusters = clusters_of(api, shared_site, UNRELATED[:count])
     placed = [cluster for cluster in clusters if cluster is not None]
     assert len(clusters) == count
     assert len(set(placed)) == len(placed)
 
 
-def test_identical_documents_make_one_cluster(api):
-    assert clusters_of(api, ["青浦仓库发生火灾"] * 6) == [0] * 6
+def test_identical_documents_make_one_cluster(api, shared_site):
+    assert clusters_of(api, shared_site, ["青浦仓库发生火灾"] * 6) == [0] * 6
 
 
-def test_a_corpus_with_no_usable_word_gives_no_clusters_and_no_labels_give_no_scores(api):
+def test_a_corpus_with_no_usable_word_gives_no_clusters_and_no_labels_give_no_scores(
+    api, shared_site
+):
     corpus = api.new_corpus([{"text": "😀😀"}, {"text": "https://t.cn/A6abc"}])
-    run = api.train(corpus, method=METHOD)
+    run = shared_site.train(corpus, method=METHOD)
     assert list(api.clusters_by_id(run).values()) == [None, None]
     assert api.read_all(f"{run}/clusters") == api.read_all(f"{run}/topics") == []
     known = {name: n for name, n in api.read(f"{run}/metrics").items() if n is not None}
@@ -65,8 +67,8 @@ class TestMessyCorpus:
 
     @pytest.fixture(scope="class")
     @classmethod
-    def run(cls, api):
-        return api.train(api.new_corpus(MESSY, **cls.WORDS), method=METHOD)
+    def run(cls, api, shared_site):
+        return shared_site.train(api.new_corpus(MESSY, **cls.WORDS), method=METHOD)
 
     def test_copies_and_bare_reposts_follow_their_original(self, api, run):
         cluster = api.clusters_by_id(run)
@@ -92,9 +94,9 @@ class TestMessyCorpus:
         assert "仓库" not in clusters[cluster["fire-0"]]["keywords"]
         assert "养老项目" in [each["text"] for each in clusters[cluster["fraud-0"]]["elements"]]
 
-    def test_order_and_labels_change_nothing(self, api, run):
+    def test_order_and_labels_change_nothing(self, api, shared_site, run):
         shuffler = random.Random(0)
         relabelled = [each | {"label": shuffler.choice(["a", "b", None])} for each in MESSY]
         shuffler.shuffle(relabelled)
-        again = api.train(api.new_corpus(relabelled, **self.WORDS), method=METHOD)
+        again = shared_site.train(api.new_corpus(relabelled, **self.WORDS), method=METHOD)
         assert api.clusters_by_id(again) == api.clusters_by_id(run)

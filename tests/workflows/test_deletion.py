@@ -19,7 +19,7 @@ def test_deleted_documents_leave_runs_and_a_deleted_corpus_leaves_nothing(api, s
     extra = [fire | {"id": f"more-{n}", "title": f"青浦仓库火灾 续报{n}号"} for n in range(4)]
     marked = [each | {"title": f"{each['title']} ※"} for each in reports() + extra]
     corpus = api.new_corpus(marked)
-    run = api.train(corpus)
+    run = shared_site.train(corpus)
     metrics, before = api.read(f"{run}/metrics"), api.read_all(f"{run}/clusters")[0]
     quoted = {each["id"]: each["title"] for each in before["representatives"]}
     assert before["name"] in quoted.values()
