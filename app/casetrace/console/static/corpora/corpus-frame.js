@@ -1,6 +1,6 @@
 // What a corpus's screens share: its name, its tabs, and the progress of its runs.
 
-import { isUnfinished } from "../core/jobs.js";
+import { isUnfinished, useJobsFromElsewhere } from "../core/jobs.js";
 import { t } from "../core/language.js";
 import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { refresh, usePages, useResource } from "../core/resources.js";
@@ -24,6 +24,7 @@ const TABS = {
 export function CorpusFrame({ name, tab, children }) {
   const { data: corpus, error } = useResource(path`corpora/${name}`);
   const runs = usePages(path`corpora/${name}/runs`, { limit: 20 });
+  useJobsFromElsewhere(path`corpora/${name}/runs`, runs.data?.items);
   const tabs = useRef();
   useLayoutEffect(() => {
     // On a phone they do not all fit.

@@ -1,7 +1,7 @@
 // A corpus's runs, and some of them side by side.
 
 import { get } from "../core/api.js";
-import { isUnfinished, useJobsFromElsewhere } from "../core/jobs.js";
+import { isUnfinished } from "../core/jobs.js";
 import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
@@ -112,7 +112,6 @@ function NoRuns({ corpus }) {
 
 export function RunsScreen({ corpus, runs, query }) {
   useTitle(t("Runs"), corpus.name);
-  useJobsFromElsewhere(path`corpora/${corpus.name}/runs`, runs.data?.items);
   return html`<div class="stack">
     <h1 class="unseen">${t("Runs")}</h1>
     <${Loaded} resource=${runs}>
