@@ -130,11 +130,13 @@ def test_a_correction_is_refused_once_its_reports_are_not_where_they_were_seen(d
     desk.move(["a0"], b)
     desk.move(["a1"], None)
     for route, body in [("moves", {"case_id": a}), ("cases", {})]:
-        for document_ids, seen in [(["a0", "a2"], [a]), (["a1"], [a, b]), (["a2"], [None])]:
-            late = body | {"document_ids": document_ids, "from_case_ids": seen}
-            problem(desk.api.post(f"{desk.path}/{route}", json=late), 422, "documents_not_in_case")
+        for seen in [{"a0": a, "b1": b}, {"a1": a}, {"a2": None}]:
+            late = body | {"document_ids": list(seen), "from_cases": seen}
+            refusal = desk.api.post(f"{desk.path}/{route}", json=late)
+            assert repr(min(seen)) in problem(refusal, 422, "documents_not_in_case")
     assert len(desk.corrections()) == 2
-    desk.move(["a0", "a1"], a, from_case_ids=[None, b])
+    desk.merge(desk.case_of("c0"), b)
+    desk.move(["a0", "a1"], a, from_cases={"a0": b, "a1": None})
     assert desk.members(a) == A
 
 
@@ -179,9 +181,10 @@ def test_a_correction_says_which_reports_it_holds_and_where_they_would_be(desk):
         ("Part", 1, True, [(a, 1, ["a4"])]),
         ("Second", 4, False, [(c, 4, C[:3])]),
         (None, 3, False, [(a, 2, ["a2", "a3"]), (b, 1, ["a1"])]),
-        ("Second", 2, False, [(a, 2, ["a0", "a1"])]),
+        ("Second", 2, False, [(a, 1, ["a0"]), (None, 1, ["a1"])]),
         ("Second", 0, False, []),
     ]
+    assert [origin["moved_again"] for origin in effects()[3]["origins"]] == [False, True]
     [merge] = effects(type="merge")
     assert merge["origins"][0]["reports"][0]["title"] == report("c0")["title"]
     assert "effect" not in desk.corrections()[0]

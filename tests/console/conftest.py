@@ -27,9 +27,9 @@ def window_for():
 
 
 @pytest.fixture
-def visit(window_for):
+def visit(window_for, request):
     """Opens the console at a fragment. `refusals` are the failures that the test brings about."""
-    visits = []
+    visits, failures = [], request.session.testsfailed
 
     def open_page(api, fragment="/", *, refusals=(), locale="en-GB", width=1280):
         page = window_for(locale)
@@ -42,10 +42,11 @@ def visit(window_for):
         return page
 
     yield open_page
-    assert [error for page, refusals in visits for error in _leave(page, refusals)] == []
+    failed = request.session.testsfailed > failures
+    assert [error for visited in visits for error in _leave(*visited, failed)] == []
 
 
-def _leave(page, refusals):
+def _leave(page, refusals, failed):
     """Returns the errors that were not expected, which include whatever the policy blocked."""
     errors = [error.stack for error in page.page_errors(filter="all")] + [
         message.text
@@ -58,5 +59,8 @@ def _leave(page, refusals):
         document.querySelector(".toast .icon-button")?.click();
         location.hash = "/nowhere";
     }""")
+    if failed or page.evaluate("sessionStorage.length"):  # files, dialogs or a key may be left
+        page.evaluate("sessionStorage.clear()")
+        page.reload()
     page.wait_for_selector("main > .empty")
     return errors

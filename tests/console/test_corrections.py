@@ -32,6 +32,7 @@ def test_a_report_moves_with_its_copies_or_a_copy_alone_and_rows_say_so(api, des
     button(page, "Move to…").click()
     page.get_by_role("radio", name="Second").check()
     submit(page, "Move")
+    button(page, "Undo").focus()  # which keeps the toast
     expect(page.locator(".report")).to_have_count(7)
     assert desk.case_of("a0") == desk.case_of("copy") == b
     page.evaluate("scrollTo(0, 0)")

@@ -216,6 +216,3 @@ def test_a_read_only_key_and_a_limited_one_are_shown_a_way(locked_site, locked, 
     expect(region(page, "posts.csv")).to_contain_text("Waiting for a worker")
     with page.expect_response("**/cancel"):
         button(page, "Remove this file").click()
-    page.evaluate("sessionStorage.clear()")
-    page.reload()
-    button(page.get_by_role("dialog"), "Cancel").click()

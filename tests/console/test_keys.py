@@ -31,12 +31,6 @@ def enter(page, secret):
     submit(page, "Continue")
 
 
-def forget(page, name):
-    page.get_by_role("button", name=name).click()
-    with page.expect_event("load"):
-        button(page, "Forget my key").click()
-
-
 def test_a_key_is_checked_named_and_forgotten_in_every_tab(locked_site, locked, desk, visit):
     (reader, read_secret), (writer, write_secret) = new_keys(locked_site, True, False)
     page = visit(locked.api, f"{desk.path}/cases/{desk.case_of('a0')}?order=review", refusals=[401])
@@ -61,7 +55,9 @@ def test_a_key_is_checked_named_and_forgotten_in_every_tab(locked_site, locked, 
         page.evaluate("void open(location.href)")  # which copies the tab's key
     with opened.value as other:
         expect(other.locator(".report")).to_have_count(4)
-        forget(page, writer)
+        page.get_by_role("button", name=writer).click()
+        with page.expect_event("load"):
+            button(page, "Forget my key").click()
         for tab in (other, page):
             button(tab.get_by_role("dialog"), "Cancel").click()
             expect(tab.get_by_role("alert")).to_contain_text("The service needs an API key")
@@ -89,5 +85,4 @@ def test_a_job_is_followed_on_with_another_key(locked_site, locked, root, desk, 
 
     link(page, "Today").click()
     expect(region(page, "Overview")).to_be_visible()
-    forget(page, second)
-    button(page.get_by_role("dialog"), "Cancel").click()
+    expect(page.get_by_role("banner")).to_contain_text(second)

@@ -155,10 +155,7 @@ def reader(locked, new_client, visit):
     page = visit(locked.api, "/matcher", refusals=[401])
     page.get_by_label("API key", exact=True).fill(key)
     submit(page, "Continue")
-    yield page
-    page.evaluate("sessionStorage.clear()")
-    page.goto(f"{locked.api.base_url}#/nowhere")
-    page.reload()
+    return page
 
 
 def test_a_reader_follows_jobs_everywhere_and_can_change_none(backend, locked_site, root, reader):

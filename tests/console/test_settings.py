@@ -89,18 +89,13 @@ def test_a_read_only_key_sees_the_values_and_nothing_to_press(locked_site, root,
     page = visit(root, f"{desk.path}/settings", refusals=[401])
     page.get_by_label("API key", exact=True).fill(key)
     submit(page, "Continue")
-    try:
-        main = page.get_by_role("main")
-        expect(main.locator("[name=user_words]")).to_have_value("青浦云仓")
-        expect(
-            main.locator("button, :read-write, :is(select, [type=checkbox]):enabled")
-        ).to_have_count(0)
-        for query, text in (("known", "盘锦"), (f"watches&case={known}", "Night desk")):
-            page.goto(f"{root.base_url}#{desk.path.removeprefix('/v1')}/watches?view={query}")
-            expect(main).to_contain_text(text)
-            expect(main.get_by_role("button")).to_have_text(["Alerts", "Watches", "Known cases"])
-        expect(main).to_contain_text("Your key can read watches, but not make one.")
-    finally:
-        # The next test has the same window.
-        page.evaluate("sessionStorage.clear(), location.hash = '/nowhere'")
-        page.reload()
+    main = page.get_by_role("main")
+    expect(main.locator("[name=user_words]")).to_have_value("青浦云仓")
+    expect(main.locator("button, :read-write, :is(select, [type=checkbox]):enabled")).to_have_count(
+        0
+    )
+    for query, text in (("known", "盘锦"), (f"watches&case={known}", "Night desk")):
+        page.goto(f"{root.base_url}#{desk.path.removeprefix('/v1')}/watches?view={query}")
+        expect(main).to_contain_text(text)
+        expect(main.get_by_role("button")).to_have_text(["Alerts", "Watches", "Known cases"])
+    expect(main).to_contain_text("Your key can read watches, but not make one.")

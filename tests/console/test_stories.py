@@ -101,12 +101,12 @@ def test_filters_and_searches_leave_nothing_out_and_an_export_follows_them(api, 
         ("Stage", "verdict", fraud),
         ("Tag", "涉老", fraud),
     ]:
-        expect(listed).to_have_count(2)
         page.get_by_label(label, exact=True).select_option(value)
         expect(listed).to_have_text([expected])
         if label == "Region":
             assert {row["id"] for row in export_rows(page)} == {each["id"] for each in BLAST}
         page.get_by_label(label, exact=True).select_option("")
+        expect(listed).to_have_count(2)
 
     page.get_by_role("searchbox").fill("盘锦 老人")
     expect(listed).to_have_text([fraud])
@@ -119,7 +119,7 @@ def test_filters_and_searches_leave_nothing_out_and_an_export_follows_them(api, 
     expect(page.locator(".report")).to_contain_text([re.compile("将于3月2日开庭.*Taken out")])
     button(page, "All").click()
     page.get_by_role("searchbox").fill("浓烟 盘锦")
-    expect(page.locator(".report")).to_have_count(1)
+    expect(page.locator(".report h3")).to_have_text([BLAST[1]["title"]])
     assert [row["id"] for row in export_rows(page)] == ["blast1"]
 
 

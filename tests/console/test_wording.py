@@ -30,7 +30,7 @@ ERROR_CALLS = dict.fromkeys([*ERROR_CLASSES, "__init__"], (0,)) | {
 }
 CAUSE_CALLS = (
     dict.fromkeys(["coded", "invalid_file", "_malformed"], (0,))
-    | dict.fromkeys(["ClusteringError", "ParameterError", "DataError"], (1,))
+    | dict.fromkeys(["ClusteringError", "ParameterError", "DataError"], ("code",))
     | {"LimitExceeded": (2,)}
 )
 
@@ -53,7 +53,8 @@ def codes_in(calls):
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.Call):
                     places = calls.get(getattr(node.func, "attr", getattr(node.func, "id", "")), ())
-                    given = [each for at, each in enumerate(node.args) if at in places]
+                    arguments = [*enumerate(node.args), *((k.arg, k.value) for k in node.keywords)]
+                    given = [each for at, each in arguments if at in places]
                     codes |= {each.value for each in given if isinstance(each, ast.Constant)}
     return {code for code in codes if re.fullmatch(r"[a-z_]+", str(code))}
 

@@ -1,6 +1,9 @@
 """The filters that a list shares with its export, and the values that they can take."""
 
+import io
 import json
+
+from python_calamine import CalamineWorkbook
 
 from tests.support.incidents import ids, report
 
@@ -31,6 +34,9 @@ def test_documents_are_listed_and_exported_by_the_same_filters(desk):
         ({"case_id": c, "since": "2025-03-05"}, ["b4", "b5"]),
     ]:
         assert list(desk.documents(**filters)) == exported(desk, "export", **filters) == expected
+    workbook = desk.api.get(f"{desk.path}/export?format=xlsx&id=b0").content
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_name("Cases")
+    assert [row[0] for row in sheet.to_python()[1:]] == [b]
     assert "pinned_by" not in desk.documents()["x0"]
     assert desk.api.add(desk.path, list(desk.documents(pinned_by="move").values()))["unchanged"]
     found = desk.api.read_all(f"/v1/cases/{desk.case_of('a8')}/documents", query="ferry")

@@ -26,11 +26,11 @@ Tag = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 
 
 FromCases = Annotated[
-    list[ShortText | None] | None,
+    dict[ShortText, ShortText | None],
     Field(
-        max_length=1000,
-        description="Refuse the request unless each document is still in one of these cases. "
-        "Null stands for no case.",
+        max_length=10_000,
+        description="For a document's id, the case in which you saw it, or null for none. "
+        "The request is refused if it is somewhere else by now.",
     ),
 ]
 
@@ -122,7 +122,7 @@ class CaseCreate(Input):
     from_case_id: ShortText | None = Field(
         default=None, description="Refuse the request unless this case holds all the documents."
     )
-    from_case_ids: FromCases = None
+    from_cases: FromCases = Field(default={})
     pin_rest: bool = Field(
         default=False, description="Also pin the reports that stay in the case `from_case_id`."
     )
@@ -142,7 +142,7 @@ class CaseCreate(Input):
         elif not self.keywords:
             text = "Give document_ids, or a name and at least one of keywords"
             raise ValueError(coded("missing", text, "keywords"))
-        elif self.name is None or self.from_case_id is not None or self.from_case_ids:
+        elif self.name is None or self.from_case_id is not None or self.from_cases:
             text = "A case with keywords needs a name, and takes no from_case_id"
             raise ValueError(text if self.name else coded("missing", text, "name"))
         return self
@@ -159,7 +159,7 @@ class Move(Input):
 
     document_ids: DocumentIds
     case_id: ShortText | None = Field(description="Null means no case.")
-    from_case_ids: FromCases = None
+    from_cases: FromCases = Field(default={})
 
 
 class CorrectionRead(Output):

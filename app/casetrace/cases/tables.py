@@ -279,6 +279,10 @@ class Pin(Table):
     stays: Mapped[bool] = mapped_column(default=False)
 
 
+# Of a pin and its correction: it says where the document is, and does not only hold it there.
+PIN_MOVES = (Correction.type != "merge") & ~Pin.stays
+
+
 class Change(Table):
     """An event of the feed. It holds ids and given names, never a document's words."""
 

@@ -148,10 +148,15 @@ class ElementRead(Output):
     type: str = Field(examples=["person"])
 
 
+def storable(text: str) -> str:
+    """A key in a JSON file can hold half of a character."""
+    return text.encode(errors="replace").decode()
+
+
 def quotable(value: Any) -> Any:
-    """Short, and fit for JSON: a user's name may have any length, or half of a character."""
+    """Short, and fit for JSON: a user's name may have any length."""
     if isinstance(value, str):
-        return value[:_LONGEST_QUOTED].encode(errors="replace").decode()
+        return storable(value[:_LONGEST_QUOTED])
     if isinstance(value, list):
         return [quotable(each) for each in value[:_MOST_QUOTED]]
     if isinstance(value, dict):
@@ -159,7 +164,7 @@ def quotable(value: Any) -> Any:
     return value
 
 
-class Cause(Output):
+class MessageCause(Output):
     """What an English message says, for a client that has its own words."""
 
     code: str = Field(examples=["greater_than_equal"])
@@ -176,7 +181,7 @@ class Cause(Output):
 
 
 Causes = Annotated[
-    list[Cause],
+    list[MessageCause],
     Field(exclude_if=lambda causes: not causes, description="Left out if `code` says it all."),
 ]
 
@@ -190,8 +195,8 @@ class Failure(Output):
 
     @classmethod
     def of(cls, code: str, detail: str) -> Self:
-        text = detail.encode(errors="replace").decode()  # it may quote half of a character
-        return cls.model_validate({"code": code, "detail": text, "causes": causes_of(detail)})
+        fields = {"code": code, "detail": storable(detail), "causes": causes_of(detail)}
+        return cls.model_validate(fields)
 
 
 def json_levels(value: Any) -> Iterator[list[Any]]:

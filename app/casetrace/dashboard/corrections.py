@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from casetrace.cases.service import heir_of, read_correction
-from casetrace.cases.tables import Case, Correction, CorrectionType, Membership, Pin
+from casetrace.cases.tables import PIN_MOVES, Case, Correction, CorrectionType, Membership, Pin
 from casetrace.core.pagination import Page, PageRequest, page_of_rows
 from casetrace.corpora.tables import Corpus
 from casetrace.dashboard.briefs import briefs_by_key
@@ -36,12 +36,12 @@ def list_corrections(
 
 
 def _effect(session: Session, correction: Correction) -> Effect:
-    by_origin: dict[Case | None, list[int]] = defaultdict(list)
-    for case_key, document_keys in _homes_without(session, correction).items():
+    by_origin: dict[tuple[Case | None, bool], list[int]] = defaultdict(list)
+    for (case_key, moved_again), document_keys in _homes_without(session, correction).items():
         home = None if case_key is None else session.get_one(Case, case_key)
         origin = home and _parted(session, home, correction)
         if correction.type != "merge" or (origin and origin.id in correction.merged_case_ids):
-            by_origin[origin] += document_keys
+            by_origin[None if moved_again else origin, moved_again] += document_keys
     largest = sorted(by_origin.items(), key=lambda each: -len(each[1]))[:_ORIGINS_SHOWN]
     briefs = briefs_by_key(session, [key for _, keys in largest for key in keys[:_REPORTS_SHOWN]])
     stayers = select(Pin).filter_by(correction_key=correction.key, stays=True).exists()
@@ -53,33 +53,37 @@ def _effect(session: Session, correction: Correction) -> Effect:
             Origin(
                 case_id=case.id if case else None,
                 case_name=(case.short_name or None) if case else None,
+                moved_again=moved_again,
                 count=len(keys),
                 reports=[briefs[key] for key in keys[:_REPORTS_SHOWN]],
             )
-            for case, keys in largest
+            for (case, moved_again), keys in largest
         ],
     )
 
 
-def _homes_without(session: Session, correction: Correction) -> dict[int | None, list[int]]:
-    """Its reports' keys, the most typical first, by their earlier move's case or their home."""
-    pin = aliased(Pin)
-    earlier = (
-        select(Correction.case_key)
-        .join(pin)
-        .where(pin.document_key == Pin.document_key, Correction.key < correction.key)
-        .where(Correction.type != "merge", ~pin.stays)
-    )
+def _homes_without(
+    session: Session, correction: Correction
+) -> dict[tuple[int | None, bool], list[int]]:
+    """Its reports' keys, the most typical first.
+
+    By the case of their earlier move or else their home, and by whether they were moved again.
+    """
+    own = aliased(Pin)
+    moves = select(Correction.case_key).join(Pin)
+    moves = moves.where(Pin.document_key == own.document_key, PIN_MOVES)
+    earlier = moves.where(Correction.key < correction.key)
     latest = earlier.order_by(Correction.key.desc()).limit(1).scalar_subquery()
+    home = sql_case((earlier.exists(), latest), else_=Membership.home_key)
     pinned = (
-        select(sql_case((earlier.exists(), latest), else_=Membership.home_key), Pin.document_key)
-        .join_from(Pin, Membership, Membership.document_key == Pin.document_key)
-        .where(Pin.correction_key == correction.key, ~Pin.stays)
-        .order_by(Membership.home_confidence.desc().nulls_last(), Pin.document_key)
+        select(home, moves.where(Correction.key > correction.key).exists(), own.document_key)
+        .join_from(own, Membership, Membership.document_key == own.document_key)
+        .where(own.correction_key == correction.key, ~own.stays)
+        .order_by(Membership.home_confidence.desc().nulls_last(), own.document_key)
     )
     homes = defaultdict(list)
-    for case_key, document_key in session.execute(pinned):
-        homes[case_key].append(document_key)
+    for case_key, moved_again, document_key in session.execute(pinned):
+        homes[case_key, moved_again].append(document_key)
     return homes
 
 

@@ -31,8 +31,11 @@ def export_documents(
         if wanted.case_id is not None:
             case = heir_of(session, get_case_of(session, corpus, wanted.case_id))
             name, cases = case.id[:8], Case.key == case.key
-        else:
+        elif wanted == DocumentParameters():
             name, cases = "cases", Case.corpus_key == corpus.key
+        else:
+            held = select(Membership.case_key).join(Membership.document).where(members)
+            name, cases = "documents", Case.key.in_(held.correlate(None))
     return f"{corpus.name}-{name}", _export(database, corpus, [members], [cases])
 
 

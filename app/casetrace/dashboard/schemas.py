@@ -136,6 +136,9 @@ class Explanation(Output):
 class Origin(Output):
     case_id: str | None = Field(description="Null for no case.")
     case_name: str | None = Field(description="Its short name, unless it has none at present.")
+    moved_again: bool = Field(
+        description="A later move holds these, so an undo leaves them. `case_id` is then null."
+    )
     count: int
     reports: list[DocumentBrief] = Field(description="Up to three of them.")
 

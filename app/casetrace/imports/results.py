@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from casetrace.core.errors import Invalid, coded
-from casetrace.core.schemas import Cause, Failure, quotable
+from casetrace.core.schemas import Failure, MessageCause, quotable, storable
 from casetrace.core.settings import Settings
 from casetrace.core.times import now
 from casetrace.documents.file_reader import DocumentReader
@@ -67,14 +67,9 @@ def add_batch(result: ImportResult, reader: Reader[Any], counts: Counts) -> None
         )
         if 2 * result.displaced > result.rows - result.skipped:
             del result.columns["id"]
-    result.warnings = [_storable(warning) for warning in warnings]
-    result.warning_causes = [Cause.of(warning) for warning in warnings]
+    result.warnings = [storable(warning) for warning in warnings]
+    result.warning_causes = [MessageCause.of(warning) for warning in warnings]
     result.problems += (
-        SkippedRow(row=skip.row, reason=_storable(skip.reason), cause=Cause.of(skip.reason))
+        SkippedRow(row=skip.row, reason=storable(skip.reason), cause=MessageCause.of(skip.reason))
         for skip in reader.problems[len(result.problems) :]
     )
-
-
-def _storable(text: str) -> str:
-    """A key in a JSON file can hold half of a character."""
-    return text.encode(errors="replace").decode()

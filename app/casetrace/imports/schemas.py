@@ -10,7 +10,7 @@ from pydantic import (
 )
 
 from casetrace.core.errors import Invalid
-from casetrace.core.schemas import Cause, Input, Output, describe_errors
+from casetrace.core.schemas import Input, MessageCause, Output, describe_errors
 from casetrace.core.times import DEFAULT_TIMEZONE
 from casetrace.corpora.schemas import Timezone
 from casetrace.files import ReadOptions
@@ -67,7 +67,9 @@ class PairImportForm(ImportForm):
 class SkippedRow(Output):
     row: int
     reason: str
-    cause: Cause | None = Field(default=None, description="Null if an earlier version stored it.")
+    cause: MessageCause | None = Field(
+        default=None, description="Null if an earlier version stored it."
+    )
 
 
 class ImportResult(Output):
@@ -91,7 +93,7 @@ class ImportResult(Output):
     sheet: str | None = Field(default=None, description="The workbook's sheet that was read.")
     sheet_names: list[str] = Field(default=[], description="All of the workbook's sheets.")
     warnings: list[str] = Field(default=[])
-    warning_causes: list[Cause] = Field(
+    warning_causes: list[MessageCause] = Field(
         default=[], description="One for each warning, or none if an earlier version stored them."
     )
     problems: list[SkippedRow] = Field(default=[], description="The first skipped rows.")

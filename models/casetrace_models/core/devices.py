@@ -19,8 +19,8 @@ def resolve_device(requested: str) -> str:
     if requested == "cuda" and best != "cuda":
         raise ParameterError(
             "device is cuda, but this machine has no usable GPU. Use auto or cpu.",
-            "device_unavailable",
-            "device",
+            code="device_unavailable",
+            field="device",
         )
     return best
 

@@ -11,9 +11,9 @@ class ClusteringError(ValueError):
     """
 
     def __init__(
-        self, message: str, code: str | None = None, field: str | None = None, **values: Any
+        self, *args: object, code: str | None = None, field: str | None = None, **values: Any
     ) -> None:
-        super().__init__(message)
+        super().__init__(*args)
         self.code, self.field, self.values = code, field, values
 
 

@@ -61,7 +61,7 @@ class Params:
         for name in changes:
             if name not in names:
                 message = f"Unknown parameter {name!r}. Use: {', '.join(names)}."
-                raise ParameterError(message, "unknown_parameter", f"params.{name}")
+                raise ParameterError(message, code="unknown_parameter", field=f"params.{name}")
         return dataclasses.replace(self, **changes)
 
 
@@ -77,7 +77,7 @@ def check(name: str, value: object, rule: Mapping[str, Any], field: str | None =
         if isinstance(value, str) and len(value) > rule["maxLength"]:
             message = f"{name} must have at most {rule['maxLength']} characters."
             raise ParameterError(
-                message, "string_too_long", field or name, max_length=rule["maxLength"]
+                message, code="string_too_long", field=field or name, max_length=rule["maxLength"]
             )
     else:
         whole = rule["type"] == "integer"
@@ -89,7 +89,7 @@ def check(name: str, value: object, rule: Mapping[str, Any], field: str | None =
     if not fits:
         message = f"{name} must be {wanted}, not {value!r}."
         values = {key: rule[key] for key in ("type", "enum", "minimum", "maximum") if key in rule}
-        raise ParameterError(message, "breaks_rule", field or name, **values)
+        raise ParameterError(message, code="breaks_rule", field=field or name, **values)
 
 
 def check_shared_settings(

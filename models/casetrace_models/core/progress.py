@@ -40,7 +40,7 @@ class Progress:
         if not math.isfinite(loss):
             raise ClusteringError(
                 f"The loss of stage {self._stage!r} is not finite. Lower the learning rate.",
-                "loss_not_finite",
+                code="loss_not_finite",
                 stage=self._stage,
             )
         self.losses.setdefault(self._stage, []).append(loss)

@@ -291,12 +291,12 @@ def _folded(aliases: Aliases) -> dict[str, tuple[str, ...]]:
         for each in (usual, *rest):
             if len(each) < 2:
                 message = f"aliases: {each!r} is too short. Use two characters or more."
-                raise ParameterError(message, "alias_too_short", alias=each)
+                raise ParameterError(message, code="alias_too_short", alias=each)
             if owners.setdefault(each, usual) != usual:
                 raise ParameterError(
                     f"aliases: {each!r} stands for both {owners[each]!r} and {usual!r}. "
                     "List all the names of one thing together.",
-                    "alias_of_two",
+                    code="alias_of_two",
                     alias=each,
                     names=[owners[each], usual],
                 )

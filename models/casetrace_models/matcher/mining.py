@@ -42,7 +42,7 @@ def check_cases(sizes: Iterable[int]) -> None:
         raise DataError(
             f"Mining pairs needs 2 cases of at least {SMALLEST_CASE} different reports each, "
             f"but there are {n_usable}. Add documents, or train on labelled pairs.",
-            "too_few_to_mine",
+            code="too_few_to_mine",
             smallest=SMALLEST_CASE,
             cases=int(n_usable),
         )

@@ -86,7 +86,7 @@ def check_counts(train: tuple[int, int], dev: tuple[int, int] = (0, 0)) -> None:
             raise DataError(
                 f"The {split} split has only one class: all its pairs have label "
                 f"{int(counts[1] > 0)}. Add pairs with label {counts.index(0)}.",
-                "pairs_of_one_label",
+                code="pairs_of_one_label",
                 split=split,
                 label=int(counts[1] > 0),
             )
@@ -94,7 +94,7 @@ def check_counts(train: tuple[int, int], dev: tuple[int, int] = (0, 0)) -> None:
         raise DataError(
             f"The train split has too few pairs: {train[0]} with label 0 and {train[1]} with "
             f"label 1. Give at least {FEWEST_OF_A_LABEL} of each.",
-            "too_few_pairs",
+            code="too_few_pairs",
             label_0=train[0],
             label_1=train[1],
             least=FEWEST_OF_A_LABEL,

@@ -98,8 +98,8 @@ class Clusterer(Estimator[P], ABC):
             raise ParameterError(
                 f"Method {self.name!r} with preset {preset!r} cannot find the number of clusters. "
                 "Give n_clusters.",
-                "needs_n_clusters",
-                "n_clusters",
+                code="needs_n_clusters",
+                field="n_clusters",
             )
         self.n_clusters = n_clusters and int(n_clusters)
         self.granularity = float(granularity)
@@ -249,8 +249,8 @@ class Clusterer(Estimator[P], ABC):
             raise DataError(
                 f"n_clusters is {self.n_clusters}, but there are only {len(corpus.texts)} distinct "
                 "texts with usable words. Lower n_clusters or add documents.",
-                "too_few_texts",
-                "n_clusters",
+                code="too_few_texts",
+                field="n_clusters",
                 n_clusters=self.n_clusters,
                 texts=len(corpus.texts),
             )

@@ -66,8 +66,8 @@ class Fusion(Clusterer[FusionParams]):
         if self.params.encoder and not self._strategy.takes_encoder:
             raise ParameterError(
                 f"encoder works only with the default preset, not with {self.preset}.",
-                "needs_default_preset",
-                "params.encoder",
+                code="needs_default_preset",
+                field="params.encoder",
             )
 
     def _stage_weights(self) -> Mapping[str, float]:

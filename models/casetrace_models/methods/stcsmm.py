@@ -47,7 +47,7 @@ class Stcsmm(Clusterer[StcsmmParams]):
     def _check_settings(self) -> None:
         if not self.params.matcher:
             message = "Method 'stcsmm' needs a trained matcher. Give params.matcher."
-            raise ParameterError(message, "needs_matcher", "params.matcher")
+            raise ParameterError(message, code="needs_matcher", field="params.matcher")
 
     def _fit(self, texts: list[Text], progress: Progress) -> Assignment:
         from casetrace_models.matcher.learned_kmeans import refine

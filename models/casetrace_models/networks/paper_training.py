@@ -41,8 +41,8 @@ def fit_paper(
         raise DataError(
             f"Preset paper takes {MOST_TEXTS:,} distinct texts at most, not {len(texts):,}. "
             "Use the default preset.",
-            "too_many_for_preset",
-            "preset",
+            code="too_many_for_preset",
+            field="preset",
             limit=MOST_TEXTS,
             texts=len(texts),
         )

@@ -79,13 +79,15 @@ class FusionParams(GraphParams):
         super().__post_init__()
         if self.width % self.heads:
             message = f"width must be a multiple of heads, {self.heads}."
-            raise ParameterError(message, "multiple_of", "params.width", multiple_of=self.heads)
+            raise ParameterError(
+                message, code="multiple_of", field="params.width", multiple_of=self.heads
+            )
         if self.features == "topics" and not self.use_topics:
             message = "features is topics, so use_topics must be true."
-            raise ParameterError(message, "needed_by_features", "params.use_topics")
+            raise ParameterError(message, code="needed_by_features", field="params.use_topics")
         if self.features == "global" and not self.use_gcn:
             message = "features is global, so use_gcn must be true."
-            raise ParameterError(message, "needed_by_features", "params.use_gcn")
+            raise ParameterError(message, code="needed_by_features", field="params.use_gcn")
 
     @property
     def views(self) -> list[str]:

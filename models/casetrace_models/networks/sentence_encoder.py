@@ -25,13 +25,15 @@ def encode_sentences(
         advice = "In casetrace's checkout: pip install '.[encoder]'"
         raise ParameterError(
             f"encoder needs sentence-transformers. {advice}",
-            "not_installed",
-            "params.encoder",
+            code="not_installed",
+            field="params.encoder",
             package="sentence-transformers",
         ) from error
     except (OSError, ValueError) as error:
         message = f"encoder {name!r} cannot be loaded: {error}"
-        raise ParameterError(message, "encoder_not_loaded", "params.encoder", name=name) from error
+        raise ParameterError(
+            message, code="encoder_not_loaded", field="params.encoder", name=name
+        ) from error
     blocks = []
     for start in range(0, len(texts), _BLOCK):
         leads = [_lead(text) for text in texts[start : start + _BLOCK]]

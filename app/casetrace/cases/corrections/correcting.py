@@ -1,7 +1,7 @@
 """Users' renames, annotations, merges, new cases and moves."""
 
 import uuid
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -85,10 +85,10 @@ def create_case(
     database: Database, corpus_name: str, request: CaseCreate, key_name: str | None
 ) -> CaseRead:
     with _moving(database, corpus_name, request.document_ids) as (change_set, members):
-        _check_holds(change_set, request.from_case_ids, request.document_ids)
+        _check_unmoved(change_set, request.from_cases, request.document_ids)
         rest = []
         if request.from_case_id is not None:
-            _check_holds(change_set, [request.from_case_id], request.document_ids)
+            _check_holds(change_set, request.from_case_id, request.document_ids)
             rest = _rest_of(change_set, request.from_case_id, members) if request.pin_rest else []
         case_key = change_set.open_case()
         _move(change_set, "new_case", key_name, members, rest, case_key=case_key, name=request.name)
@@ -102,7 +102,7 @@ def move(
 ) -> CorrectionRead:
     with _moving(database, corpus_name, request.document_ids) as (change_set, members):
         case_key = _case_key(change_set, request.case_id)
-        _check_holds(change_set, request.from_case_ids, request.document_ids)
+        _check_unmoved(change_set, request.from_cases, request.document_ids)
         correction = _move(change_set, "move", key_name, members, case_key=case_key)
         _check_comments(change_set, request.document_ids, members, case_key)
         return service.read_correction(change_set.session, correction)
@@ -211,17 +211,32 @@ def _missing(session: Session, store: FeatureStore, document_keys: Sequence[int]
     return [key for query in queries for key in session.scalars(query)]
 
 
-def _check_holds(
-    change_set: ChangeSet, case_ids: Sequence[str | None] | None, document_ids: Sequence[str]
-) -> None:
-    if not case_ids:
-        return
-    case_keys = {_case_key(change_set, each) for each in set(case_ids)}
-    if elsewhere := _not_in(change_set, case_keys, document_ids):
-        holders = "Those cases do" if case_ids[1:] else f"Case {case_ids[0]!r} does"
+def _check_holds(change_set: ChangeSet, case_id: str, document_ids: Sequence[str]) -> None:
+    expected = dict.fromkeys(document_ids, _case_key(change_set, case_id))
+    if elsewhere := _not_in(change_set, expected):
         raise Invalid(
             "documents_not_in_case",
-            f"document_ids: {holders} not hold {_listed(elsewhere)}. Nothing was changed.",
+            f"document_ids: Case {case_id!r} does not hold {_listed(elsewhere)}. "
+            "Nothing was changed.",
+        )
+
+
+def _check_unmoved(
+    change_set: ChangeSet, seen_in: Mapping[str, str | None], document_ids: Sequence[str]
+) -> None:
+    """One that has only gone along with its case, in a merge, has not moved."""
+    heirs: dict[str | None, int] = {
+        case_id: change_set.heir(
+            service.get_case_of(change_set.session, change_set.corpus, case_id).key
+        )
+        for case_id in set(seen_in.values())
+        if case_id is not None
+    }
+    expected = {each: heirs.get(seen_in[each]) for each in document_ids if each in seen_in}
+    if moved := _not_in(change_set, expected):
+        raise Invalid(
+            "documents_not_in_case",
+            f"from_cases: These are somewhere else by now: {_listed(moved)}. Nothing was changed.",
         )
 
 
@@ -234,7 +249,8 @@ def _check_comments(
     """After a move, which may name comments only if they come along with their parents."""
     if len(reports) == len(document_ids):
         return
-    if left_behind := _not_in(change_set, {case_key}, document_ids) if reports else document_ids:
+    expected = dict.fromkeys(document_ids, case_key)
+    if left_behind := _not_in(change_set, expected) if reports else document_ids:
         raise Invalid(
             "comment_follows_parent",
             "document_ids: A comment is always in its parent's case. Move the parent of "
@@ -242,14 +258,13 @@ def _check_comments(
         )
 
 
-def _not_in(
-    change_set: ChangeSet, case_keys: Set[int | None], document_ids: Sequence[str]
-) -> list[str]:
+def _not_in(change_set: ChangeSet, expected: Mapping[str, int | None]) -> list[str]:
+    """The ids of the documents that are not in the case that is expected of them."""
     homes = select(Document.id, Membership.case_key).join(Membership)
     homes = homes.where(Document.corpus_key == change_set.corpus.key)
-    queries = (homes.where(Document.id.in_(ids)) for ids in in_chunks(document_ids))
+    queries = (homes.where(Document.id.in_(ids)) for ids in in_chunks(list(expected)))
     home_of = {id_: key for query in queries for id_, key in change_set.session.execute(query)}
-    return [each for each in document_ids if home_of[each] not in case_keys]
+    return [each for each, case_key in expected.items() if home_of[each] != case_key]
 
 
 def _listed(ids: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from casetrace.cases.features import FeatureStore
 from casetrace.cases.members import Member
 from casetrace.cases.placement import arrivals
 from casetrace.cases.placement.indexes import Indexes
-from casetrace.cases.tables import Case, Correction, Membership, Pin
+from casetrace.cases.tables import PIN_MOVES, Case, Correction, Membership, Pin
 from casetrace.corpora.tables import Corpus
 from casetrace.db.tables import in_chunks
 
@@ -65,10 +65,9 @@ def _arrives_again(member: Member) -> bool:
 
 def _pin_again(change_set: ChangeSet, members: Sequence[Member], undone_key: int) -> None:
     """By the corrections that are left. A later merge or split lets go of one that now leaves."""
-    holds = (Correction.type == "merge") | Pin.stays
     for some in in_chunks(members):
         pins = (
-            select(Pin.document_key, Correction.key, holds, Correction.case_key)
+            select(Pin.document_key, Correction.key, ~PIN_MOVES, Pin.stays, Correction.case_key)
             .join(Correction)
             .where(Pin.document_key.in_([member.document_key for member in some]))
             .order_by(Correction.key)
@@ -76,15 +75,15 @@ def _pin_again(change_set: ChangeSet, members: Sequence[Member], undone_key: int
         rows = change_set.session.execute(pins).all()
         for member in some:
             member.move_key, member.merge_pinned = None, False
-        for document_key, key, only_holds, _ in rows:
+        for document_key, key, only_holds, *_ in rows:
             if not only_holds:
                 change_set.held[document_key].move_key = key
-        for document_key, key, only_holds, case_key in rows:
+        for document_key, key, only_holds, stays, case_key in rows:
             if not only_holds or case_key is None:
                 continue
             member = change_set.held[document_key]
-            now = change_set.case_of(member)
-            if key > undone_key and now not in (member.case_key, change_set.heir(case_key)):
+            held_in = member.case_key if stays else change_set.heir(case_key)
+            if key > undone_key and change_set.case_of(member) not in (member.case_key, held_in):
                 pin = delete(Pin).filter_by(correction_key=key, document_key=document_key)
                 change_set.session.connection().execute(pin)
             else:

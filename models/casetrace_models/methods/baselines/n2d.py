@@ -42,8 +42,8 @@ class N2d(DeepBaseline[N2dParams]):
         if find_spec("umap") is None:
             raise ParameterError(
                 "Method 'n2d' needs umap-learn. In casetrace's checkout: pip install '.[n2d]'",
-                "not_installed",
-                "method",
+                code="not_installed",
+                field="method",
                 package="umap-learn",
             )
         return super()._fit_bags(bags, progress)

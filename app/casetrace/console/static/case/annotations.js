@@ -2,12 +2,12 @@
 
 import { useFacets } from "../cases/facets.js";
 import { Stage, STAGES } from "../cases/stages.js";
-import { wordsIn } from "../core/format.js";
 import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useLayoutEffect, useRef, useState } from "../core/preact.js";
 import { refresh, useAction } from "../core/resources.js";
 import { corpusLink } from "../core/urls.js";
+import { wordsOf } from "../core/word-lists.js";
 import { annotate } from "../corrections/corrections.js";
 import { Problem } from "../problems/problem.js";
 import { Panel, Select, Writable } from "../ui/controls.js";
@@ -48,7 +48,7 @@ function Tags({ corpus, case: { id, tags } }) {
     const typed = input.value;
     input.value = ""; // at once, so that the next can be typed
     try {
-      await change((now) => [...now, ...wordsIn(typed)]);
+      await change((now) => [...now, ...wordsOf(typed)]);
     } catch (error) {
       input.value ||= typed;
       announceError(error);

@@ -4,9 +4,9 @@ import { isUnfinished } from "../core/jobs.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { corpusLink } from "../core/urls.js";
+import { NoDocuments } from "../corpora/corpus-frame.js";
 import { Problem } from "../problems/problem.js";
 import { StartRunButton } from "../runs/run-dialog.js";
-import { Writable } from "../ui/controls.js";
 import { Empty, Loaded } from "../ui/states.js";
 
 function NextStep({ corpus, runs }) {
@@ -14,13 +14,7 @@ function NextStep({ corpus, runs }) {
     return html`<${Empty} icon="search" title=${t("Finding the cases")}
       hint=${t("They appear here when the run ends. It goes on if you leave this page.")} />`;
   }
-  if (!corpus.document_count) {
-    return html`<${Empty} icon="upload" title=${t("This corpus has no documents yet")}>
-      <${Writable}>
-        <a class="button primary" href=${corpusLink(corpus.name, "import")}>${t("Import a file")}</a>
-      <//>
-    <//>`;
-  }
+  if (!corpus.document_count) return html`<${NoDocuments} corpus=${corpus} />`;
   return html`
     <${Problem} error=${runs[0]?.error} title=${t("The run failed")} />
     <${Empty} icon="play" title=${t("No cases yet")}

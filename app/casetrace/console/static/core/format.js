@@ -72,11 +72,6 @@ export function shortened(text, length) {
 
 export const listed = (words) => words.join(language === "zh" ? "、" : ", ");
 
-/** The entries of a typed list. A space parts none, since a name may have one. */
-export const wordsIn = (text) => [
-  ...new Set(text.split(/[\n\t,，、;；]/).map((word) => word.trim()).filter(Boolean)),
-];
-
 export const headline = (report) => report.title?.trim() || shortened(report.text.trim(), 80);
 
 /** The service keeps English elements in lower case. */

@@ -45,42 +45,57 @@ const STAGES = {
 export const stageName = (stage) => STAGES[stage] ?? stage;
 export const isUnfinished = (job) => ["queued", "running"].includes(job.status);
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+function anotherKey() {
+  return new Promise((resolve) => {
+    const stop = apiKey.subscribe(() => resolve(stop()));
+  });
+}
+
+const newsOf = (job) => ({ job, stages: [job.progress.stage] });
+
 /**
- * Polls until the job ends or is deleted. Gives `{job, stages, error}`; `stages` were seen.
- * When its status changes, every list is loaded again, since one may show the same job.
+ * Polls, through outages and changes of key, and gives the job once it has ended. One that is
+ * deleted counts as cancelled. `onNews` gets `{job, stages, error}`; `stages` were seen.
  */
+export async function untilEnded(path, initial, onNews, signal) {
+  let { job, stages } = newsOf(initial);
+  onNews({ job, stages });
+  while (isUnfinished(job) && !signal?.aborted) {
+    try {
+      job = await get(path, { wait: POLL_SECONDS });
+      stages = [...stages.filter((stage) => stage !== job.progress.stage), job.progress.stage];
+      if (isUnfinished(job) && !signal?.aborted) onNews({ job, stages });
+    } catch (error) {
+      if (error.status === 404) return { ...job, status: "cancelled" };
+      if (signal?.aborted) break;
+      onNews({ job, stages, error });
+      await ([401, 403].includes(error.status) ? anotherKey() : pause(RETRY_MILLISECONDS));
+    }
+  }
+  return job;
+}
+
+/** Gives a job's news. When its status changes, every list is loaded again, as one may show it. */
 export function useJob(path, initial, onEnd) {
-  const [state, setState] = useState({ job: initial, stages: [initial.progress.stage] });
-  const key = useStore(apiKey);
+  const [news, setNews] = useState(() => newsOf(initial));
   const ended = useRef();
   ended.current = onEnd;
   useEffect(() => {
-    let wanted = true;
+    const following = new AbortController();
     let { status } = initial;
-    async function poll() {
-      if (!wanted) return;
-      try {
-        const job = await get(path, { wait: POLL_SECONDS });
-        if (!wanted) return;
-        if (!isUnfinished(job)) return ended.current(job);
-        if (job.status !== status) refresh();
-        status = job.status;
-        const { stage } = job.progress;
-        setState(({ stages }) => ({ job, stages: [...stages.filter((s) => s !== stage), stage] }));
-        setTimeout(poll, 100);
-      } catch (error) {
-        if (!wanted) return;
-        if (error.status === 404) return ended.current({ ...initial, status: "cancelled" });
-        setState((last) => ({ ...last, error }));
-        if (error.status !== 401) setTimeout(poll, RETRY_MILLISECONDS);
-      }
+    function show(latest) {
+      if (latest.job.status !== status) refresh();
+      status = latest.job.status;
+      setNews(latest);
     }
-    poll();
-    return () => {
-      wanted = false;
-    };
-  }, [path, key]);
-  return state;
+    untilEnded(path, initial, show, following.signal).then(
+      (job) => following.signal.aborted || ended.current(job),
+    );
+    return () => following.abort();
+  }, [path]);
+  return news;
 }
 
 /** A job's progress is left out, and what its end may change, because its own card tells those. */

@@ -7,7 +7,8 @@ import { refresh, usePages, useResource } from "../core/resources.js";
 import { corpusLink, path } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
 import { RunProgress } from "../runs/run-progress.js";
-import { Loading } from "../ui/states.js";
+import { Writable } from "../ui/controls.js";
+import { Empty, Loading } from "../ui/states.js";
 
 const TABS = {
   today: t("Today"),
@@ -19,6 +20,14 @@ const TABS = {
   import: t("Import"),
   settings: t("Settings"),
 };
+
+export function NoDocuments({ corpus }) {
+  return html`<${Empty} icon="upload" title=${t("This corpus has no documents yet")}>
+    <${Writable}>
+      <a class="button primary" href=${corpusLink(corpus.name, "import")}>${t("Import a file")}</a>
+    <//>
+  <//>`;
+}
 
 /** `children` is a function of `{corpus, runs}`. */
 export function CorpusFrame({ name, tab, children }) {

@@ -3,21 +3,17 @@
 import { getAll } from "../core/api.js";
 import { keyRights } from "../core/key.js";
 import { t } from "../core/language.js";
-import { html, useLayoutEffect, useMemo } from "../core/preact.js";
+import { html, useLayoutEffect } from "../core/preact.js";
 import { useLoaded } from "../core/resources.js";
 import { useStore } from "../core/store.js";
 import { DEFAULT_ZONE } from "../imports/batch.js";
 import { FileList } from "../imports/file-list.js";
 import { Problem } from "../problems/problem.js";
 import { Field, NameField, Panel, Select } from "../ui/controls.js";
+import { ZoneSelect } from "../ui/fields.js";
 import { Notice } from "../ui/states.js";
 
 const FORM = "new-corpus";
-
-function zoneOptions() {
-  const zones = new Set([DEFAULT_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")]);
-  return [...zones].map((zone) => [zone, zone]);
-}
 
 function nameFor(files) {
   const { file } = files.find((each) => !each.error || each.needsChoice) ?? files[0];
@@ -41,7 +37,6 @@ function Name({ name, allowed, onChange }) {
 export function NewCorpus({ batch }) {
   useLayoutEffect(() => void scrollTo(0, 0), []); // the drop zone was under the corpora
   const corpora = useLoaded("corpora", () => getAll("corpora")).data ?? [];
-  const zones = useMemo(zoneOptions, []);
   const allowed = useStore(keyRights)?.corpora;
   const { draft } = batch;
   const named = (name) => corpora.find((corpus) => corpus.name === name);
@@ -66,7 +61,7 @@ export function NewCorpus({ batch }) {
           <//>
           <${Field} label=${t("Time zone")}
             hint=${t("For showing times, and reading those with no zone.")}>
-            <${Select} name="timezone" options=${zones} value=${draft.timezone}
+            <${ZoneSelect} name="timezone" first=${DEFAULT_ZONE} value=${draft.timezone}
               onChange=${(timezone) => batch.changeDraft({ timezone })} />
           <//>
         </fieldset>

@@ -48,20 +48,23 @@ function described({ type, name, case_id: caseId, case_ids: merged, annotation, 
       : t("Made a case of {n} report|Made a case of {n} reports", { n });
     return ["plus", what, goingBack];
   }
+  if (!n) return ["pin", t("Pinned reports that have been deleted since")];
   if (!caseId) return ["minus", t("Took out {n} report|Took out {n} reports", { n }), goingBack];
-  if (effect.origins.every((each) => each.case_id === caseId)) {
-    const what = t("Confirmed {n} report|Confirmed {n} reports", { n });
+  if (effect.origins.every((each) => each.case_id === caseId || each.moved_again)) {
+    const what = t("Pinned {n} report here|Pinned {n} reports here", { n });
     return ["pin", what, t("Undo leaves it to runs where these belong:")];
   }
   return ["pin", t("Moved in {n} report|Moved in {n} reports", { n }), goingBack];
 }
 
-function Origin({ corpus, origin: { case_id: caseId, case_name: name, count, reports }, isMerged }) {
-  const unnamed = caseId ? t("A case of {n} report|A case of {n} reports", { n: count }) : t("No case");
+function Origin({ corpus, origin, isMerged }) {
+  const { case_id: caseId, case_name: name, count, reports } = origin;
+  const caseless = origin.moved_again ? t("Not these, which have been moved again since") : t("No case");
+  const unnamed = caseId ? t("A case of {n} report|A case of {n} reports", { n: count }) : caseless;
   const rest = count - reports.length;
   return html`<div class="origin">
     <p>
-      <${Icon} name="undo" />
+      <${Icon} name=${origin.moved_again ? "pin" : "undo"} />
       ${name && !isMerged
         ? html`<a href=${caseLink(corpus.name, caseId)}>${name}</a>`
         : html`<b>${name ?? unnamed}</b>`}

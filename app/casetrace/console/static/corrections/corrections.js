@@ -70,7 +70,7 @@ export const merge = inTurn(async (corpus, caseId, otherIds) => {
 /** `reports` maps each id to the case that the page showed it in, where it must still be. */
 const asShown = (reports) => ({
   document_ids: [...reports.keys()],
-  from_case_ids: [...new Set(reports.values())],
+  from_cases: Object.fromEntries(reports),
 });
 
 export const split = inTurn(async (corpus, reports, fields) => {

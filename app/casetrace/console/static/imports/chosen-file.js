@@ -1,28 +1,12 @@
 // One file's way in: a preview, again after each change of options, and then the import.
 
-import { get, send, upload } from "../core/api.js";
-import { isUnfinished } from "../core/jobs.js";
+import { send, upload } from "../core/api.js";
+import { isUnfinished, untilEnded } from "../core/jobs.js";
 import { path } from "../core/urls.js";
 
-const WAIT_SECONDS = 2;
-const RETRY_MILLISECONDS = 3000;
 const NO_LAYOUT = { format: null, column_names: [], sheet_names: [], sheet: null };
 
 let lastId = 0;
-
-/** Unlike `useJob`, it goes on when the screen is left. */
-async function untilEnded(job, onNews, signal) {
-  while (isUnfinished(job) && !signal?.aborted) {
-    onNews(job);
-    try {
-      job = await get(path`imports/${job.id}`, { wait: WAIT_SECONDS });
-    } catch (error) {
-      if (error.status > 0 && error.status < 429) throw error;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
-    }
-  }
-  return job;
-}
 
 /** The browser fails to send a folder, or a file that has changed, as if the service were down. */
 async function isFaultOf(file, error) {
@@ -40,7 +24,8 @@ export class ChosenFile {
   isLost = false; // the browser cannot open it
   step = null; // once Import is pressed: "waiting", "uploading", "importing"
   job = null; // its latest import
-  refusal = null; // why that could not be sent or followed
+  news = null; // of that, while it is followed
+  refusal = null; // why it could not be sent
   #acceptedText = null;
   #reading = null;
 
@@ -106,7 +91,7 @@ export class ChosenFile {
       const found = await this.#preview(signal);
       if (signal.aborted) return;
       const holdsComments = found.preview.length > 0 && found.preview.every((row) => row.comment_of);
-      this.update({ checking: null, found, layout: found, holdsComments });
+      this.update({ checking: null, found, error: null, layout: found, holdsComments });
     } catch (error) {
       const isLost = await isFaultOf(this.file, error);
       if (signal.aborted) return;
@@ -127,7 +112,8 @@ export class ChosenFile {
     if (!corpus) return upload("imports/preview", { ...fields, timezone: draft.timezone }, signal);
     const imports = path`corpora/${corpus.name}/imports`;
     const started = await upload(imports, { ...fields, dry_run: true }, signal);
-    const job = await untilEnded(started, ({ status }) => this.update({ checking: status }), signal);
+    const show = ({ job, error }) => this.update({ checking: job.status, error });
+    const job = await untilEnded(path`imports/${started.id}`, started, show, signal);
     // It is outdated, and would hold up the next.
     if (isUnfinished(job)) await send("POST", path`imports/${job.id}/cancel`);
     if (job.status !== "succeeded") throw job.error ?? new Error("The dry run was cancelled.");
@@ -138,8 +124,8 @@ export class ChosenFile {
     this.update({ step: "uploading", job: null, refusal: null });
     try {
       const started = await upload(path`corpora/${corpus.name}/imports`, this.#fields());
-      const show = (job) => this.update({ step: "importing", job });
-      this.update({ job: await untilEnded(started, show), step: null });
+      const show = (news) => this.update({ step: "importing", job: news.job, news });
+      this.update({ job: await untilEnded(path`imports/${started.id}`, started, show), step: null });
     } catch (refusal) {
       this.update({ isLost: await isFaultOf(this.file, refusal), step: null, job: null, refusal });
     }

@@ -8,7 +8,7 @@ import { path } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
 import { sentenceFor } from "../problems/wording.js";
 import { Icon, IconButton } from "../ui/icon.js";
-import { JobProgress, Status } from "../ui/job-progress.js";
+import { JobCard, Status } from "../ui/job-progress.js";
 import { Notice } from "../ui/states.js";
 import { ReadOptions } from "./options.js";
 import { Counts, Preview, Warnings } from "./result.js";
@@ -102,8 +102,7 @@ export function FileImport({ chosen, zone, isAlone, afterwards, onMoveUp, onRemo
       </div>`}
     </header>
     ${step === "importing" &&
-    html`<${JobProgress} key=${job.id} title=${t("Importing")} path=${path`imports/${job.id}`}
-      job=${job} onEnd=${() => {}} />`}
+    html`<${JobCard} title=${t("Importing")} path=${path`imports/${job.id}`} news=${chosen.news} />`}
     ${isImported && html`<${Warnings} result=${job.result} />`}
     ${isIdle && html`<${Reading} chosen=${chosen} zone=${zone} isAlone=${isAlone} />`}
   </section>`;

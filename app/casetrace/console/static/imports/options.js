@@ -2,20 +2,9 @@
 
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
+import { DOCUMENT_FIELDS } from "../problems/wording.js";
 import { Field, Select } from "../ui/controls.js";
 
-export const FIELDS = {
-  title: t("Title"),
-  text: t("Text"),
-  published_at: t("Date"),
-  source: t("Source"),
-  author: t("Author"),
-  url: t("Link"),
-  id: t("Id"),
-  repost_of: t("Repost of"),
-  comment_of: t("Comment on"),
-  label: t("True case, for scores"),
-};
 const ENCODINGS = ["utf-8", "gb18030", "big5", "utf-16", "windows-1252", "shift_jis", "euc-kr"];
 const UNDECIDED = "\n"; // no column has this name
 
@@ -33,7 +22,7 @@ function Column({ chosen, field }) {
     ["", t("None")],
     ...asOptions([...new Set([...layout.column_names, column].filter(Boolean))]),
   ];
-  return html`<${Field} label=${FIELDS[field]}>
+  return html`<${Field} label=${DOCUMENT_FIELDS[field]}>
     <${Select} name="columns.${field}" class=${isAsked ? "undecided" : column ? "chosen" : "muted"}
       options=${menu} value=${isUndecided ? UNDECIDED : column}
       onChange=${(name) => chosen.chooseColumn(field, name)} />
@@ -61,6 +50,6 @@ export function ReadOptions({ chosen }) {
         value=${options.encoding} onChange=${(encoding) => chosen.chooseReading({ encoding })} />
     <//>`}
     ${hasColumns &&
-    Object.keys(FIELDS).map((field) => html`<${Column} chosen=${chosen} field=${field} />`)}
+    Object.keys(DOCUMENT_FIELDS).map((field) => html`<${Column} chosen=${chosen} field=${field} />`)}
   </fieldset>`;
 }

@@ -3,9 +3,8 @@
 import { count, dayOrMinute, shortened } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { sentenceOf } from "../problems/wording.js";
+import { DOCUMENT_FIELDS, sentenceOf } from "../problems/wording.js";
 import { Notice } from "../ui/states.js";
-import { FIELDS } from "./options.js";
 
 const COUNTS = {
   created: t("new"),
@@ -50,12 +49,12 @@ export function Warnings({ result }) {
 }
 
 export function Preview({ result, zone }) {
-  const fields = Object.keys(FIELDS).filter((field) => field in result.columns);
+  const fields = Object.keys(DOCUMENT_FIELDS).filter((field) => field in result.columns);
   const shown = (field, value) =>
     value && (field === "published_at" ? dayOrMinute(value, zone) : shortened(value, 160));
   return html`<div class="table-box framed" tabindex="0">
     <table class="preview" aria-label=${t("The first rows")}>
-      <thead><tr>${fields.map((field) => html`<th>${FIELDS[field]}</th>`)}</tr></thead>
+      <thead><tr>${fields.map((field) => html`<th>${DOCUMENT_FIELDS[field]}</th>`)}</tr></thead>
       <tbody>
         ${result.preview.map(
           (row) => html`<tr>

@@ -76,7 +76,7 @@ function useControlsAtFault(error, notice) {
 }
 
 /** The service's own English, for what the console has only general words for. */
-export function Details({ text }) {
+function Details({ text }) {
   return html`<details>
     <summary>${t("Details")}</summary>
     <p lang="en">${text}</p>

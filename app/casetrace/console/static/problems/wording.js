@@ -11,6 +11,19 @@ import { FILE_CAUSES, withPlace } from "./file-wording.js";
 const MOST_LISTED = 8;
 const LONGEST_QUOTED = 60;
 
+export const DOCUMENT_FIELDS = {
+  title: t("Title"),
+  text: t("Text"),
+  published_at: t("Date"),
+  source: t("Source"),
+  author: t("Author"),
+  url: t("Link"),
+  id: t("Id"),
+  repost_of: t("Repost of"),
+  comment_of: t("Comment on"),
+  label: t("True case, for scores"),
+};
+
 /** For a field whose control is not on the screen, as when a failed run is shown later. */
 const LABELS = {
   name: t("Name"),
@@ -35,16 +48,7 @@ const LABELS = {
   note: t("Note"),
   document_ids: t("Selected reports"),
   case_ids: t("Selected cases"),
-  title: t("Title"),
-  text: t("Text"),
-  published_at: t("Date"),
-  source: t("Source"),
-  author: t("Author"),
-  url: t("Link"),
-  id: t("Id"),
-  repost_of: t("Repost of"),
-  comment_of: t("Comment on"),
-  label: t("True case, for scores"),
+  ...DOCUMENT_FIELDS,
   elements: t("Case elements"),
   metadata: t("Other columns"),
   encoding: t("Encoding"),

@@ -4,8 +4,9 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
 import { oneOf, setQuery, useTitle } from "../core/router.js";
-import { corpusLink, path } from "../core/urls.js";
-import { Filter, SearchBox, Segmented, Writable } from "../ui/controls.js";
+import { path } from "../core/urls.js";
+import { NoDocuments } from "../corpora/corpus-frame.js";
+import { Filter, SearchBox, Segmented } from "../ui/controls.js";
 import { ExportMenu } from "../ui/export-menu.js";
 import { Empty } from "../ui/states.js";
 import { PeriodFilter, ReportList } from "./report-list.js";
@@ -20,13 +21,7 @@ const VIEWS = {
 const NO_FILTERS = { q: null, id: null, assignment: null, since: null, until: null };
 
 function Nothing({ corpus }) {
-  if (!corpus.document_count) {
-    return html`<${Empty} icon="upload" title=${t("This corpus has no documents yet")}>
-      <${Writable}>
-        <a class="button primary" href=${corpusLink(corpus.name, "import")}>${t("Import a file")}</a>
-      <//>
-    <//>`;
-  }
+  if (!corpus.document_count) return html`<${NoDocuments} corpus=${corpus} />`;
   return html`<${Empty} icon="search" title=${t("No report matches")}>
     <button onClick=${() => setQuery(NO_FILTERS)}>${t("Remove the filters")}</button>
   <//>`;

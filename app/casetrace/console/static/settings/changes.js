@@ -1,6 +1,6 @@
 // A corpus's settings as the values of a form, and the form's edits as a request.
 
-import { aliasesOf, linesOf, rebased, textOf, wordsOf } from "./typed-lists.js";
+import { aliasesOf, linesOf, rebased, textOf, wordsOf } from "../core/word-lists.js";
 
 const numberOf = (text) => Number(text) || null;
 const RETRAINING = ["after_documents", "every_seconds", "window_days"];

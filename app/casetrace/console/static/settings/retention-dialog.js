@@ -7,8 +7,8 @@ import { html } from "../core/preact.js";
 import { useLoaded } from "../core/resources.js";
 import { path } from "../core/urls.js";
 import { Dialog } from "../ui/dialog.js";
+import { DAY } from "../ui/fields.js";
 import { Loaded, Notice } from "../ui/states.js";
-import { DAY } from "./fields.js";
 
 const MOST_COUNTED = 500;
 

@@ -8,14 +8,14 @@ import { refresh, useAction } from "../core/resources.js";
 import { useTitle } from "../core/router.js";
 import { createStore } from "../core/store.js";
 import { path } from "../core/urls.js";
+import { wordsOf } from "../core/word-lists.js";
 import { Problem } from "../problems/problem.js";
-import { Field, Select, Writable } from "../ui/controls.js";
+import { Field, Writable } from "../ui/controls.js";
+import { DAY, HOUR, ListField, SpanSelect, WordsField, ZoneSelect, tooLong, useDraft } from "../ui/fields.js";
 import { announce } from "../ui/toast.js";
 import { changesOf, valuesOf } from "./changes.js";
 import { DeleteCorpus } from "./delete-corpus.js";
-import { DAY, HOUR, ListField, SpanSelect, WordsField, tooLong, useDraft } from "./fields.js";
 import { RetentionDialog } from "./retention-dialog.js";
-import { wordsOf } from "./typed-lists.js";
 
 const MOST_WORDS = 100_000;
 const MOST_DAYS = 36_500;
@@ -38,16 +38,13 @@ function Group({ title, about, children }) {
 }
 
 function General({ draft, saved }) {
-  const zones = useMemo(() => Intl.supportedValuesOf("timeZone"), []);
-  const offered = new Set([saved.timezone, draft.values.timezone, "UTC", ...zones].sort());
   return html`<${Group} title=${t("General")}>
     <${Field} label=${t("Description")}>
       <textarea class="growing" maxlength="10000" ...${draft.input("description")} />
     <//>
     <${Field} label=${t("Time zone")}
       hint=${t("Times are shown, and briefings made, in this zone. New documents whose time has no zone are read in it.")}>
-      <${Select} class="short" options=${[...offered].map((zone) => [zone, zone])}
-        ...${draft.select("timezone")} />
+      <${ZoneSelect} class="short" first=${saved.timezone} ...${draft.select("timezone")} />
     <//>
     <${Field} label=${t("Reports needed to open a case")}
       hint=${t("Between runs, this many reports of one incident open a new case. Copies count once.")}>

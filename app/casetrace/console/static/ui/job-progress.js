@@ -19,8 +19,11 @@ export const STATUSES = {
 export const Status = ({ status }) => html`<span class="tag ${status}">${STATUSES[status]}</span>`;
 
 /** Follows the job at `path`, and calls `onEnd` with it however it ends. */
-export function JobProgress({ title, path, job: initial, onEnd }) {
-  const { job, stages, error } = useJob(path, initial, onEnd);
+export function JobProgress({ title, path, job, onEnd }) {
+  return html`<${JobCard} title=${title} path=${path} news=${useJob(path, job, onEnd)} />`;
+}
+
+export function JobCard({ title, path, news: { job, stages, error } }) {
   const cancelling = useAction(() => send("POST", `${path}/cancel`));
   const passed = stages.slice(0, -1).filter((stage) => stage !== "queued");
   return html`<section class="job" aria-label=${title}>

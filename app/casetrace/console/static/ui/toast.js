@@ -20,8 +20,9 @@ export const announceError = (error, title) => current.set({ error, title });
 export function Toast() {
   const toast = useStore(current);
   useEffect(() => {
-    const timer = toast?.message && setTimeout(dismiss, MILLISECONDS);
-    return () => clearTimeout(timer);
+    const dismissUnlessInUse = () => document.querySelector(".toast:is(:hover, :focus-within)") || dismiss();
+    const timer = toast?.message && setInterval(dismissUnlessInUse, MILLISECONDS);
+    return () => clearInterval(timer);
   }, [toast]);
   return html`<div class="toast-place" aria-live="polite">
     ${toast &&

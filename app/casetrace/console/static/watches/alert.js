@@ -1,10 +1,10 @@
 // One alert, and the findings of a digest.
 
+import { STAGES } from "../cases/stages.js";
 import { count, day, listed, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { caseLink, corpusLink, reportLink } from "../core/urls.js";
-import { STAGES } from "../cases/stages.js";
 import { Icon } from "../ui/icon.js";
 import { Delivery } from "./delivery.js";
 

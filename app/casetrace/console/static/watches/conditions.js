@@ -4,8 +4,8 @@ import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
 import { caseLink, path } from "../core/urls.js";
-import { WordsField } from "../settings/fields.js";
-import { wordsOf } from "../settings/typed-lists.js";
+import { wordsOf } from "../core/word-lists.js";
+import { WordsField } from "../ui/fields.js";
 
 const SHOWN_AT_FIRST = 8;
 const MOST_TERMS = 100;

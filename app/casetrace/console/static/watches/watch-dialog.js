@@ -1,16 +1,16 @@
 // The form that makes a watch, or changes one.
 
+import { CasePicker } from "../case/case-picker.js";
 import { getAll, send } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
 import { refresh, useLoaded } from "../core/resources.js";
 import { path } from "../core/urls.js";
-import { CasePicker } from "../case/case-picker.js";
+import { textOf, wordsOf } from "../core/word-lists.js";
 import { Problem } from "../problems/problem.js";
-import { DAY, HOUR, MINUTE, SpanSelect, useDraft, useObjection } from "../settings/fields.js";
-import { textOf, wordsOf } from "../settings/typed-lists.js";
 import { Field, Select } from "../ui/controls.js";
 import { Dialog } from "../ui/dialog.js";
+import { DAY, HOUR, MINUTE, SpanSelect, useDraft, useObjection } from "../ui/fields.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { announce } from "../ui/toast.js";
 import { TYPES } from "./alert.js";

@@ -9,9 +9,9 @@ import { refresh, useAction, useLoaded, useResource } from "../core/resources.js
 import { setQuery } from "../core/router.js";
 import { corpusLink, path, withQuery } from "../core/urls.js";
 import { Problem } from "../problems/problem.js";
-import { timeSpan } from "../settings/fields.js";
 import { Writable } from "../ui/controls.js";
 import { Dialog } from "../ui/dialog.js";
+import { timeSpan } from "../ui/fields.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { Empty, Loaded, More, Notice } from "../ui/states.js";
 import { announce } from "../ui/toast.js";

@@ -240,4 +240,7 @@ export default {
   "Select all": "全选",
   "Move {n} report to another case|Move {n} reports to another case": "将 {n} 篇报道移至其他案件",
   "A case of {n} report|A case of {n} reports": "一个含 {n} 篇报道的案件",
+  "Pinned reports that have been deleted since": "固定了一些报道，它们现已被删除",
+  "Pinned {n} report here|Pinned {n} reports here": "将 {n} 篇报道固定在本案",
+  "Not these, which have been moved again since": "以下报道此后又被移动过，不受影响",
 };

@@ -1,18 +1,20 @@
 // Lists of words as the text of a form, and back again with nothing lost.
 
-import { listed, wordsIn } from "../core/format.js";
+import { listed } from "./format.js";
 
 // In quotation marks, an entry may hold what otherwise parts two, as in "Smith, John".
 const QUOTED = /((?<![\p{L}\p{N}])"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[\da-f]{4})+"(?![\p{L}\p{N}]))/u;
 
-const isPlain = (word) => wordsIn(word)[0] === word && !/["\p{Cc}]/u.test(word);
+// A space parts no entries, since a name may have one.
+const unquoted = (text) => text.split(/[\n\t,，、;；]/).map((word) => word.trim()).filter(Boolean);
+const isPlain = (word) => unquoted(word)[0] === word && !/["\p{Cc}]/u.test(word);
 
 export const textOf = (words) =>
   listed(words.map((word) => (isPlain(word) ? word : JSON.stringify(word))));
 
 export function wordsOf(text) {
   const parts = text.split(QUOTED);
-  return [...new Set(parts.flatMap((part, at) => (at % 2 ? JSON.parse(part) : wordsIn(part))))];
+  return [...new Set(parts.flatMap((part, at) => (at % 2 ? JSON.parse(part) : unquoted(part))))];
 }
 
 /** A line is the names of one thing, the usual one first. */

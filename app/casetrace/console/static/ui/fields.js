@@ -5,8 +5,8 @@ import { useMayWrite } from "../core/key.js";
 import { locale, t } from "../core/language.js";
 import { html, useLayoutEffect, useMemo, useRef, useState } from "../core/preact.js";
 import { createStore, useStore } from "../core/store.js";
-import { Field, Select } from "../ui/controls.js";
-import { wordsOf } from "./typed-lists.js";
+import { wordsOf } from "../core/word-lists.js";
+import { Field, Select } from "./controls.js";
 
 const LONGEST_WORD = 100;
 export const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
@@ -83,4 +83,11 @@ export function SpanSelect({ usual, stored, zero, ...select }) {
   const spans = [...new Set([0, ...usual, Number(stored), Number(select.value)])];
   const options = spans.sort((a, b) => a - b).map((n) => [String(n), n ? timeSpan(n) : zero]);
   return html`<${Select} options=${options} ...${select} />`;
+}
+
+/** The `first` zone, and then all that the browser knows. */
+export function ZoneSelect({ first, ...select }) {
+  const known = useMemo(() => Intl.supportedValuesOf("timeZone"), []);
+  const zones = [...new Set([first, select.value, "UTC", ...known])];
+  return html`<${Select} options=${zones.map((zone) => [zone, zone])} ...${select} />`;
 }
