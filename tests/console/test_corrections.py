@@ -49,7 +49,7 @@ def test_a_report_moves_with_its_copies_or_a_copy_alone_and_rows_say_so(api, des
 
     link(page, "Corrections").click()
     row = correction(page, "Moved in 1 report")
-    expect(row).to_contain_text(re.compile("Second.*puts them back.*First.*Echo"))
+    expect(row).to_contain_text(re.compile("Second.*puts it back.*First.*Echo"))
     link(row, report("a0")["title"]).click()
     expect(page.locator(".report")).to_contain_text(["Echo"])
     choose(page, "a0")
@@ -127,8 +127,10 @@ def test_every_verdict_counts_but_one_on_a_report_that_has_left(api, desk, visit
     expect(line(page, "c0")).to_contain_text("Pinned")
     assert (desk.case_of("c0"), desk.case_of("c1")) == (c, None)
 
+    # The second half of a double click, on the row that has taken the first one's place.
+    button(line(page, "c3"), "Take out").dispatch_event("click", {"detail": 2})
     desk.move(["c2"], a)
     button(line(page, "c2"), "Confirm").click()
     expect(page.get_by_role("alert")).to_contain_text("nothing was changed")
     expect(line(page, "c2")).to_have_count(0)
-    assert desk.case_of("c2") == a
+    assert (desk.case_of("c2"), desk.case_of("c3")) == (a, c)

@@ -66,6 +66,9 @@ def test_a_case_leads_with_its_story_and_is_annotated_in_place(api, stories, vis
 
     button(page, "Add a note").click()
     page.keyboard.type("已上报")
+    link(page, "5 comments").click()
+    expect(page.locator(".report")).to_contain_text([each["text"] for each in COMMENTS])
+    page.go_back()
     api.patch(case, json={"tags": ["同事的"], "note": "同事的备注"})  # which the page has not seen
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("同事的备注")
@@ -77,11 +80,15 @@ def test_a_case_leads_with_its_story_and_is_annotated_in_place(api, stories, vis
     button(page, "Remove the tag 涉企").click()
     page.get_by_label("Stage").select_option("investigation")
     button(page, "Mute").click()
-    expect(button(page, "Unmute")).to_be_visible()
+    expect(button(page, "Unmute")).to_have_attribute("aria-busy", "false")
     now = api.read(case)
     assert [now[field] for field in ("tags", "note", "stage", "muted")] == [
         *(["同事的", "重点", "安全"], "已上报", "investigation", True)
     ]
+    for muted in (False, True):
+        api.patch(case, json={"muted": muted})
+    button(page, "Undo").click()
+    expect(page.locator(".toast")).to_contain_text("Not undone")
     link(page, "Today").click()
     link(page, "1 muted case").click()
     expect(page.locator(".case-row")).to_contain_text(["Muted"])
@@ -120,6 +127,7 @@ def test_filters_and_searches_leave_nothing_out_and_an_export_follows_them(api, 
     button(page, "All").click()
     page.get_by_role("searchbox").fill("浓烟 盘锦")
     expect(page.locator(".report h3")).to_have_text([BLAST[1]["title"]])
+    expect(page.locator(".report h3 mark")).to_have_text(["盘锦", "浓烟"])
     assert [row["id"] for row in export_rows(page)] == ["blast1"]
 
 
@@ -128,13 +136,30 @@ def test_back_returns_to_the_place_in_a_list(shared_site, api, visit):
     page = visit(api, f"{desk.path}/reports")
     button(page, "Show more").click()
     last = page.locator(".report", has_text=report("a29")["title"])
+    last.get_by_role("checkbox").check()
     link(last, "Open its case").click()
     expect(region(page, "Summary")).to_be_in_viewport()
     page.go_back()
     expect(last).to_be_in_viewport()
+    expect(last.get_by_role("checkbox")).to_be_checked()
 
     link(page, "Cases").click()
     button(page, "Hottest").click()
     page.locator(".case-name").click()
     page.locator(".back").click()
     expect(button(page, "Hottest")).to_have_attribute("aria-pressed", "true")
+
+
+def test_an_outage_is_told_once_and_one_retry_mends_every_panel(api, desk, visit):
+    page = visit(api, f"{desk.path}/reports", refusals=["ERR_CONNECTION_REFUSED"])
+    link(page, "Open its case").first.click()
+    expect(page.locator(".quotes")).to_be_visible()
+    expect(page.locator(".skeleton")).to_have_count(0)
+    page.route("**/v1/**", lambda route: route.abort("connectionrefused"))
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # back from another tab
+    expect(region(page, "Summary").locator(".notice")).to_be_attached()
+    expect(page.get_by_role("alert")).to_have_count(1)
+    expect(page.locator(".quotes")).to_be_visible()
+    page.unroute("**/v1/**")
+    button(page, "Try again").click()
+    expect(page.locator(".notice")).to_have_count(0)

@@ -10,12 +10,23 @@ import { corpusLink } from "../core/urls.js";
 import { wordsOf } from "../core/word-lists.js";
 import { annotate } from "../corrections/corrections.js";
 import { Problem } from "../problems/problem.js";
-import { Panel, Select, Writable } from "../ui/controls.js";
+import { ActionButton, Panel, Select, Writable } from "../ui/controls.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { Notice } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
 
 const AUTOMATIC = "automatic";
+
+/** By case, `{text, seen}` of each note that is being written, so that a look elsewhere loses none. */
+export const noteDrafts = new Map();
+addEventListener("beforeunload", (event) => noteDrafts.size && event.preventDefault());
+
+/** In a closed menu, each arrow would choose a stage, and so save it. */
+function openOnArrow(event) {
+  if (!event.key.startsWith("Arrow") || !event.target.showPicker) return;
+  event.preventDefault();
+  event.target.showPicker();
+}
 
 export function StageMenu({ corpus, case: { id, stage } }) {
   if (!useMayWrite()) return html`<${Stage} stage=${stage} />`;
@@ -27,15 +38,14 @@ export function StageMenu({ corpus, case: { id, stage } }) {
     [AUTOMATIC, t("Automatic")],
   ];
   return html`<${Select} class="tag stage" data-stage=${stage} aria-label=${t("Stage")}
-    options=${options} value=${stage ?? ""} onChange=${choose} />`;
+    options=${options} value=${stage ?? ""} onChange=${choose} onKeyDown=${openOnArrow} />`;
 }
 
 export function MuteButton({ corpus, case: { id, muted } }) {
-  const muting = useAction(() => annotate(corpus, id, () => ({ muted: !muted })), announceError);
-  return html`<button aria-busy=${muting.busy} title=${t("A muted case is in no briefing or alert.")}
-    onClick=${muting.run}>
+  return html`<${ActionButton} title=${t("A muted case is in no briefing or alert.")}
+    action=${() => annotate(corpus, id, () => ({ muted: !muted }))} onError=${announceError}>
     <${Icon} name="bellOff" />${muted ? t("Unmute") : t("Mute")}
-  </button>`;
+  <//>`;
 }
 
 function Tags({ corpus, case: { id, tags } }) {
@@ -78,13 +88,16 @@ function Tags({ corpus, case: { id, tags } }) {
 }
 
 function NoteEditor({ corpus, case: { id, note }, onClose }) {
-  const [{ seen, overtaken }, setKnown] = useState({ seen: note });
+  const [draft] = useState(() => noteDrafts.get(id) ?? { text: note ?? "", seen: note });
+  const [overtaken, setOvertaken] = useState(null);
   const box = useRef();
-  useLayoutEffect(() => box.current.focus(), []);
+  useLayoutEffect(() => void (noteDrafts.has(id) || box.current.focus()), []);
+  const typed = ({ target }) => noteDrafts.set(id, Object.assign(draft, { text: target.value }));
   const saving = useAction(() =>
     annotate(corpus, id, (now) => {
-      if (now.note === seen) return { note: box.current.value.trim() || null };
-      setKnown({ seen: now.note, overtaken: true });
+      if (now.note === draft.seen) return { note: draft.text.trim() || null };
+      draft.seen = now.note;
+      setOvertaken(now);
       refresh();
       return null;
     }).then((saved) => saved && onClose()),
@@ -95,11 +108,11 @@ function NoteEditor({ corpus, case: { id, note }, onClose }) {
   };
   return html`<form class="stack tight" onSubmit=${submit}>
     <textarea ref=${box} name="note" rows="4" maxlength="10000" aria-label=${t("Note")}
-      defaultValue=${useRef(note).current} />
+      value=${draft.text} onInput=${typed} />
     ${overtaken &&
     html`<${Notice} kind="warning" role="alert">
       ${t("Someone changed the note meanwhile. Save again to replace theirs:")}
-      <p class="note">${seen ?? t("None")}</p>
+      <p class="note">${overtaken.note ?? t("None")}</p>
     <//>`}
     <${Problem} error=${saving.error} />
     <div class="row end">
@@ -110,13 +123,17 @@ function NoteEditor({ corpus, case: { id, note }, onClose }) {
 }
 
 export function TagsAndNote(props) {
-  const { tags, note } = props.case;
-  const [editing, setEditing] = useState(false);
+  const { id, tags, note } = props.case;
+  const [editing, setEditing] = useState(noteDrafts.has(id));
+  function close() {
+    noteDrafts.delete(id);
+    setEditing(false);
+  }
   if (!useMayWrite() && !tags.length && !note) return null;
   return html`<${Panel} title=${t("Tags and note")} kind="stack annotations">
     <${Tags} ...${props} />
     ${editing
-      ? html`<${NoteEditor} ...${props} onClose=${() => setEditing(false)} />`
+      ? html`<${NoteEditor} ...${props} onClose=${close} />`
       : html`
           ${note && html`<p class="note">${note}</p>`}
           <${Writable}>

@@ -10,11 +10,11 @@ import { Filter, SearchBox } from "../ui/controls.js";
 import { Dialog } from "../ui/dialog.js";
 import { Empty } from "../ui/states.js";
 
-/** Without a search, those related to the case `near` come first. */
-export function CasePicker({ corpus, near, several, initial = [], onPick, ...dialog }) {
+/** Without a search, those related to the case `near` come first. `warn` is a function of the chosen. */
+export function CasePicker({ corpus, near, several, initial = [], warn, onPick, ...dialog }) {
   const [q, setQ] = useState("");
   const [chosen, setChosen] = useState(initial);
-  const search = useCaseSearch(corpus, { query: q, limit: 30 });
+  const search = useCaseSearch(corpus, { query: q, limit: 30 }, near);
   const related = useResource(near && path`cases/${near}/related`, { limit: 5 });
   const first = q ? [] : (related.data?.items ?? []);
   const isAmong = (cases, { id }) => cases.some((each) => each.id === id);
@@ -26,7 +26,7 @@ export function CasePicker({ corpus, near, several, initial = [], onPick, ...dia
     <input type=${several ? "checkbox" : "radio"} name="case" checked=${isAmong(chosen, each)}
       onChange=${() => toggle(each)} />
     <span class="grow">
-      <strong>${each.short_name}</strong>
+      <strong>${each.short_name}</strong> ${each.muted && html`<span class="tag">${t("Muted")}</span>`}
       <small class="one-line below">${each.latest_headline}</small>
     </span>
     <small class="number">
@@ -52,5 +52,6 @@ export function CasePicker({ corpus, near, several, initial = [], onPick, ...dia
           onRemove=${() => toggle(each)} />`,
       )}
     </div>`}
+    ${warn?.(chosen)}
   <//>`;
 }

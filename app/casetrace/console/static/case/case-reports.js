@@ -1,5 +1,6 @@
 // A case's reports: by time with copies folded, or the least confident first.
 
+import { useMayWrite } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
@@ -23,12 +24,13 @@ export function showReports(filters) {
   document.querySelector(".case-reports").scrollIntoView({ behavior: "smooth" });
 }
 
-export function CaseReports({ corpus, case: { id }, query }) {
+export function CaseReports({ corpus, case: { id, size }, query }) {
   const { q, since, until, source } = query;
   const order = oneOf(query.order, Object.keys(ORDERS));
   const address = path`cases/${id}/documents`;
   const filters = { query: q, since, until, source, kind: "report" };
   const reports = usePages(address, { ...ORDERS[order][1], ...filters, collapse: true, limit: 20 });
+  const mayWrite = useMayWrite();
   const isFiltered = Boolean(q || since || until || source);
   const exporting = html`<${ExportMenu} path=${path`corpora/${corpus.name}/export`}
     query=${{ case_id: id, ...(isFiltered && filters) }}
@@ -43,10 +45,11 @@ export function CaseReports({ corpus, case: { id }, query }) {
       ${source && html`<${Filter} label=${source} onRemove=${() => setQuery({ source: null })} />`}
     </div>
     ${order === "review" &&
+    mayWrite &&
     html`<p class="muted">
       ${t("The least confident come first. Confirm those that belong, and move the others.")}
     </p>`}
-    <${ReportList} corpus=${corpus} caseId=${id} reports=${reports} address=${address}
+    <${ReportList} corpus=${corpus} caseId=${id} caseSize=${size} reports=${reports} address=${address}
       filters=${filters} explained=${query.why} reviewing=${order === "review"}
       empty=${html`<${Empty} title=${t("No report matches")}>
         <button onClick=${() => setQuery(NO_FILTERS)}>${t("Remove the filters")}</button>

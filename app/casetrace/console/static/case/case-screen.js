@@ -11,10 +11,10 @@ import { Writable } from "../ui/controls.js";
 import { PageMenu } from "../ui/export-menu.js";
 import { Icon } from "../ui/icon.js";
 import { Empty, Loaded, Notice } from "../ui/states.js";
-import { MuteButton, StageMenu, TagsAndNote } from "./annotations.js";
+import { MuteButton, noteDrafts, StageMenu, TagsAndNote } from "./annotations.js";
 import { CaseName } from "./case-name.js";
 import { CasePicker } from "./case-picker.js";
-import { CaseReports } from "./case-reports.js";
+import { CaseReports, showReports } from "./case-reports.js";
 import { KeyFacts, RelatedCases, Sources } from "./facts.js";
 import { CaseReactions, Milestones, Summary } from "./story.js";
 import { Timeline } from "./timeline.js";
@@ -42,7 +42,9 @@ function Heading({ corpus, case: shown, onMerge }) {
         html`<li><b>${count(shown.distinct_size)}</b> ${t("distinct")}</li>`}
         ${shown.comment_count > 0 &&
         html`<li>
-          <b>${count(shown.comment_count)}</b> ${t("comment|comments", { n: shown.comment_count })}
+          <a href=${corpusLink(corpus.name, "reports", { assignment: "comments", case: shown.id })}>
+            <b>${count(shown.comment_count)}</b> ${t("comment|comments", { n: shown.comment_count })}
+          </a>
         </li>`}
         ${shown.size > 0 && html`<li>${period(shown, corpus.timezone)}</li>`}
       </ul>
@@ -69,6 +71,7 @@ function Rule({ rule: { keywords, exclude } }) {
 
 function Case({ corpus, case: shown, query }) {
   const [merging, setMerging] = useState(null); // the cases that the dialog opens with
+  const [sought] = useState(query.q); // in the search that led here
   const shared = { corpus, case: shown };
   if (shown.status === "empty") {
     return html`<${Empty} icon="file" title=${t("This case is empty")}
@@ -77,10 +80,19 @@ function Case({ corpus, case: shown, query }) {
       <a class="button" href=${corpusLink(corpus.name, "corrections")}>${t("Corrections")}</a>
     <//>`;
   }
+  const mutingWarning = html`<${Notice} kind="warning">
+    ${t("Merging in a muted case can mute this one too. Unmute it afterwards to keep its alerts.")}
+  <//>`;
   const hasReports = shown.size > 0;
   return html`
     <${Heading} ...${shared} onMerge=${() => setMerging([])} />
     ${shown.muted && html`<${Notice} icon="bellOff">${t("A muted case is in no briefing or alert.")}<//>`}
+    ${sought &&
+    html`<${Notice} icon="search">
+      <button class="link" onClick=${() => showReports({ q: sought })}>
+        ${t("Go to its reports that have “{words}”", { words: sought })}
+      </button>
+    <//>`}
     ${shown.rule && html`<${Rule} rule=${shown.rule} />`}
     <div class="case-body">
       <div class="stack">
@@ -107,6 +119,7 @@ function Case({ corpus, case: shown, query }) {
     ${merging &&
     html`<${CasePicker} corpus=${corpus} near=${shown.id} initial=${merging} several
       title=${t("Merge cases into this one")} action=${t("Merge")}
+      warn=${(others) => !shown.muted && others.some((each) => each.muted) && mutingWarning}
       onPick=${(others) => merge(corpus, shown.id, others.map((each) => each.id))}
       onClose=${() => setMerging(null)} />`}
   `;
@@ -118,7 +131,10 @@ export function CaseScreen({ corpus, id, query }) {
   useTitle(resource.data?.short_name, corpus.name);
   useEffect(() => {
     // A merged case answers with its heir.
-    if (foundId && foundId !== id) navigate(caseLink(corpus.name, foundId), { replace: true });
+    if (!foundId || foundId === id) return;
+    if (noteDrafts.has(id)) noteDrafts.set(foundId, noteDrafts.get(id));
+    noteDrafts.delete(id);
+    navigate(caseLink(corpus.name, foundId, query), { replace: true });
   }, [foundId]);
   return html`
     <${Loaded} resource=${resource} rows=${6}>

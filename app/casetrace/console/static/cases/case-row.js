@@ -1,7 +1,7 @@
 import { count, period } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { caseLink, withQuery } from "../core/urls.js";
+import { caseLink } from "../core/urls.js";
 import { Elements } from "./elements.js";
 import { Growth } from "./rising.js";
 import { Sparkline } from "./sparkline.js";
@@ -18,7 +18,7 @@ export function CaseRow({ corpus, case: shown, q, color, rising, onPoint }) {
     <i class="dot" />
     <div class="case-main">
       <div class="case-label">
-        <a class="case-name" href=${withQuery(caseLink(corpus.name, shown.id), { q })}>
+        <a class="case-name" href=${caseLink(corpus.name, shown.id, { q })}>
           ${shown.short_name}
         </a>
         <${Marks} case=${shown} />

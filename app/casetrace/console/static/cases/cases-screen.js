@@ -10,6 +10,7 @@ import { path } from "../core/urls.js";
 import { colorAt } from "../ui/chart.js";
 import { Filter, SearchBox, Segmented } from "../ui/controls.js";
 import { ExportMenu } from "../ui/export-menu.js";
+import { IconButton } from "../ui/icon.js";
 import { Empty } from "../ui/states.js";
 import { CaseRow } from "./case-row.js";
 import { FacetMenus, useFacets } from "./facets.js";
@@ -35,7 +36,8 @@ function NoMatch({ isFiltered }) {
 }
 
 function Cases({ corpus, facets, query }) {
-  const { q, element, region, stage, tag, muted } = query;
+  const { q, element, region, stage, tag } = query;
+  const muted = query.muted === "true" || null;
   const sort = oneOf(query.sort, Object.keys(SORTS));
   const window = oneOf(query.window, Object.keys(WINDOWS));
   const view = oneOf(query.view, Object.keys(VIEWS));
@@ -67,7 +69,11 @@ function Cases({ corpus, facets, query }) {
       <${FacetMenus} facets=${facets} query=${query} />
       ${element &&
       html`<${Filter} label=${elementName({ text: element })} onRemove=${() => setQuery({ element: null })} />`}
-      ${muted && html`<${Filter} label=${t("Muted")} onRemove=${() => setQuery({ muted: null })} />`}
+      ${muted
+        ? html`<${Filter} label=${t("Muted")} onRemove=${() => setQuery({ muted: null })} />`
+        : facets?.muted_count > 0 &&
+          html`<${IconButton} icon="bellOff" onClick=${() => setQuery({ muted: true })}
+            label=${t("{n} muted case|{n} muted cases", { n: facets.muted_count })} />`}
       <${Segmented} label=${t("Order")} options=${Object.entries(SORTS)} value=${sort}
         onChange=${(value) => setQuery({ sort: value })} />
       <span class="spacer" />
@@ -96,7 +102,7 @@ export function CasesScreen({ corpus, runs, query }) {
   const facets = useFacets(corpus);
   return html`<div class="stack">
     <h1 class="unseen">${t("Cases")}</h1>
-    ${!corpus.active_run_id && html`<${NoCasesYet} corpus=${corpus} runs=${runs} />`}
+    ${!corpus.active_run_id && html`<${NoCasesYet} corpus=${corpus} runs=${runs} facets=${facets} />`}
     ${(corpus.active_run_id || facets?.case_count > 0) &&
     html`<${Cases} corpus=${corpus} facets=${facets} query=${query} />`}
   </div>`;

@@ -15,6 +15,7 @@ export const ELEMENT_TYPES = new Map([
 
 /** Without a `corpus`, chips lead nowhere. `terse` ones fill one line at most, and the Tab key passes over them. */
 export function Elements({ corpus, elements, words = [], terse = false }) {
+  const others = words.filter((word) => !elements.some(({ text }) => text === word));
   return html`<div class="chips ${terse ? "terse" : ""}">
     ${elements.map(
       (element) => html`<a class="chip" data-type=${element.type} tabindex=${terse || !corpus ? -1 : 0}
@@ -24,6 +25,6 @@ export function Elements({ corpus, elements, words = [], terse = false }) {
         ${!terse && element.count > 0 && html`<small>${count(element.count)}</small>`}
       </a>`,
     )}
-    ${words.map((word) => html`<span class="chip word">${word}</span>`)}
+    ${others.map((word) => html`<span class="chip word">${word}</span>`)}
   </div>`;
 }

@@ -7,7 +7,7 @@ import { corpusLink } from "../core/urls.js";
 import { NoDocuments } from "../corpora/corpus-frame.js";
 import { Problem } from "../problems/problem.js";
 import { StartRunButton } from "../runs/run-dialog.js";
-import { Empty, Loaded } from "../ui/states.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
 
 function NextStep({ corpus, runs }) {
   if (runs.some(isUnfinished)) {
@@ -28,7 +28,15 @@ function NextStep({ corpus, runs }) {
   `;
 }
 
-export function NoCasesYet({ corpus, runs }) {
+export function NoCasesYet({ corpus, runs, facets }) {
+  if (facets?.case_count > 0) {
+    return html`<${Notice} icon="play">
+      <div class="row wrap">
+        <span class="grow">${t("So far there are only the cases that you named. A run finds the others.")}</span>
+        <${StartRunButton} corpus=${corpus} />
+      </div>
+    <//>`;
+  }
   return html`<div class="panel">
     <${Loaded} resource=${runs}>
       ${({ items }) => html`<${NextStep} corpus=${corpus} runs=${items} />`}

@@ -6,17 +6,16 @@ import { usePages } from "../core/resources.js";
 import { path } from "../core/urls.js";
 import { Loaded, More } from "../ui/states.js";
 
-/** `asked` are the list's parameters. Gives two paged lists, and the `cases` of both. */
-export function useCaseSearch(corpus, asked) {
+/** `asked` are the list's parameters. Gives two paged lists, and the `cases` of both but `exceptId`. */
+export function useCaseSearch(corpus, asked, exceptId) {
   const address = path`corpora/${corpus.name}/cases`;
   const about = usePages(address, { ...asked, search_in: "summary" });
   const widens = Boolean(asked.query && about.data && !about.stale && !about.data.next_cursor);
   const wider = usePages(widens ? address : null, { ...asked, search_in: "documents" });
-  const first = about.data?.items ?? [];
+  const besides = (list, ids) => list?.items.filter(({ id }) => id !== exceptId && !ids.includes(id));
+  const first = besides(about.data, []) ?? [];
   if (!widens) return { about, cases: first };
-  const others = wider.stale
-    ? undefined
-    : wider.data?.items.filter((each) => !first.some(({ id }) => id === each.id));
+  const others = wider.stale ? undefined : besides(wider.data, first.map(({ id }) => id));
   const mentioning = { ...wider, data: others && { ...wider.data, items: others } };
   return { about, mentioning, cases: [...first, ...(others ?? [])] };
 }

@@ -118,7 +118,8 @@ export function useJobsFromElsewhere(path, shown) {
         if (outline(items, isIdle).join() !== outline(before, isIdle).join()) refresh();
       } catch (error) {
         // Nobody asked for this, so nothing is said; but a refused key is not asked for again.
-        if (error.status === 401) clearInterval(timer);
+        if ([401, 404].includes(error.status)) clearInterval(timer);
+        if (error.status === 404) refresh(); // the corpus is gone
       }
     }
     const timer = setInterval(look, LOOK_MILLISECONDS);

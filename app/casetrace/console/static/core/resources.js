@@ -8,6 +8,7 @@ import { createStore, useStore } from "./store.js";
 import { withQuery } from "./urls.js";
 
 const revision = createStore(0);
+const retries = createStore(null); // what fails together is tried again together
 
 export const refresh = () => revision.set(revision.get() + 1);
 
@@ -47,14 +48,16 @@ export function useLoaded(identity, load, { lasting = false } = {}) {
       wanted = false;
     };
   }, [identity, attempt, current]);
+  function reload() {
+    setState((last) => ({ ...last, error: undefined }));
+    setAttempt((count) => count + 1);
+  }
+  useLayoutEffect(() => state.error && retries.subscribe(reload), [state.error]);
   return {
     data: state.data,
     error: state.identity === identity ? state.error : undefined,
     stale: state.identity !== identity,
-    retry() {
-      setState((last) => ({ ...last, error: undefined }));
-      setAttempt((count) => count + 1);
-    },
+    retry: () => (state.error ? retries.set(null) : reload()),
     amend: (old, data) => setState((now) => (now.data === old ? { ...now, data } : now)),
   };
 }

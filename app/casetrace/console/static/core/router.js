@@ -15,7 +15,7 @@ function decoded(segment) {
   }
 }
 
-/** `place` is what Back restores: how far down the page was, and each list's pages. */
+/** `place` is what Back restores: how far down the page was, each list's pages, and its ticks. */
 function readRoute() {
   const [, path, search] = /^#?([^?]*)\??(.*)$/.exec(location.hash);
   if (!history.state) history.replaceState(Math.random(), "");

@@ -16,7 +16,8 @@ export function withQuery(base, query = {}) {
 export const corpusLink = (name, tab = "today", query = {}) =>
   withQuery(path`#/corpora/${name}/${tab}`, query);
 
-export const caseLink = (corpusName, id) => path`#/corpora/${corpusName}/cases/${id}`;
+export const caseLink = (corpusName, id, query) =>
+  withQuery(path`#/corpora/${corpusName}/cases/${id}`, query);
 
 export const reportLink = (corpusName, id) => corpusLink(corpusName, "reports", { id });
 

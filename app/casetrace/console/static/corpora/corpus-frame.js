@@ -31,7 +31,7 @@ export function NoDocuments({ corpus }) {
 
 /** `children` is a function of `{corpus, runs}`. */
 export function CorpusFrame({ name, tab, children }) {
-  const { data: corpus, error } = useResource(path`corpora/${name}`);
+  const { data: corpus, error, retry } = useResource(path`corpora/${name}`);
   const runs = usePages(path`corpora/${name}/runs`, { limit: 20 });
   useJobsFromElsewhere(path`corpora/${name}/runs`, runs.data?.items);
   const tabs = useRef();
@@ -57,13 +57,13 @@ export function CorpusFrame({ name, tab, children }) {
       </div>
       <nav ref=${tabs} class="tabs" aria-label=${t("Corpus")}>
         ${Object.entries(TABS).map(
-          ([each, label]) => html`<a href=${corpusLink(name, each)} aria-current=${each === tab}>
-            ${label}
-          </a>`,
+          ([each, label]) => html`<a href=${corpusLink(name, each)} aria-current=${each === tab}
+            onClick=${each === tab ? refresh : retry}>${label}</a>`,
         )}
       </nav>
     </div>
     <div class="page stack">
+      <${Problem} error=${error} retry=${retry} />
       ${underWay.map((run) => html`<${RunProgress} key=${run.id} run=${run} />`)}
       ${corpus ? children({ corpus, runs }) : html`<${Loading} rows=${5} />`}
     </div>

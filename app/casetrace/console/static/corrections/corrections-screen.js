@@ -6,13 +6,13 @@ import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { usePages } from "../core/resources.js";
 import { useTitle } from "../core/router.js";
-import { caseLink, path, reportLink } from "../core/urls.js";
+import { caseLink, corpusLink, path, reportLink } from "../core/urls.js";
 import { byline } from "../reports/headline.js";
 import { ActionButton, Writable } from "../ui/controls.js";
 import { Icon } from "../ui/icon.js";
 import { Empty, Loaded, More } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
-import { undo } from "./corrections.js";
+import { isOverridden, undo } from "./corrections.js";
 
 const NOTE_LENGTH = 60;
 const ANNOTATIONS = {
@@ -40,8 +40,10 @@ function described({ type, name, case_id: caseId, case_ids: merged, annotation, 
     const what = t("Merged in {n} case|Merged in {n} cases", { n: merged.length });
     return ["merge", what, t("Undo parts these cases again:")];
   }
-  const goingBack = t("Undo puts them back:");
-  if (type === "known_case") return ["plus", t("Added the known case “{name}”", { name }), goingBack];
+  const goingBack = t("Undo puts it back:|Undo puts them back:", { n });
+  if (type === "known_case") {
+    return ["plus", t("Added the known case “{name}”", { name }), t("Without it, its reports would be in:")];
+  }
   if (type === "new_case") {
     const what = effect.pins_rest
       ? t("Split off {n} report, and pinned both sides|Split off {n} reports, and pinned both sides", { n })
@@ -76,13 +78,13 @@ function Origin({ corpus, origin, isMerged }) {
           <small>${byline(report, corpus.timezone)}</small>
         </li>`,
       )}
-      ${rest > 0 && html`<li><small>${t("and {n} more", { n: rest })}</small></li>`}
+      ${rest > 0 && html`<li><small>${t("and {n} more report|and {n} more reports", { n: rest })}</small></li>`}
     </ul>
   </div>`;
 }
 
-function Correction({ corpus, correction }) {
-  const { type, case_id: caseId, key, created_at: at, effect } = correction;
+function Correction({ corpus, correction, overridden }) {
+  const { type, case_id: caseId, key, created_at: at, rule, effect } = correction;
   const [icon, what, undoing] = described(correction);
   const elsewhere = effect.origins.reduce((rest, each) => rest - each.count, effect.count);
   return html`<li class="correction">
@@ -93,12 +95,18 @@ function Correction({ corpus, correction }) {
         ${caseId && html`<a href=${caseLink(corpus.name, caseId)}>${effect.case_name || t("Open its case")}</a>`}${" "}
         <small>${[minute(at, corpus.timezone), key].filter(Boolean).join(" · ")}</small>
       </p>
+      ${rule && html`<small>${t("Keywords")} · ${listed(rule.keywords)}</small>`}
+      ${overridden && html`<small>${t("A later change replaces this one, so undoing it changes nothing now.")}</small>`}
     </div>
     <${Writable}>
-      <${ActionButton} title=${effect.origins.length ? null : undoing}
-        action=${() => undo(correction)} onError=${announceError}>
-        <${Icon} name="undo" />${t("Undo")}
-      <//>
+      ${rule // which cannot be made again with its id, so its own screen asks first
+        ? html`<a class="button" href=${corpusLink(corpus.name, "watches", { view: "known" })}>
+            ${t("Known cases")}
+          </a>`
+        : html`<${ActionButton} title=${effect.origins.length || overridden ? null : undoing}
+            action=${() => undo(correction)} onError=${announceError}>
+            <${Icon} name="undo" />${t("Undo")}
+          <//>`}
     <//>
     ${effect.origins.length > 0 &&
     html`<div class="inset stack tight">
@@ -106,7 +114,7 @@ function Correction({ corpus, correction }) {
       ${effect.origins.map(
         (origin) => html`<${Origin} corpus=${corpus} origin=${origin} isMerged=${type === "merge"} />`,
       )}
-      ${elsewhere > 0 && html`<small>${t("and {n} more", { n: elsewhere })}</small>`}
+      ${elsewhere > 0 && html`<small>${t("and {n} more report|and {n} more reports", { n: elsewhere })}</small>`}
     </div>`}
   </li>`;
 }
@@ -121,11 +129,12 @@ export function CorrectionsScreen({ corpus }) {
         items.length
           ? html`<ul class="lines">
               ${items.map(
-                (each) => html`<${Correction} key=${each.id} corpus=${corpus} correction=${each} />`,
+                (each, at) => html`<${Correction} key=${each.id} corpus=${corpus} correction=${each}
+                  overridden=${isOverridden(each, items.slice(0, at))} />`,
               )}
             </ul>`
           : html`<${Empty} icon="pin" title=${t("No corrections yet")}
-              hint=${t("Open a case to rename, merge or split it. Corrections hold through every run.")} />`}
+              hint=${t("Renaming, merging or splitting a case is a correction. It holds through every run.")} />`}
     <//>
     <${More} pages=${corrections} />
   </div>`;

@@ -25,24 +25,42 @@ export const undo = inTurn(async (correction) => {
   announce(t("Undone"));
 });
 
-function made(message, correction, link) {
-  refresh();
-  announce(message, { link, undo: correction && (() => undo(correction)) });
+/** Whether one of the `later` corrections has set the same name or fields of that case again. */
+export function isOverridden({ type, case_id: caseId, annotation }, later) {
+  const rivals = later.filter((each) => each.type === type && each.case_id === caseId);
+  if (type !== "annotation") return type === "rename" && rivals.length > 0;
+  return Object.keys(annotation).every((field) => rivals.some((each) => field in each.annotation));
 }
 
-/** These routes answer with the case. Only the offer to undo is lost if this fails. */
-async function latest(corpus, type, caseId) {
+/** Only the offer to undo, or its check, is lost if this fails. */
+async function recent(corpus, type) {
   const corrections = path`corpora/${corpus.name}/corrections`;
-  const page = await get(corrections, { type, limit: 10 }).catch(() => null);
-  return page?.items.find((each) => each.case_id === caseId);
+  return (await get(corrections, { type, limit: 10 }).catch(() => ({ items: [] }))).items;
 }
+
+async function undoIfInForce(corpus, correction) {
+  const newest = await recent(corpus, correction.type);
+  const at = newest.findIndex((each) => each.id === correction.id);
+  if (at < 0 || !isOverridden(correction, newest.slice(0, at))) return undo(correction);
+  refresh();
+  return announce(t("Not undone, since it has been changed again"));
+}
+
+function made(corpus, message, correction, link) {
+  refresh();
+  announce(message, { link, undo: correction && (() => undoIfInForce(corpus, correction)) });
+}
+
+/** For the routes that answer with the case. */
+const latest = async (corpus, type, caseId) =>
+  (await recent(corpus, type)).find((each) => each.case_id === caseId);
 
 const linkTo = (corpus, { id }) => ({ href: caseLink(corpus.name, id), label: t("Open") });
 const nameOf = (named) => shortened(named.short_name, NAME_LENGTH);
 
 export const rename = inTurn(async (corpus, caseId, name) => {
   await send("PATCH", path`cases/${caseId}`, { name: name || null });
-  made(t("Renamed"), await latest(corpus, "rename", caseId));
+  made(corpus, t("Renamed"), await latest(corpus, "rename", caseId));
 });
 
 /**
@@ -55,7 +73,7 @@ export const annotate = inTurn(async (corpus, caseId, change) => {
   const before = await latest(corpus, "annotation", caseId);
   await send("PATCH", path`cases/${caseId}`, fields);
   const after = await latest(corpus, "annotation", caseId);
-  made(t("Saved"), after?.id !== before?.id && after); // a value that it had makes no correction
+  made(corpus, t("Saved"), after?.id !== before?.id && after); // a value that it had makes no correction
   return true;
 });
 
@@ -64,7 +82,7 @@ export const merge = inTurn(async (corpus, caseId, otherIds) => {
   const message = t("Merged {n} case into this one|Merged {n} cases into this one", {
     n: otherIds.length,
   });
-  made(message, await latest(corpus, "merge", caseId));
+  made(corpus, message, await latest(corpus, "merge", caseId));
 });
 
 /** `reports` maps each id to the case that the page showed it in, where it must still be. */
@@ -77,7 +95,7 @@ export const split = inTurn(async (corpus, reports, fields) => {
   const body = { ...asShown(reports), ...fields };
   const created = await send("POST", path`corpora/${corpus.name}/cases`, body);
   const message = t("Made the case “{name}”", { name: nameOf(created) });
-  made(message, await latest(corpus, "new_case", created.id), linkTo(corpus, created));
+  made(corpus, message, await latest(corpus, "new_case", created.id), linkTo(corpus, created));
 });
 
 const pin = (corpus, reports, caseId) =>
@@ -86,15 +104,15 @@ const pin = (corpus, reports, caseId) =>
 export const move = inTurn(async (corpus, reports, target) => {
   const values = { n: reports.size, name: nameOf(target) };
   const message = t("Moved {n} report to “{name}”|Moved {n} reports to “{name}”", values);
-  made(message, await pin(corpus, reports, target.id), linkTo(corpus, target));
+  made(corpus, message, await pin(corpus, reports, target.id), linkTo(corpus, target));
 });
 
 export const takeOut = inTurn(async (corpus, reports) => {
   const message = t("Took out {n} report|Took out {n} reports", { n: reports.size });
-  made(message, await pin(corpus, reports, null));
+  made(corpus, message, await pin(corpus, reports, null));
 });
 
 export const keep = inTurn(async (corpus, reports, caseId) => {
   const message = t("Confirmed {n} report|Confirmed {n} reports", { n: reports.size });
-  made(message, await pin(corpus, reports, caseId));
+  made(corpus, message, await pin(corpus, reports, caseId));
 });

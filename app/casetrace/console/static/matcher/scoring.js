@@ -17,12 +17,11 @@ const CONFLICTS = {
 };
 
 function Evidence({ result: { shared, conflicts } }) {
-  const words = shared.words.filter((word) => !shared.elements.some(({ text }) => text === word));
   return html`<dl class="evidence">
     <dt>${t("They share")}</dt>
     <dd>
-      ${shared.elements.length + words.length
-        ? html`<${Elements} elements=${shared.elements} words=${words} />`
+      ${shared.elements.length + shared.words.length
+        ? html`<${Elements} elements=${shared.elements} words=${shared.words} />`
         : t("None")}
     </dd>
     ${conflicts.length > 0 &&

@@ -90,7 +90,7 @@ function ProblemNotice({ error, title, retry }) {
   const [action, act] = KEY_CODES.includes(error.code)
     ? [t("Enter a key"), () => askForKey()]
     : [t("Try again"), mayPass(error) && retry];
-  return html`<div ref=${notice} class="notice bad" role="alert">
+  return html`<div ref=${notice} class="notice bad" role="alert" data-status=${error.status}>
     <${Icon} name="alert" />
     <div class="grow">
       <strong>${heading ?? t("Something went wrong")}</strong>

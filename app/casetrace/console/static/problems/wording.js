@@ -183,7 +183,7 @@ const ERRORS = {
   cursor_expired: RELOAD,
   invalid_cursor: RELOAD,
 
-  case_merged: t("This case is now part of another. Reload the page to go on there."),
+  case_merged: t("Nothing was changed. Try again in the case that it joined."),
   case_in_other_corpus: CASE_IS_GONE,
   unknown_case: CASE_IS_GONE,
   merge_with_itself: t("A case cannot be merged with itself. Choose another."),

@@ -5,11 +5,10 @@ import { percent } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { useResource } from "../core/resources.js";
-import { caseLink, path } from "../core/urls.js";
+import { caseLink, path, reportLink } from "../core/urls.js";
 import { ActionButton, Writable } from "../ui/controls.js";
 import { Loaded } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
-import { Headline } from "./headline.js";
 
 const REASONS = {
   run: t("A run put it here."),
@@ -63,7 +62,8 @@ function Evidence({ corpus, why, onMove }) {
           <ul class="brief-list">
             ${nearest.slice(0, NEAREST).map(
               (each) => html`<li>
-                <${Headline} report=${each} /> <small>${percent(each.similarity)}</small>
+                <a class="plain" href=${reportLink(corpus.name, each.id)}>${each.title}</a>${" "}
+                <small>${percent(each.similarity)}</small>
               </li>`,
             )}
           </ul>

@@ -12,6 +12,16 @@ export function Headline({ report, text = headline(report) }) {
   </a>`;
 }
 
+/** Finds a search's words as they were typed. Aliases and other scripts match unmarked. */
+export function patternOf(query = "") {
+  const words = query.split(/[\s"“”()（）|]+/).filter((word) => !/^(OR|AND|NOT|-.*|)$/.test(word));
+  const escaped = words.map((word) => word.replace(/[\\^$.*+?[\]{}]/g, "\\$&"));
+  return words.length ? new RegExp(`(${escaped.join("|")})`, "i") : null;
+}
+
+export const marked = (text, pattern) =>
+  pattern ? text.split(pattern).map((part, at) => (at % 2 ? html`<mark>${part}</mark>` : part)) : text;
+
 export function byline({ published_at: at, source, author }, zone) {
   return [at ? dayOrMinute(at, zone) : t("No date"), source, author].filter(Boolean).join(" · ");
 }

@@ -9,7 +9,7 @@ import { keep, move, split, takeOut } from "../corrections/corrections.js";
 import { ActionButton, Field, Filter, Writable } from "../ui/controls.js";
 import { Dialog } from "../ui/dialog.js";
 import { IconButton } from "../ui/icon.js";
-import { Loaded, More } from "../ui/states.js";
+import { Loaded, More, Notice } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
 import { Report } from "./report.js";
 import { useSelection, withCopies } from "./selection.js";
@@ -28,11 +28,16 @@ export function PeriodFilter({ corpus, query: { since, until } }) {
     onRemove=${() => setQuery({ since: null, until: null })} />`;
 }
 
-function SelectionBar({ selection, inCase, onAct }) {
+function SelectionBar({ selection, listed = [], inCase, onAct }) {
+  const inSight = listed.filter(({ id }) => selection.reports.has(id));
+  const unseen = inSight.reduce((rest, each) => rest - (each.count ?? 1), selection.reports.size);
   const act = (action, label) => html`<${ActionButton} onError=${announceError}
     action=${async () => onAct(action, await selection.settled())}>${label}<//>`;
   return html`<div class="selection-bar" role="toolbar" aria-label=${t("Selected reports")}>
-    <strong class="grow">${t("{n} selected", { n: selection.reports.size })}</strong>
+    <strong class="grow">
+      ${t("{n} selected", { n: selection.reports.size })}${" "}
+      ${unseen > 0 && html`<small>${t("{n} of them folded or not listed here", { n: unseen })}</small>`}
+    </strong>
     ${inCase && act("keep", t("Confirm"))}
     ${act("move", t("Move to…"))}
     ${act("split", inCase ? t("Split off…") : t("New case…"))}
@@ -41,7 +46,7 @@ function SelectionBar({ selection, inCase, onAct }) {
   </div>`;
 }
 
-function SplitDialog({ caseId, count, onSplit, onClose }) {
+function SplitDialog({ caseId, count, takesAll, onSplit, onClose }) {
   const submit = ({ name, pin_rest: pinsRest }) =>
     onSplit({ name: name.trim() || null, from_case_id: caseId, pin_rest: Boolean(pinsRest) });
   return html`<${Dialog} title=${t("Make a new case of {n} report|Make a new case of {n} reports", { n: count })}
@@ -49,7 +54,12 @@ function SplitDialog({ caseId, count, onSplit, onClose }) {
     <${Field} label=${t("Name")} hint=${t("Leave it empty for the automatic name")}>
       <input name="name" maxlength="200" autocomplete="off" />
     <//>
+    ${takesAll &&
+    html`<${Notice} kind="warning">
+      ${t("These are all the reports of this case, which would be left empty.")}
+    <//>`}
     ${caseId &&
+    !takesAll &&
     html`<label class="check">
       <input type="checkbox" name="pin_rest" defaultChecked />
       ${t("Keep the other reports in this case, so that no run mixes the two again")}
@@ -95,13 +105,17 @@ export function ReportList(props) {
     <${Loaded} resource=${reports} rows=${5}>${(page) => (page.items.length ? list(page) : empty)}<//>
     <${More} pages=${reports} />
     ${selection.reports.size > 0 &&
-    html`<${Writable}><${SelectionBar} selection=${selection} inCase=${Boolean(caseId)} onAct=${act} /><//>`}
+    html`<${Writable}>
+      <${SelectionBar} selection=${selection} listed=${reports.data?.items} inCase=${Boolean(caseId)}
+        onAct=${act} />
+    <//>`}
     ${asking?.action === "move" &&
     html`<${CasePicker} corpus=${corpus} near=${caseId} action=${t("Move")} onClose=${close}
       title=${t("Move {n} report to another case|Move {n} reports to another case", { n: asking.subjects.size })}
       onPick=${([target]) => correct(move, asking.subjects, target)} />`}
     ${asking?.action === "split" &&
     html`<${SplitDialog} caseId=${caseId} count=${asking.subjects.size} onClose=${close}
+      takesAll=${asking.subjects.size >= props.caseSize}
       onSplit=${(fields) => correct(split, asking.subjects, fields)} />`}
   </div>`;
 }

@@ -12,12 +12,19 @@ import { Icon } from "../ui/icon.js";
 import { Loaded, More } from "../ui/states.js";
 import { announceError } from "../ui/toast.js";
 import { Explanation } from "./explanation.js";
-import { byline, Headline } from "./headline.js";
+import { byline, Headline, marked, patternOf } from "./headline.js";
 
 const OPENING_LENGTH = 400;
 const POST_LENGTH = 160;
+const LEAD_LENGTH = 15;
 const DOUBTFUL = 0.5;
 const ENGAGEMENT = { views: t("Views"), reposts: t("Reposts"), comments: t("Comments"), likes: t("Likes") };
+
+/** So that an excerpt shows what a search has found. */
+function fromMatch(text, pattern) {
+  const at = pattern ? text.search(pattern) : 0;
+  return at > 2 * LEAD_LENGTH ? `…${[...text.slice(0, at)].slice(-LEAD_LENGTH).join("")}${text.slice(at)}` : text;
+}
 
 function Tick({ report, selection, label = headline(report) }) {
   if (!useMayWrite()) return null;
@@ -80,15 +87,16 @@ export function Report(props) {
   const text = report.text?.trim() ?? "";
   const isPost = !report.title?.trim(); // its text stands where a title would
   const hasBody = !isPost && text !== "" && text !== headline(report);
-  const opening = shortened(text, isPost ? POST_LENGTH : OPENING_LENGTH);
-  const shownText = whole ? text : opening;
+  const sought = patternOf(props.filters.query);
+  const opening = shortened(fromMatch(text, sought), isPost ? POST_LENGTH : OPENING_LENGTH);
+  const shownText = marked(whole ? text : opening, sought);
   const copies = (report.count ?? 1) - 1;
   return html`<li class="report ${selection.reports.has(report.id) ? "selected" : ""}">
     <${Tick} report=${report} selection=${selection} />
     <div class="grow">
       <div class="report-head">
         <h3 class=${isPost ? "post" : ""}>
-          <${Headline} report=${report} text=${isPost ? shownText : undefined} />
+          <${Headline} report=${report} text=${isPost ? shownText : marked(headline(report), sought)} />
         </h3>
         <${Standing} report=${report} />
       </div>

@@ -18,7 +18,7 @@ const VIEWS = {
   pinned: [t("Pinned"), { pinned_by: "move" }],
   comments: [t("Comments"), { kind: "comment" }],
 };
-const NO_FILTERS = { q: null, id: null, assignment: null, since: null, until: null };
+const NO_FILTERS = { q: null, id: null, case: null, assignment: null, since: null, until: null };
 
 function Nothing({ corpus }) {
   if (!corpus.document_count) return html`<${NoDocuments} corpus=${corpus} />`;
@@ -29,12 +29,12 @@ function Nothing({ corpus }) {
 
 export function ReportsScreen({ corpus, query }) {
   useTitle(t("Reports"), corpus.name);
-  const { q, id, since, until } = query;
+  const { q, id, case: caseId, since, until } = query;
   const view = oneOf(query.assignment, Object.keys(VIEWS));
   const address = path`corpora/${corpus.name}/documents`;
-  const filters = { query: q, id, since, until, ...VIEWS[view][1] };
+  const filters = { query: q, id, case_id: caseId, since, until, ...VIEWS[view][1] };
   const reports = usePages(address, { ...filters, limit: 20 });
-  const isFiltered = Boolean(q || id || since || until || view);
+  const isFiltered = Boolean(q || id || caseId || since || until || view);
   return html`<div class="stack">
     <h1 class="unseen">${t("Reports")}</h1>
     <div class="toolbar">
@@ -45,6 +45,7 @@ export function ReportsScreen({ corpus, query }) {
         onChange=${(value) => setQuery({ assignment: value, id: null })} />
       <${PeriodFilter} corpus=${corpus} query=${query} />
       ${id && html`<${Filter} label=${t("One report")} onRemove=${() => setQuery({ id: null })} />`}
+      ${caseId && html`<${Filter} label=${t("One case")} onRemove=${() => setQuery({ case: null })} />`}
       <span class="spacer" />
       <${ExportMenu} path=${path`corpora/${corpus.name}/export`} query=${filters}
         note=${isFiltered ? t("Only the reports that match") : t("Every document, with its case")} />

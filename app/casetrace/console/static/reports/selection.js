@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { t } from "../core/language.js";
-import { useMemo } from "../core/preact.js";
+import { route } from "../core/router.js";
 import { createStore, useStore } from "../core/store.js";
 import { announce, announceError } from "../ui/toast.js";
 
@@ -48,7 +48,8 @@ function createSelection() {
 
 /** `address` and `filters` are those of the list. */
 export function useSelection(address, filters) {
-  const { ticked, mark, markWhenRead, settled } = useMemo(createSelection, []);
+  const { place } = route.get(); // which Back returns to
+  const { ticked, mark, markWhenRead, settled } = (place.selection ??= createSelection());
   const reports = useStore(ticked);
   return {
     reports,

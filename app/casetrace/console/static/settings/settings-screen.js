@@ -23,6 +23,9 @@ const INTERVALS = [HOUR, 6 * HOUR, 12 * HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY];
 
 // By corpus, so that a look at another screen loses nothing that was typed.
 const unsaved = new Map();
+addEventListener("beforeunload", (event) => {
+  if ([...unsaved.values()].some((edits) => Object.keys(edits.get()).length)) event.preventDefault();
+});
 
 function editsOf({ name, created_at: createdAt }) {
   const key = `${name} ${createdAt}`;

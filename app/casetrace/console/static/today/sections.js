@@ -16,10 +16,12 @@ export const SECTIONS = {
 };
 const REACTIONS_SHOWN = 3;
 
+const bare = (sentence) => sentence?.replace(/[\p{P}\s]/gu, "");
+
 /** An ongoing case is told by its latest headline alone, unless `inFull`. */
 function BriefedCase({ corpus, case: told, documents, inFull }) {
   const { latest_headline: latest, summary, reactions, note } = told;
-  const sentences = inFull ? summary.sentences.filter(({ text }) => text !== latest) : [];
+  const sentences = inFull ? summary.sentences.filter(({ text }) => bare(text) !== bare(latest)) : [];
   const quote = (text, id) => html`<${Quote} corpus=${corpus} text=${text} id=${id} cited=${documents.get(id)} />`;
   return html`<li class="briefed">
     <header>
@@ -27,7 +29,11 @@ function BriefedCase({ corpus, case: told, documents, inFull }) {
       <${Marks} case=${told} />
       <small class="grow">${placeName(told.region)}</small>
       <span class="tally">
-        <b>${count(told.window_count)}</b> <small>${t("of {n} in all", { n: told.size })}</small>
+        <b>${count(told.window_count)}</b>${" "}
+        <small>
+          ${t("report|reports", { n: told.window_count })}
+          ${told.size > told.window_count && ` · ${t("{n} in all", { n: told.size })}`}
+        </small>
       </span>
     </header>
     ${latest && html`<p class="latest">${quote(latest, told.latest_document_id)}</p>`}

@@ -3,8 +3,8 @@
 import { FacetMenus, useFacets } from "../cases/facets.js";
 import { addDays, calendarDay, count, dateIn } from "../core/format.js";
 import { language, t } from "../core/language.js";
-import { html } from "../core/preact.js";
-import { useResource } from "../core/resources.js";
+import { html, useEffect } from "../core/preact.js";
+import { refresh, useResource } from "../core/resources.js";
 import { oneOf, setQuery, useTitle } from "../core/router.js";
 import { corpusLink, path } from "../core/urls.js";
 import { Segmented } from "../ui/controls.js";
@@ -15,9 +15,10 @@ import { Section, SECTIONS } from "./sections.js";
 
 const PERIODS = { 1: t("Day"), 7: t("Week"), 30: t("30 days") };
 const LISTED = [10, 100, 1000]; // cases in a section, at first and after each "Show more"
+const RENEWAL_MILLISECONDS = 10_000;
 
 const loadNextStep = async () => (await import("../cases/no-cases-yet.js")).NoCasesYet;
-const isDate = (text) => /^[12]\d{3}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+const isDate = (text) => /^[12]\d{3}-/.test(text) && new Date(text).toJSON()?.slice(0, 10) === text;
 const goTo = (date) => setQuery({ date, limit: null });
 
 function DayPicker({ date, days }) {
@@ -26,7 +27,8 @@ function DayPicker({ date, days }) {
   const typed = ({ target: { value } }) => isDate(value) && goTo(value);
   return html`<div class="row day-picker">
     <${IconButton} icon="back" label=${t("Earlier")} onClick=${step(-1)} />
-    <input type="date" name="date" aria-label=${t("Day of the briefing")} value=${date} onChange=${typed} />
+    <input type="date" name="date" aria-label=${t("Day of the briefing")} value=${date} max="2999-12-31"
+      onChange=${typed} onBlur=${({ target }) => (target.value = date)} />
     <${IconButton} icon="forward" label=${t("Later")} onClick=${step(1)} />
   </div>`;
 }
@@ -96,7 +98,10 @@ function LeftOut({ corpus, briefing, muted }) {
     html`<a href=${corpusLink(corpus.name, "cases", { muted: true })}>
       ${t("{n} muted case|{n} muted cases", { n: muted })}
     </a>`}
-    ${undated > 0 && html`<span>${t("{n} report with no date|{n} reports with no date", { n: undated })}</span>`}
+    ${undated > 0 &&
+    html`<a href=${corpusLink(corpus.name, "cases")}>
+      ${t("{n} report with no date|{n} reports with no date", { n: undated })}
+    </a>`}
   </p>`;
 }
 
@@ -154,10 +159,16 @@ function Briefing({ corpus, facets, query }) {
 export function TodayScreen({ corpus, runs, query }) {
   useTitle(t("Today"), corpus.name);
   const facets = useFacets(corpus);
+  useEffect(() => {
+    // Only here: in a list that is being worked on, rows would move under the pointer.
+    const isIdle = () => !document.hidden && !document.activeElement.matches("input");
+    const timer = setInterval(() => isIdle() && refresh(), RENEWAL_MILLISECONDS);
+    return () => clearInterval(timer);
+  }, []);
   return html`<div class="stack today">
     ${!corpus.active_run_id &&
     html`<${Fetched} load=${loadNextStep}>
-      ${(NextStep) => html`<${NextStep} corpus=${corpus} runs=${runs} />`}
+      ${(NextStep) => html`<${NextStep} corpus=${corpus} runs=${runs} facets=${facets} />`}
     <//>`}
     ${(corpus.active_run_id || facets?.case_count > 0) &&
     html`<${Briefing} corpus=${corpus} facets=${facets} query=${query} />`}

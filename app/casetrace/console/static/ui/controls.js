@@ -14,7 +14,9 @@ export const Writable = ({ children }) => useMayWrite() && children;
 /** It has an action of its own, so a click counts while another button's is still saving. */
 export function ActionButton({ action, onError, children, ...rest }) {
   const { busy, run } = useAction(action, onError);
-  return html`<button type="button" aria-busy=${busy} onClick=${() => run()} ...${rest}>${children}</button>`;
+  // By the second half of a double click, another row may have slid under the pointer.
+  const click = ({ detail }) => detail > 1 || run();
+  return html`<button type="button" aria-busy=${busy} onClick=${click} ...${rest}>${children}</button>`;
 }
 
 export function Field({ label, hint, children }) {

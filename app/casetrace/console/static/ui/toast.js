@@ -3,6 +3,7 @@
 import { apiKey } from "../core/key.js";
 import { t } from "../core/language.js";
 import { html, useEffect } from "../core/preact.js";
+import { route } from "../core/router.js";
 import { createStore, useStore } from "../core/store.js";
 import { Problem } from "../problems/problem.js";
 import { ActionButton } from "./controls.js";
@@ -15,7 +16,8 @@ apiKey.subscribe(dismiss); // a refusal was of the key before
 
 /** `link` is `{href, label}`, and `undo` a function. */
 export const announce = (message, { link, undo } = {}) => current.set({ message, link, undo });
-export const announceError = (error, title) => current.set({ error, title });
+export const announceError = (error, title) => current.set({ error, title, place: route.get().place });
+route.subscribe(() => current.get()?.error && current.get().place !== route.get().place && dismiss());
 
 export function Toast() {
   const toast = useStore(current);

@@ -6,7 +6,6 @@ export default {
   "Rising cases": "热度上升",
   "Developments": "最新进展",
   "Ongoing cases": "持续关注",
-  "of {n} in all": "篇 · 累计 {n} 篇",
   "{n} more case is not listed.|{n} more cases are not listed.": "另有 {n} 个案件未列出。",
   "Day": "日报",
   "Week": "周报",
@@ -27,6 +26,7 @@ export default {
   "No report is newer than this.": "此后没有更新的报道。",
   "Period": "时段",
   "Go to the latest day": "回到最新一天",
+  "{n} in all": "累计 {n} 篇",
 
   // Stages
   "First reports": "最初报道",
@@ -93,6 +93,7 @@ export default {
   "Try fewer words, or a name or a place. English words must be whole.": "试试减少关键词，或搜索人名、地名。英文须输入完整单词。",
   "The documents of the cases that match": "仅导出符合条件的案件的文档",
   "Every document, with its case": "导出全部文档及所属案件",
+  "So far there are only the cases that you named. A run finds the others.": "目前只有手动添加的案件，运行聚类后才会发现其他案件。",
 
   // One case
   "distinct": "篇不重复",
@@ -141,6 +142,8 @@ export default {
   "Grouped by subject, not by sentiment": "按话题归类，不区分立场",
   "What people say": "网民观点",
   "Its comments are too few, or too different, to group.": "评论太少或过于分散，无法归类。",
+  "Go to its reports that have “{words}”": "查看本案中含“{words}”的报道",
+  "Merging in a muted case can mute this one too. Unmute it afterwards to keep its alerts.": "并入已静音的案件，可能使本案也被静音。如需继续接收预警，请在合并后取消静音。",
 
   // Reports
   "Reports": "报道",
@@ -192,6 +195,7 @@ export default {
   "Has the keywords": "命中关键词",
   "What it comments on": "查看原文",
   "Why is it in no case?": "为何未归案？",
+  "One case": "单个案件",
 
   // Corrections
   "Corrections": "人工修正",
@@ -217,7 +221,6 @@ export default {
   "Took out {n} report|Took out {n} reports": "移出了 {n} 篇报道",
   "Confirmed {n} report|Confirmed {n} reports": "已确认 {n} 篇报道",
   "No corrections yet": "还没有人工修正",
-  "Open a case to rename, merge or split it. Corrections hold through every run.": "打开案件即可重命名、合并或拆分。重新聚类后，修正依然有效。",
   "Set the stage to {stage}": "阶段设为{stage}",
   "Restored the automatic stage": "恢复了自动判定阶段",
   "Set the tags to {tags}": "标签设为：{tags}",
@@ -229,7 +232,6 @@ export default {
   "Undo brings back the name before.": "撤销后恢复之前的名称。",
   "Undo brings back the value before.": "撤销后恢复之前的设置。",
   "Undo parts these cases again:": "撤销后，这些案件重新分开：",
-  "Undo puts them back:": "撤销后，报道回到：",
   "Split off {n} report, and pinned both sides|Split off {n} reports, and pinned both sides": "拆分出 {n} 篇报道，并固定了两边",
   "Undo leaves it to runs where these belong:": "撤销后，这些报道的归属重新由聚类决定：",
   "Moved in {n} report|Moved in {n} reports": "移入了 {n} 篇报道",
@@ -243,4 +245,12 @@ export default {
   "Pinned reports that have been deleted since": "固定了一些报道，它们现已被删除",
   "Pinned {n} report here|Pinned {n} reports here": "将 {n} 篇报道固定在本案",
   "Not these, which have been moved again since": "以下报道此后又被移动过，不受影响",
+  "Undo puts it back:|Undo puts them back:": "撤销后，报道回到：",
+  "Without it, its reports would be in:": "若没有它，这些报道属于：",
+  "and {n} more report|and {n} more reports": "另有 {n} 篇",
+  "Renaming, merging or splitting a case is a correction. It holds through every run.": "对案件的重命名、合并和拆分都会记录在这里。重新聚类后，修正依然有效。",
+  "A later change replaces this one, so undoing it changes nothing now.": "已被之后的修改覆盖，现在撤销不会带来变化。",
+  "Not undone, since it has been changed again": "此后又有修改，未撤销",
+  "These are all the reports of this case, which would be left empty.": "已选中本案的全部报道，拆分后本案将为空。",
+  "{n} of them folded or not listed here": "其中 {n} 篇已折叠或不在当前列表中",
 };

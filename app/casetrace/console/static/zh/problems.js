@@ -107,7 +107,7 @@ export default {
   "This matcher has been deleted. Choose another, or train one.": "该匹配器已被删除，请另选一个，或重新训练。",
   "Another corpus has this name. Choose another name.": "已有同名的语料库，请换一个名称。",
   "Another matcher has this name. Choose another name, or delete that one first.": "已有同名的匹配器，请换一个名称，或先删除原有的。",
-  "This case is now part of another. Reload the page to go on there.": "该案件现已是另一案件的一部分，请刷新页面后继续。",
+  "Nothing was changed. Try again in the case that it joined.": "未做任何修改。请在合并后的案件中重新操作。",
   "A case cannot be merged with itself. Choose another.": "案件不能与自身合并，请另选一个。",
   "Some of these reports have been deleted, so nothing was changed. Reload the page, and choose again.": "其中有报道已被删除，因此未作任何改动。请刷新页面后重新选择。",
   "Some of these reports have left this case meanwhile, so nothing was changed. Check where they are now.": "其中有报道已不在此案件中，因此未作任何改动。请先查看它们现在的归属。",
