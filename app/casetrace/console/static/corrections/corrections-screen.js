@@ -42,7 +42,7 @@ function described({ type, name, case_id: caseId, case_ids: merged, annotation, 
   }
   const goingBack = t("Undo puts it back:|Undo puts them back:", { n });
   if (type === "known_case") {
-    return ["plus", t("Added the known case “{name}”", { name }), t("Without it, its reports would be in:")];
+    return ["plus", t("Added the known case “{name}”", { name }), t("If it is removed, these reports are placed again:")];
   }
   if (type === "new_case") {
     const what = effect.pins_rest
@@ -59,15 +59,15 @@ function described({ type, name, case_id: caseId, case_ids: merged, annotation, 
   return ["pin", t("Moved in {n} report|Moved in {n} reports", { n }), goingBack];
 }
 
-function Origin({ corpus, origin, isMerged }) {
+function Origin({ corpus, origin, type }) {
   const { case_id: caseId, case_name: name, count, reports } = origin;
   const caseless = origin.moved_again ? t("Not these, which have been moved again since") : t("No case");
   const unnamed = caseId ? t("A case of {n} report|A case of {n} reports", { n: count }) : caseless;
   const rest = count - reports.length;
   return html`<div class="origin">
-    <p>
+    <p hidden=${type === "known_case" && !caseId && !origin.moved_again}>
       <${Icon} name=${origin.moved_again ? "pin" : "undo"} />
-      ${name && !isMerged
+      ${name && type !== "merge"
         ? html`<a href=${caseLink(corpus.name, caseId)}>${name}</a>`
         : html`<b>${name ?? unnamed}</b>`}
     </p>
@@ -112,7 +112,7 @@ function Correction({ corpus, correction, overridden }) {
     html`<div class="inset stack tight">
       <small>${undoing}</small>
       ${effect.origins.map(
-        (origin) => html`<${Origin} corpus=${corpus} origin=${origin} isMerged=${type === "merge"} />`,
+        (origin) => html`<${Origin} corpus=${corpus} origin=${origin} type=${type} />`,
       )}
       ${elsewhere > 0 && html`<small>${t("and {n} more report|and {n} more reports", { n: elsewhere })}</small>`}
     </div>`}

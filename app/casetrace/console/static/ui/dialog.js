@@ -20,6 +20,8 @@ export function Dialog(props) {
   useLayoutEffect(() => {
     const element = dialog.current;
     element.showModal();
+    // A body that scrolls would take the focus itself.
+    if (document.activeElement.matches(".dialog-body")) element.querySelector("input, select")?.focus();
     return () => element.close(); // which gives the focus back
   }, []);
   const submitting = useAction(async (form) => {

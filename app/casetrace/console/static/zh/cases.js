@@ -246,11 +246,11 @@ export default {
   "Pinned {n} report here|Pinned {n} reports here": "将 {n} 篇报道固定在本案",
   "Not these, which have been moved again since": "以下报道此后又被移动过，不受影响",
   "Undo puts it back:|Undo puts them back:": "撤销后，报道回到：",
-  "Without it, its reports would be in:": "若没有它，这些报道属于：",
   "and {n} more report|and {n} more reports": "另有 {n} 篇",
   "Renaming, merging or splitting a case is a correction. It holds through every run.": "对案件的重命名、合并和拆分都会记录在这里。重新聚类后，修正依然有效。",
   "A later change replaces this one, so undoing it changes nothing now.": "已被之后的修改覆盖，现在撤销不会带来变化。",
   "Not undone, since it has been changed again": "此后又有修改，未撤销",
   "These are all the reports of this case, which would be left empty.": "已选中本案的全部报道，拆分后本案将为空。",
   "{n} of them folded or not listed here": "其中 {n} 篇已折叠或不在当前列表中",
+  "If it is removed, these reports are placed again:": "移除后，这些报道将重新归案：",
 };
