@@ -49,7 +49,7 @@ def visit(window_for, request):
 def _leave(page, refusals, failed):
     """Returns the errors that were not expected, which include whatever the policy blocked."""
     errors = [error.stack for error in page.page_errors(filter="all")] + [
-        message.text
+        f"{message.text}: {message.location['url']}"
         for message in page.console_messages(filter="all")
         if message.type == "error" and not any(str(each) in message.text for each in refusals)
     ]

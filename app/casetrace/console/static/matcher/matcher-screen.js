@@ -53,10 +53,11 @@ function Quality({ matcher }) {
   <//>`;
 }
 
-function DeleteButton({ matcher }) {
+function DeleteButton({ matcher, onDeleted }) {
   const [asked, setAsked] = useState(null); // the name, since the screen's matcher may change
   async function remove() {
     await send("DELETE", path`matchers/${asked}`);
+    onDeleted(asked);
     setQuery({ name: null });
     refresh();
     announce(t("The matcher {name} is deleted", { name: asked }));
@@ -108,6 +109,7 @@ export function MatcherScreen({ query }) {
   const matcher = query.name
     ? all.find((each) => each.name === query.name)
     : (all.find((each) => each.status === "succeeded") ?? all[0]);
+  const unlist = (name) => matchers.amend(all, all.filter((each) => each.name !== name));
   const progress = (each) => html`<${JobProgress} key=${each.name + each.created_at} job=${each}
     title=${t("Training {name}", each)} path=${path`matchers/${each.name}`} onEnd=${refresh} />`;
   const content = () => {
@@ -124,7 +126,7 @@ export function MatcherScreen({ query }) {
       html`<${Select} class="matcher-menu" aria-label=${t("Matcher")} value=${matcher.name}
           options=${all.map((each) => [each.name, labelOf(each)])}
           onChange=${(name) => setQuery({ name })} />
-        <${Writable}><${DeleteButton} matcher=${matcher} /><//>`}
+        <${Writable}><${DeleteButton} matcher=${matcher} onDeleted=${unlist} /><//>`}
       <${Writable}><${TrainButton} /><//>
     </header>
     ${all.filter(isUnfinished).map(progress)}
