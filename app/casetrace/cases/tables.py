@@ -6,7 +6,8 @@ A document changes its case only through `ChangeSet`.
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy import ColumnElement, ForeignKey, Index, Text, func
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from casetrace.core.times import now
@@ -99,9 +100,14 @@ class Case(Table):
     def short_name(self) -> str:
         return self.given_name or self.automatic_short_name or self.automatic_name
 
-    @property
+    @hybrid_property
     def stage(self) -> Stage | None:
         return self.given_stage or self.automatic_stage
+
+    @stage.inplace.expression
+    @classmethod
+    def _stage_in_sql(cls) -> ColumnElement[Stage | None]:
+        return func.coalesce(cls.given_stage, cls.automatic_stage)
 
 
 class CaseProfile(Table):

@@ -117,6 +117,12 @@ class LimitExceeded(Invalid):
         super().__init__("limit_exceeded", coded(setting, detail, limit=limit, **values))
 
 
+def check_text_length(field: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        what = f"{field}: Has {len(text):,} characters"
+        raise LimitExceeded(what, limit, "max_text_characters", field=field, found=len(text))
+
+
 class SetupError(CasetraceError):
     """The process cannot start as it was set up."""
 

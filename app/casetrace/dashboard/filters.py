@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, func, or_, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, or_, select
 from sqlalchemy.orm import Session
 
 from casetrace.cases.describing import as_lines
@@ -65,7 +65,7 @@ class CaseFilter:
         for tag in filter(str.strip, self.tags):
             conditions.append(_has_line(Case.tag_text, [fold(" ".join(tag.split()))]))
         if self.stage is not None:
-            conditions.append(func.coalesce(Case.given_stage, Case.automatic_stage) == self.stage)
+            conditions.append(Case.stage == self.stage)
         if self.muted is not None:
             conditions.append(Case.muted == self.muted)
         if self.known is not None:

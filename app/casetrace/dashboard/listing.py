@@ -67,8 +67,7 @@ def list_cases(
 
 
 def read_facets(session: Session, corpus: Corpus) -> Facets:
-    stage = func.coalesce(Case.given_stage, Case.automatic_stage).label("stage")
-    cases = select(Case.region, stage, Case.tags, Case.muted)
+    cases = select(Case.region, Case.stage, Case.tags, Case.muted)
     cases = cases.where(*CaseFilter().conditions(session, corpus))
     rows = session.execute(cases.order_by(Case.size.desc(), Case.key)).all()
     # A tag is found in any letter case or script, so its spellings count as one.

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from pydantic import ValidationError
 
 from casetrace.core.dates import Doubt, Order
-from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.errors import Invalid, LimitExceeded, check_text_length
 from casetrace.core.schemas import canonical_json, describe_errors, digest, json_levels
 from casetrace.core.settings import Settings
 from casetrace.core.times import read_time, unusable_time
@@ -145,16 +145,8 @@ def usable_id(given: object) -> str | None:
 
 def _check_texts(document: DocumentWrite, settings: Settings) -> None:
     for name in _TEXT_FIELDS:
-        text = getattr(document, name)
-        if text and len(text) > settings.max_text_characters:
-            what = f"{name}: Has {len(text):,} characters"
-            raise LimitExceeded(
-                what,
-                settings.max_text_characters,
-                "max_text_characters",
-                field=name,
-                found=len(text),
-            )
+        if text := getattr(document, name):
+            check_text_length(name, text, settings.max_text_characters)
 
 
 def _check_metadata(metadata: dict[str, Any], settings: Settings) -> None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from casetrace.core.errors import Invalid, LimitExceeded
+from casetrace.core.errors import Invalid, LimitExceeded, check_text_length
 from casetrace.core.schemas import describe_errors
 from casetrace.core.settings import Settings
 from casetrace.pairs.schemas import TextPair
@@ -19,16 +19,8 @@ def admit(schema: type[P], given: object, settings: Settings) -> P:
         pair = schema.model_validate(given)
     except ValidationError as error:
         raise Invalid("invalid_request", describe_errors(error.errors())) from None
-    for field, text in (("text_a", pair.text_a), ("text_b", pair.text_b)):
-        if len(text) > settings.max_text_characters:
-            what = f"{field}: Has {len(text):,} characters"
-            raise LimitExceeded(
-                what,
-                settings.max_text_characters,
-                "max_text_characters",
-                field=field,
-                found=len(text),
-            )
+    check_text_length("text_a", pair.text_a, settings.max_text_characters)
+    check_text_length("text_b", pair.text_b, settings.max_text_characters)
     return pair
 
 

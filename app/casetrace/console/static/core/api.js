@@ -50,14 +50,19 @@ export async function get(path, query, signal) {
   return (await request(withQuery(path, query), { signal })).json();
 }
 
-export async function getAll(path, query) {
-  const items = [];
+/** A list's items. A page is fetched only when the loop comes to it. */
+export async function* eachOf(path, query) {
   let cursor = null;
   do {
     const page = await get(path, { ...query, cursor });
-    items.push(...page.items);
+    yield* page.items;
     cursor = page.next_cursor;
   } while (cursor);
+}
+
+export async function getAll(path, query) {
+  const items = [];
+  for await (const item of eachOf(path, query)) items.push(item);
   return items;
 }
 

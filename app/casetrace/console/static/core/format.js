@@ -33,15 +33,16 @@ export const minute = (time, zone) => dateFormat("minute", zone).format(new Date
 /** These three have dates as 2025-03-01, which is a day in no particular zone. */
 export const calendarDay = (date, style = "day") => dateFormat(style, "UTC").format(new Date(date));
 export const addDays = (date, days) =>
-  new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
+  new Date(Date.parse(date) + days * 86_400_000).toJSON()?.slice(0, 10);
 export function dateIn(time, zone) {
   const { timeZone } = dateFormat("day", zone).resolvedOptions();
   return new Date(time).toLocaleDateString("sv", { timeZone }); // Swedish writes them so
 }
 
+export const isMidnight = (time, zone) => minute(time, zone).endsWith("00:00");
+
 /** Midnight mostly means that the source gave only a date. */
-export const dayOrMinute = (time, zone) =>
-  (minute(time, zone).endsWith("00:00") ? day : minute)(time, zone);
+export const dayOrMinute = (time, zone) => (isMidnight(time, zone) ? day : minute)(time, zone);
 
 export function period({ started_at: first, last_published_at: last }, zone) {
   if (!first || !last) return t("No date");
@@ -71,6 +72,7 @@ export function shortened(text, length) {
 }
 
 export const listed = (words) => words.join(language === "zh" ? "、" : ", ");
+export const joined = (sentences) => sentences.join(language === "zh" ? "" : " ");
 
 export const headline = (report) => report.title?.trim() || shortened(report.text.trim(), 80);
 

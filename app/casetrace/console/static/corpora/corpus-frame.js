@@ -64,7 +64,8 @@ export function CorpusFrame({ name, tab, children }) {
     </div>
     <div class="page stack">
       <${Problem} error=${error} retry=${retry} />
-      ${underWay.map((run) => html`<${RunProgress} key=${run.id} run=${run} />`)}
+      ${corpus &&
+      underWay.map((run) => html`<${RunProgress} key=${run.id} corpus=${corpus} run=${run} />`)}
       ${corpus ? children({ corpus, runs }) : html`<${Loading} rows=${5} />`}
     </div>
   `;

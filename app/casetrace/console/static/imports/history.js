@@ -1,6 +1,6 @@
 // The files that were imported into a corpus before.
 
-import { get } from "../core/api.js";
+import { eachOf } from "../core/api.js";
 import { minute } from "../core/format.js";
 import { isUnfinished } from "../core/jobs.js";
 import { t } from "../core/language.js";
@@ -19,13 +19,12 @@ const PAGE_SIZE = 20;
 /** The service lists the dry runs too, and they can fill whole pages. */
 async function realImports(address, wanted) {
   const jobs = [];
-  let cursor = null;
-  do {
-    const page = await get(address, { cursor });
-    jobs.push(...page.items.filter((job) => !job.dry_run));
-    cursor = page.next_cursor;
-  } while (cursor && jobs.length <= wanted);
-  return { jobs: jobs.slice(0, wanted), hasMore: jobs.length > wanted };
+  for await (const job of eachOf(address)) {
+    if (job.dry_run) continue;
+    if (jobs.length === wanted) return { jobs, hasMore: true };
+    jobs.push(job);
+  }
+  return { jobs, hasMore: false };
 }
 
 function PastImport({ job, purges, zone }) {

@@ -4,8 +4,8 @@
 // chooses one from the cause's values. Its gaps are filled with those values, and {field} with the
 // label of the control at fault.
 
-import { bytes, duration, listed, shortened } from "../core/format.js";
-import { language, t } from "../core/language.js";
+import { bytes, duration, joined, listed, shortened } from "../core/format.js";
+import { t } from "../core/language.js";
 import { FILE_CAUSES, withPlace } from "./file-wording.js";
 
 const MOST_LISTED = 8;
@@ -273,8 +273,6 @@ function usualLabel(field) {
   const path = field.startsWith("elements") ? "elements" : field; // whose entries have a `text`
   return parameter ?? LABELS[namesOf(path).find((name) => Object.hasOwn(LABELS, name))];
 }
-
-const joined = (sentences) => sentences.join(language === "zh" ? "" : " ");
 
 function shown(value) {
   if (typeof value === "string") return shortened(value, LONGEST_QUOTED);

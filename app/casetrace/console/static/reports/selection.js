@@ -1,6 +1,6 @@
 // The reports that are ticked. They stay ticked through searches, so a split can be gathered.
 
-import { get } from "../core/api.js";
+import { eachOf } from "../core/api.js";
 import { t } from "../core/language.js";
 import { route } from "../core/router.js";
 import { createStore, useStore } from "../core/store.js";
@@ -11,12 +11,10 @@ const MOST = 10_000; // that one correction takes
 /** Each id with its case. Stops reading once there are too many. */
 async function readReports(address, filters) {
   const reports = new Map();
-  let cursor = null;
-  do {
-    const page = await get(address, { ...filters, kind: "report", limit: 1000, cursor });
-    page.items.forEach((each) => reports.set(each.id, each.case_id));
-    cursor = page.next_cursor;
-  } while (cursor && reports.size <= MOST);
+  for await (const report of eachOf(address, { ...filters, kind: "report", limit: 1000 })) {
+    reports.set(report.id, report.case_id);
+    if (reports.size > MOST) break;
+  }
   return reports;
 }
 

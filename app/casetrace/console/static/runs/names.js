@@ -1,6 +1,6 @@
 // What a run is called. The first visit to any corpus loads this, so it stays light.
 
-import { day, dayOrMinute, minute } from "../core/format.js";
+import { day, dayOrMinute, isMidnight, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 
 // The other methods go by their acronyms in both languages.
@@ -17,8 +17,7 @@ export const shortId = (run) => run.id.slice(0, 6);
 
 /** A run stops short of `until`, so one that ends at midnight is named for the day before. */
 function lastMoment(until, zone) {
-  const isMidnight = minute(until, zone).endsWith("00:00");
-  return isMidnight ? day(Date.parse(until) - 1, zone) : minute(until, zone);
+  return isMidnight(until, zone) ? day(Date.parse(until) - 1, zone) : minute(until, zone);
 }
 
 /** Null for a run on all dates. */

@@ -1,6 +1,7 @@
 // Asks for a run. The methods, their presets and their parameters all come from /v1/methods.
 
 import { send } from "../core/api.js";
+import { addDays } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html, useState } from "../core/preact.js";
 import { refresh } from "../core/resources.js";
@@ -31,9 +32,6 @@ const UNTOUCHED = {
 };
 const LARGEST_SEED = 2 ** 32 - 1;
 const LAST_DAY = "9998-12-31"; // without it, a browser lets a year have six digits
-const DAY_MILLISECONDS = 86_400_000;
-
-const dayAfter = (date) => new Date(Date.parse(date) + DAY_MILLISECONDS).toJSON()?.slice(0, 10);
 
 function requestFrom(form, method, preset, matcher) {
   return {
@@ -42,7 +40,7 @@ function requestFrom(form, method, preset, matcher) {
     n_clusters: form.n_clusters ? Number(form.n_clusters) : null,
     granularity: form.n_clusters ? 0.5 : Number(form.granularity),
     since: form.since || null,
-    until: form.until ? dayAfter(form.until) : null, // the form's last day counts, the API's not
+    until: form.until ? addDays(form.until, 1) : null, // the form's last day counts, the API's not
     seed: Number(form.seed),
     device: form.device,
     params: changedParameters(method, preset, { ...form.params, ...(matcher && { matcher }) }),

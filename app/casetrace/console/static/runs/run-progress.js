@@ -1,8 +1,9 @@
 // A run that is under way, and what it did to the cases when it ends.
 
-import { language, t } from "../core/language.js";
+import { joined } from "../core/format.js";
+import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
-import { refresh, useResource } from "../core/resources.js";
+import { refresh } from "../core/resources.js";
 import { corpusLink, path } from "../core/urls.js";
 import { JobProgress } from "../ui/job-progress.js";
 import { announce, announceError } from "../ui/toast.js";
@@ -27,13 +28,10 @@ function announceEnd(run, corpus) {
   const compare = [corpus.active_run_id, run.id].filter(Boolean).join();
   const href = corpusLink(run.corpus, "runs", { compare });
   const link = !run.active && { href, label: t("Compare") };
-  const sentences = outcome(run, corpus).filter(Boolean);
-  return announce(sentences.join(language === "zh" ? "" : " "), { link });
+  return announce(joined(outcome(run, corpus).filter(Boolean)), { link });
 }
 
-export function RunProgress({ run }) {
-  const corpus = useResource(path`corpora/${run.corpus}`).data;
-  if (!corpus) return null;
+export function RunProgress({ corpus, run }) {
   const title = t("Run: {name}", { name: runName(run, corpus.timezone) });
   return html`<${JobProgress} title=${title} job=${run} path=${path`runs/${run.id}`}
     onEnd=${(ended) => announceEnd(ended, corpus)} />`;

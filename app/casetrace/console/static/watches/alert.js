@@ -1,7 +1,7 @@
 // One alert, and the findings of a digest.
 
 import { STAGES } from "../cases/stages.js";
-import { count, day, listed, minute } from "../core/format.js";
+import { calendarDay, count, listed, minute } from "../core/format.js";
 import { t } from "../core/language.js";
 import { html } from "../core/preact.js";
 import { caseLink, corpusLink, reportLink } from "../core/urls.js";
@@ -42,7 +42,7 @@ function partsOf(finding, corpus) {
   }
   if (type === "briefing") {
     const link = corpusLink(corpus.name, "today", { date: finding.date });
-    const text = t("The briefing for {date}", { date: day(finding.date, "UTC") });
+    const text = t("The briefing for {date}", { date: calendarDay(finding.date) });
     return [html`<a href=${link}>${text}</a>`];
   }
   if (type === "digest") {
