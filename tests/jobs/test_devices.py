@@ -50,6 +50,7 @@ def ones(*shape, device, ones=torch.ones):
 torch.ones, torch.cuda.device_count = ones, lambda: 2
 torch.cuda.get_device_properties = lambda number: types.SimpleNamespace(uuid=number)
 """
+    monkeypatch.setattr(devices, "_is_torch_without_cuda", lambda: False)
     monkeypatch.setattr(devices, "_PROBE", two_gpus + devices._PROBE)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "5,7")
     settings = sqlite_site.settings()
@@ -59,3 +60,17 @@ torch.cuda.get_device_properties = lambda number: types.SimpleNamespace(uuid=num
     (message,) = caplog.messages
     assert message.startswith("GPU 5 cannot be used: CUDA error: no kernel image is available. ")
     assert "cu126" in message
+
+
+def test_a_pytorch_without_cuda_is_not_probed_and_says_so_beside_a_driver(
+    sqlite_site, monkeypatch, caplog
+):
+    monkeypatch.setattr(devices, "version", lambda name: "2.13.0+cpu")
+    monkeypatch.setattr(devices.shutil, "which", lambda name: f"/usr/bin/{name}")
+    monkeypatch.setattr(devices, "_PROBE", "raise SystemExit('probed')")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    settings = sqlite_site.settings()
+    settings.data_dir.mkdir()
+    with caplog.at_level("INFO", devices.logger.name), devices.claim_gpu(settings) as claimed:
+        assert claimed is None
+    assert "make run TORCH=cuda" in caplog.text

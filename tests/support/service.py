@@ -276,7 +276,7 @@ class Site:
         """`as_installed` runs the real executable, and lets it look for a GPU, as a user's does."""
         environment = self.environment(**settings)
         if as_installed:
-            environment["CUDA_VISIBLE_DEVICES"] = "-1"  # it asks torch, which finds none
+            environment["CUDA_VISIBLE_DEVICES"] = "-1"  # where torch has CUDA, it finds none
         program = COMMAND if as_installed else None
         server = self.start(["serve", "--port", "0", *arguments], environment, program)
         port = server.wait_for_log(r"running on http://\S+:(\d+)")[1]

@@ -3,15 +3,12 @@
 import atexit
 import gc
 import logging
-import os
-import shutil
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from importlib.metadata import version
 from types import FrameType
 
 import uvicorn
@@ -133,23 +130,12 @@ def _worker(
     indexes: Indexes,
     channels: Mapping[str, Channel],
 ) -> Iterator[None]:
-    _rule_out_gpus_without_cuda()
     with (
         Worker(settings, database, child_module="casetrace.workflows.tasks").running(),
         Upkeep(settings, database, queue, indexes).running(),
         Courier(database, channels).running(),
     ):
         yield
-
-
-def _rule_out_gpus_without_cuda() -> None:
-    """The worker's search for a GPU imports torch, and the server would wait seconds for it."""
-    if sys.platform == "darwin" or version("torch").endswith("+cpu"):
-        os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
-        if shutil.which("nvidia-smi"):
-            logger.info(
-                "This PyTorch cannot use a GPU. `make run TORCH=cuda` installs one that can."
-            )
 
 
 def _start_process(settings: Settings) -> Database:

@@ -3,10 +3,12 @@
 import json
 import logging
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 
 from casetrace.core.errors import SetupError
 from casetrace.core.settings import Settings
@@ -30,6 +32,12 @@ def _find_gpus() -> list[str | None]:
     """The UUIDs of the visible GPUs, with None for each that cannot be used."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") == "":
         return []
+    if _is_torch_without_cuda():  # then the server need not wait seconds for the probe
+        if shutil.which("nvidia-smi"):
+            logger.info(
+                "This PyTorch cannot use a GPU. `make run TORCH=cuda` installs one that can."
+            )
+        return []
     probe = subprocess.run([sys.executable, "-P", "-c", _PROBE], capture_output=True, text=True)
     if probe.returncode:
         raise SetupError(f"The worker cannot load PyTorch:\n{probe.stderr}")
@@ -40,6 +48,10 @@ def _find_gpus() -> list[str | None]:
         if fault:
             logger.warning("GPU %s cannot be used: %s", _selector(position), fault)
     return [uuid for uuid, _ in gpus]
+
+
+def _is_torch_without_cuda() -> bool:
+    return sys.platform == "darwin" or version("torch").endswith("+cpu")
 
 
 def _selector(position: int) -> str:

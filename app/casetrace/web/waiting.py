@@ -18,7 +18,7 @@ from casetrace.web.dependencies import PageLimit, page_request, resources_of
 _LOOK_EVERY_SECONDS = 0.25
 # For a job's end, the pauses start short and grow, so that a short job is not much delayed.
 _FIRST_PAUSE_SECONDS = 0.02
-_PAUSE_GROWTH = 1.03
+_PAUSE_GROWTH = 1.01
 _LOOKING_THREADS = CapacityLimiter(4)  # so that many waiting requests open few connections
 
 

@@ -1,7 +1,6 @@
 """Fine-tunes a pretrained encoder, and gives it a say in a trained matcher's scores."""
 
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 import torch
@@ -16,13 +15,13 @@ from casetrace_models.matcher.cross_encoder import CrossEncoder, TextPair
 from casetrace_models.matcher.model import PairModel, read_pairs
 from casetrace_models.matcher.pairs import Pair, PairTable, labels_of
 from casetrace_models.matcher.params import MatcherParams
-from casetrace_models.networks.training import seeded_torch
+from casetrace_models.networks.training import Rounds, seeded_torch
 
 WARM_UP = 0.1  # the share of the steps in which the learning rate rises; then it falls to 0
 OUTPUT_LEARNING_RATE = 1e-3  # the output layer is new, and has more to learn
 LONGEST_GRADIENT = 1.0
 LEAST_CHANCE = 0.02  # added to each pair's error, so that some easy pairs are drawn too
-_ROUND_STEPS = 50  # of which the mean loss is recorded
+_ROUND_STEPS = 50
 
 
 def fine_tune(
@@ -86,7 +85,7 @@ def _take_steps(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda done: min((done + 1) / WARM_UP, (steps - done) / (1 - WARM_UP)) / steps
     )
-    losses, is_fast = [], has_fast_bfloat16(device.type)
+    rounds, is_fast = Rounds(progress, steps, _ROUND_STEPS), has_fast_bfloat16(device.type)
     for step, rows in enumerate(batches, start=1):
         with torch.autocast(device.type, torch.bfloat16, enabled=is_fast):
             logits = encoder([texts[row] for row in rows])
@@ -97,8 +96,4 @@ def _take_steps(
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-        losses.append(loss.item())
-        progress.report(step / steps)
-        if step % _ROUND_STEPS == 0 or step == steps:
-            progress.record_loss(fmean(losses))
-            losses.clear()
+        rounds.note(step, loss)

@@ -83,6 +83,23 @@ class _Adam:
         )  # fmt: skip
 
 
+class Rounds:
+    """Reports the progress of each step, and records the mean loss of each round of them."""
+
+    def __init__(self, progress: Progress, steps: int, round_steps: int) -> None:
+        self._progress, self._steps, self._round_steps = progress, steps, round_steps
+        self._losses: list[float] = []
+
+    def note(self, step: int, loss: Tensor) -> bool:
+        """Steps count from 1. Returns whether this one ends a round."""
+        self._losses.append(loss.item())
+        self._progress.report(step / self._steps)
+        if has_ended := step % self._round_steps == 0 or step == self._steps:
+            self._progress.record_loss(fmean(self._losses))
+            self._losses.clear()
+        return has_ended
+
+
 def train(
     objective: Objective,
     progress: Progress,
@@ -93,22 +110,16 @@ def train(
     round_steps: int,
     learning_rate: float,
 ) -> None:
-    """Take up to `steps` steps of Adam, and record the mean loss of each round of them."""
-    optimizer = _Adam(objective, learning_rate)
-    losses = []
+    """Take up to `steps` steps of Adam. The objective has its review between rounds."""
+    optimizer, rounds = _Adam(objective, learning_rate), Rounds(progress, steps, round_steps)
     for step, rows in enumerate(islice(shuffled_batches(n_rows, batch_size), steps), start=1):
         objective.zero_grad()
         loss = objective(rows)
         loss.backward()
         optimizer.step()
         objective.after_step()
-        losses.append(loss.item())
-        progress.report(step / steps)
-        if step % round_steps == 0 or step == steps:
-            progress.record_loss(fmean(losses))
-            losses.clear()
-            if step < steps and objective.review():
-                return
+        if rounds.note(step, loss) and step < steps and objective.review():
+            return
 
 
 def put_weights(state: State, name: str, module: nn.Module) -> None:

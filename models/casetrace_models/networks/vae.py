@@ -8,6 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from casetrace_models.core.devices import has_fast_bfloat16
+
 
 class Gaussian(NamedTuple):
     mean: Tensor  # (B, Z)
@@ -46,7 +48,7 @@ class Vae(nn.Module):
         if terms is not None:
             weight, bias = weight.index_select(0, terms), bias.index_select(0, terms)
         # The network's widest product, and a softmax hardly feels the rounding of its logits.
-        is_fast = weight.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+        is_fast = weight.is_cuda and has_fast_bfloat16("cuda")
         codes = posterior.sample()
         with torch.autocast(weight.device.type, torch.bfloat16, enabled=is_fast):
             logits = nn.functional.linear(codes, weight, bias).to(codes.dtype)

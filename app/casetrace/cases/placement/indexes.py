@@ -172,7 +172,7 @@ class Indexes:
     @contextmanager
     def writing(self, corpus_name: str) -> Iterator[tuple[Session, Corpus, IndexCache]]:
         """A write transaction with the corpus locked, and a cache for the caller to update."""
-        with ExitStack() as until_committed, self.database.write() as session:
+        with ExitStack() as until_committed, self.database.write_much() as session:
             corpus = get_corpus(session, corpus_name, lock=True)
             cache = self._cache_of(corpus.key)
             until_committed.enter_context(cache.lock)
