@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from casetrace import __version__
 from casetrace.cases.tables import StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.workflows import backups
@@ -72,7 +73,8 @@ def test_a_restored_backup_answers_as_it_did_and_goes_on_working(release, backen
         assert fields_known_to(old, api.read(path, limit=1000)) == old, path
     changes = api.read(f"{corpus}/changes", limit=1000)["items"]
     created = [change for change in changes if change["type"] == "case.created"]
-    assert {(each["split_from"], each["new_incident"]) for each in created} == {(None, False)}
+    if release.name == "0.1.0":  # which stored neither field
+        assert {(each["split_from"], each["new_incident"]) for each in created} == {(None, False)}
     assert created[0]["headline"]
     scores = expected["scores"]
     assert [item["score"] for item in api.score(scores["matcher"], *scores["pairs"])] == (
@@ -132,7 +134,8 @@ def test_restored_cases_take_arrivals_before_and_after_they_are_described_again(
         assert found.count(None) <= 1
 
     check_excerpts(0)
-    assert stamps(site)[0] != {Features.VERSION}
+    if release.name != __version__:
+        assert stamps(site)[0] != {Features.VERSION}
     site.work()
     eventually(lambda: stamps(site) == ({Features.VERSION}, {str(Features.VERSION)}))
     check_excerpts(1)
