@@ -45,7 +45,8 @@ def test_a_score_is_shown_only_under_its_texts_which_stay_in_the_url(api, traine
 
 def test_training_names_an_encoder_that_is_not_allowed_and_starts_without_it(api, visit):
     pair_set, name = api.new_pair_set(labelled_pairs()), uuid.uuid4().hex
-    page = visit(api, "/matcher", refusals=[422])
+    # The page may still be asking for the matcher when the last line deletes it.
+    page = visit(api, "/matcher", refusals=[404, 422])
     button(page, "Train a matcher").click()
     page.get_by_label("Name").fill(name)
     page.get_by_label("Learn from").select_option(label=f"The pair set {name_in(pair_set)}")
