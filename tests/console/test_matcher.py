@@ -45,8 +45,7 @@ def test_a_score_is_shown_only_under_its_texts_which_stay_in_the_url(api, traine
 
 def test_training_names_an_encoder_that_is_not_allowed_and_starts_without_it(api, visit):
     pair_set, name = api.new_pair_set(labelled_pairs()), uuid.uuid4().hex
-    # The page may still be asking for the matcher when the last line deletes it.
-    page = visit(api, "/matcher", refusals=[404, 422])
+    page = visit(api, "/matcher", refusals=[422])
     button(page, "Train a matcher").click()
     page.get_by_label("Name").fill(name)
     page.get_by_label("Learn from").select_option(label=f"The pair set {name_in(pair_set)}")
@@ -58,7 +57,7 @@ def test_training_names_an_encoder_that_is_not_allowed_and_starts_without_it(api
     encoder.fill(" ")
     submit(page, "Start")
     assert api.read(f"/v1/matchers/{name}")["params"]["encoder"] == ""
-    api.delete(f"/v1/matchers/{name}")
+    api.post(f"/v1/matchers/{name}/cancel")  # not deleted, since the page still asks for it
 
 
 def test_a_matcher_is_chosen_for_a_run_and_missed_once_deleted(

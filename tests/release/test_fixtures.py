@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from casetrace import __version__
 from casetrace.cases.tables import StoredFeatures
 from casetrace.corpora.tables import Corpus
 from casetrace.workflows import backups
@@ -134,7 +133,7 @@ def test_restored_cases_take_arrivals_before_and_after_they_are_described_again(
         assert found.count(None) <= 1
 
     check_excerpts(0)
-    if release.name != __version__:
+    if release.name == "0.1.0":  # which read texts in another way
         assert stamps(site)[0] != {Features.VERSION}
     site.work()
     eventually(lambda: stamps(site) == ({Features.VERSION}, {str(Features.VERSION)}))
