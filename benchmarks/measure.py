@@ -28,7 +28,7 @@ from casetrace_models import ALONE, METHODS, ClusteringError, Matcher, score
 
 def measure(cell: Cell, *, use_cache: bool = True) -> dict[str, Any]:
     if cell.variant.method in PAIR_METHODS:
-        return measure_pairs(cell) | {"peak_mb": _peak_megabytes()}
+        return measure_pairs(cell) | _peak_memory(cell)
     figures: dict[str, Any] = {}
     if recipe := cell.variant.params.get("matcher"):
         folder = matcher_folder(recipe, cell.set, use_cache=use_cache)
@@ -45,7 +45,7 @@ def measure(cell: Cell, *, use_cache: bool = True) -> dict[str, Any]:
         **fit.cost._asdict(),
         "stage_seconds": fit.stage_seconds,
         "from_cache": fit.from_cache,
-        "peak_mb": _peak_megabytes(),
+        **_peak_memory(cell),
         **score(data.labels, fit.clusters),
         "lone_placed": lone_reports_placed(data.labels, fit.clusters),
     }
@@ -110,6 +110,15 @@ def _fit_threshold_peer(variant: Variant, data: LabelledSet) -> Fit:
     stopwatch = Stopwatch()
     [clusters] = THRESHOLD_PEERS[variant.method](data.documents, [threshold])
     return Fit(clusters=clusters, cost=stopwatch.read(), stage_seconds={})
+
+
+def _peak_memory(cell: Cell) -> dict[str, int]:
+    peaks = {"peak_mb": _peak_megabytes()}
+    if cell.variant.device == "cuda":
+        import torch
+
+        peaks["gpu_mb"] = round(torch.cuda.max_memory_reserved() / 2**20)
+    return peaks
 
 
 def _peak_megabytes() -> int:

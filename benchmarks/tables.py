@@ -52,6 +52,7 @@ COLUMNS: Mapping[str, Column] = {
     "Seconds": ("seconds", _seconds),
     "CPU seconds": ("cpu_seconds", _seconds),
     "Peak MB": ("peak_mb", _count),
+    "GPU MB": ("gpu_mb", _count),
 }
 
 
