@@ -15,11 +15,12 @@ from casetrace.jobs.attempt import Attempt
 
 def work():
     from casetrace.db.migration import open_migrated
+    from casetrace.jobs.launcher import Launcher
     from casetrace.jobs.worker import Worker
     from casetrace.runs import tables  # noqa: F401  (defines the kind "run")
 
     settings = Settings()
-    with Worker(settings, open_migrated(settings), child_module=__spec__.name).running():
+    with Worker(settings, open_migrated(settings), Launcher(__spec__.name)).running():
         signal.pause()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import sys
 from contextlib import closing, contextmanager
 
@@ -10,7 +11,7 @@ import pytest
 
 from casetrace.jobs.launcher import Launcher
 from tests.support.reports import reports
-from tests.support.service import eventually, has_ended
+from tests.support.service import COMMAND, PATIENCE_SECONDS, eventually, has_ended
 
 # Notes what it was given, and ends with the attempt's number.
 NOTING_JOB = """
@@ -20,6 +21,19 @@ job_id, number = receive_job()
 pathlib.Path(job_id).write_text(os.environ["CUDA_VISIBLE_DEVICES"])
 sys.exit(number)
 """
+
+
+def test_a_server_that_cannot_start_leaves_no_warm_process(sqlite_site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        arguments = ["serve", "--port", str(taken.getsockname()[1])]
+        environment = sqlite_site.environment(preload_training=True)
+        server = sqlite_site.start(arguments, environment, program=COMMAND)
+        [warm] = eventually(psutil.Process(server.popen.pid).children, pause=0.01)
+        eventually(lambda: "casetrace.workflows.tasks" in warm.cmdline(), pause=0.01)
+        warm.suspend()  # or it would end by itself, on finding the worker gone
+        assert server.popen.wait(PATIENCE_SECONDS) == 1
+    assert "Cannot listen" in server.log.read_text()
+    assert not warm.is_running()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")

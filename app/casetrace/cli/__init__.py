@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +15,7 @@ from casetrace.core.errors import CasetraceError, Invalid, SetupError
 from casetrace.core.schemas import describe_errors
 from casetrace.core.settings import Settings
 from casetrace.core.times import DEFAULT_TIMEZONE
+from casetrace.jobs.launcher import Launcher
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 key_commands = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
@@ -57,19 +58,23 @@ def serve(
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Serve the API only.")] = False,
 ) -> None:
     """Migrate the database, then serve the API with a worker."""
-    from casetrace.cli import processes
-
     with _errors_as_messages():
-        processes.serve(_read_settings(), host, port, demo=demo, with_worker=not no_worker)
+        settings = _read_settings()
+        with nullcontext() if no_worker else _cpu_launcher(settings) as launcher:
+            from casetrace.cli import processes
+
+            processes.serve(settings, host, port, launcher, demo=demo)
 
 
 @app.command()
 def worker() -> None:
     """Run a worker alone, on the same database and data folder as the API."""
-    from casetrace.cli import processes
-
     with _errors_as_messages():
-        processes.work(_read_settings())
+        settings = _read_settings()
+        with _cpu_launcher(settings) as launcher:
+            from casetrace.cli import processes
+
+            processes.work(settings, launcher)
 
 
 @app.command()
@@ -247,6 +252,13 @@ def _read_settings() -> Settings:
         first = error.errors()[0]
         variable = f"CASETRACE_{str(first['loc'][0]).upper()}"
         raise SetupError(describe_errors([first | {"loc": (variable,)}])) from None
+
+
+def _cpu_launcher(settings: Settings) -> closing[Launcher]:
+    """Started before the service is imported, so that another core loads PyTorch meanwhile."""
+    launcher = Launcher("casetrace.workflows.tasks", warm=settings.preload_training)
+    launcher.get_ready()
+    return closing(launcher)
 
 
 @contextmanager

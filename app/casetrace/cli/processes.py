@@ -25,6 +25,7 @@ from casetrace.core.settings import Settings
 from casetrace.db.database import Database
 from casetrace.db.migration import open_migrated
 from casetrace.demo import WaitForDemo, start_demo
+from casetrace.jobs.launcher import Launcher
 from casetrace.jobs.queue import Queue
 from casetrace.jobs.worker import Worker
 from casetrace.keys.authentication import is_loopback
@@ -68,7 +69,8 @@ class _Server(uvicorn.Server):
         super().handle_exit(sig, frame)
 
 
-def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: bool) -> None:
+def serve(settings: Settings, host: str, port: int, cpu: Launcher | None, *, demo: bool) -> None:
+    """Without a launcher for the CPU's jobs, it has no worker."""
     _check_address(host, port)
     database = _start_process(settings)
     channels = open_channels(settings)
@@ -79,20 +81,21 @@ def serve(settings: Settings, host: str, port: int, *, demo: bool, with_worker: 
     queue, indexes = Queue(settings, database), Indexes(settings, database)
     resources = Resources(settings, database, queue, WriteQueues(settings), threading.Event())
     app = create_app(resources, keyring, indexes, channels)
-    worker = _worker(settings, database, queue, indexes, channels) if with_worker else nullcontext()
+    worker = _worker(settings, database, queue, indexes, channels, cpu) if cpu else nullcontext()
     with _job_progress(settings, database), worker:
         if demo:
             preparation = start_demo(settings, database, queue)
-            if with_worker:  # or its jobs may wait for hours
+            if cpu:  # or its jobs may wait for hours
                 app.add_middleware(WaitForDemo, preparation, resources.stopping)
         _Server(app, resources, host, port).run()
 
 
-def work(settings: Settings) -> None:
+def work(settings: Settings, cpu: Launcher) -> None:
     database = _start_process(settings)
     channels = open_channels(settings)
     queue, indexes = Queue(settings, database), Indexes(settings, database)
-    with _job_progress(settings, database), _worker(settings, database, queue, indexes, channels):
+    worker = _worker(settings, database, queue, indexes, channels, cpu)
+    with _job_progress(settings, database), worker:
         while True:
             signal.pause()
 
@@ -129,9 +132,10 @@ def _worker(
     queue: Queue,
     indexes: Indexes,
     channels: Mapping[str, Channel],
+    cpu: Launcher,
 ) -> Iterator[None]:
     with (
-        Worker(settings, database, child_module="casetrace.workflows.tasks").running(),
+        Worker(settings, database, cpu).running(),
         Upkeep(settings, database, queue, indexes).running(),
         Courier(database, channels).running(),
     ):

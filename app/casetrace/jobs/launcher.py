@@ -26,7 +26,7 @@ class Launcher:
     """The job's process, which leads a group. Until that has been forked, the warm one."""
 
     def __init__(self, module: str, gpu: str | None = None, *, warm: bool = False) -> None:
-        self.gpu, self._module, self._is_warm = gpu, module, warm
+        self.gpu, self.module, self._is_warm = gpu, module, warm
         self._exit_code: int | None = None
 
     def get_ready(self) -> None:
@@ -75,7 +75,7 @@ class Launcher:
         ours, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", self._module, *arguments],
+                [sys.executable, "-P", "-m", self.module, *arguments],
                 stdin=theirs.fileno(),
                 # Other jobs have the other GPUs.
                 env=os.environ | {"CUDA_VISIBLE_DEVICES": self.gpu or ""},

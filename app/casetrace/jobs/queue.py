@@ -21,17 +21,13 @@ QUEUE_OF_DEVICE = {"cpu": "training", "cuda": "training-cuda"}
 # A worker does one job at a time in each lane: one for each of its devices, and this one.
 IMPORT_LANE = "imports"
 QUEUE_OF_LANE = QUEUE_OF_DEVICE | {IMPORT_LANE: "imports"}
+_POLL_EVERY_SECONDS = 0.25  # for jobs that another process added, or that had to wait
 
 
 class Queue:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._most_waiting = settings.max_queued_jobs
-        self._client = DBOSClient(
-            system_database_url=database.queue_url,
-            application_name=APPLICATION,
-            serializer=DBOSPortableJSONSerializer(),
-            lazy=True,
-        )
+        self._client = _client_of(database)
 
     def add(self, session: Session, job: Job, lane: str) -> None:
         """Store and enqueue a job in the caller's transaction, so that both happen or neither."""
@@ -63,6 +59,27 @@ class Queue:
             workflow_ids=list(job_ids), load_input=False, load_output=False
         )
         return {workflow.workflow_id for workflow in known}
+
+
+def register(database: Database, names: Sequence[str]) -> None:
+    """Before DBOS is launched, or it takes a second to notice a new queue."""
+    client = _client_of(database)
+    try:
+        for name in names:
+            client.register_queue(
+                name, worker_concurrency=1, polling_interval_sec=_POLL_EVERY_SECONDS
+            )
+    finally:
+        client.destroy()
+
+
+def _client_of(database: Database) -> DBOSClient:
+    return DBOSClient(
+        system_database_url=database.queue_url,
+        application_name=APPLICATION,
+        serializer=DBOSPortableJSONSerializer(),
+        lazy=True,
+    )
 
 
 def _wake_worker(lane: str) -> None:

@@ -19,7 +19,6 @@ from casetrace.jobs.liveness import HeartbeatMonitor, claim_worker_id
 from casetrace.jobs.supervisor import supervise
 
 _LONGEST_GOODBYE_SECONDS = 5  # DBOS's calls wait for a lost database without end
-_POLL_EVERY_SECONDS = 0.25  # for jobs that another process added, or that had to wait
 
 logger = logging.getLogger(__name__)
 
@@ -29,13 +28,12 @@ class _LeftPending(BaseException):
 
 
 class Worker:
-    """`child_module` is run as `python -m`, and calls `child.perform`."""
+    """The caller closes `cpu`. Its module calls `child.perform`, and does every lane's jobs."""
 
-    def __init__(self, settings: Settings, database: Database, child_module: str) -> None:
+    def __init__(self, settings: Settings, database: Database, cpu: Launcher) -> None:
         self._settings = settings
         self._database = database
-        self._child_module = child_module
-        self._launchers: dict[str, Launcher] = {}  # by lane
+        self._launchers = {"cpu": cpu}  # by lane
         self._busy = {lane: threading.Lock() for lane in queue.QUEUE_OF_LANE}
         self._stopping = threading.Event()
         self._disconnected = threading.Event()
@@ -46,7 +44,6 @@ class Worker:
         with ExitStack() as stack:
             worker_id = stack.enter_context(claim_worker_id(self._settings))
             self._open_lane(stack, queue.IMPORT_LANE)
-            self._open_lane(stack, "cpu")  # first, as looking for a GPU takes a while
             if (gpu := stack.enter_context(claim_gpu(self._settings))) is not None:
                 self._open_lane(stack, "cuda", gpu)
             devices = [lane for lane in self._launchers if lane in queue.QUEUE_OF_DEVICE]
@@ -55,19 +52,19 @@ class Worker:
             stack.callback(monitor.sign_off)
             stack.callback(self._disconnect)
             queues = [queue.QUEUE_OF_LANE[lane] for lane in self._launchers]
+            retry_during_outage(partial(queue.register, self._database, queues))
             retry_during_outage(partial(self._connect, worker_id, queues))
             keeper = threading.Thread(target=monitor.keep, args=[self._stopping], daemon=True)
             keeper.start()
             stack.callback(keeper.join, _LONGEST_GOODBYE_SECONDS)
             stack.callback(self._stopping.set)
-            for name in queues:
-                retry_during_outage(partial(_register_queue, name))
             logger.info("Worker %s is ready, with: %s.", worker_id, ", ".join(devices))
             yield
 
     def _open_lane(self, stack: ExitStack, lane: str, gpu: str | None = None) -> None:
         warm = self._settings.preload_training and lane != queue.IMPORT_LANE
-        launcher = stack.enter_context(closing(Launcher(self._child_module, gpu, warm=warm)))
+        module = self._launchers["cpu"].module
+        launcher = stack.enter_context(closing(Launcher(module, gpu, warm=warm)))
         launcher.get_ready()
         self._launchers[lane] = launcher
 
@@ -139,7 +136,3 @@ class Worker:
             DBOS.destroy()
         finally:
             self._disconnected.set()
-
-
-def _register_queue(name: str) -> None:
-    DBOS.register_queue(name, worker_concurrency=1, polling_interval_sec=_POLL_EVERY_SECONDS)
