@@ -83,8 +83,8 @@ TABLES: Mapping[str, tuple[list[str], Callable[[Grid], str]]] = {
     "short-texts": (["short-texts"], _by_set("Jaccard", "FMI", "FMI by cosine")),
     "short-texts-defaults": (["short-texts-defaults"], _by_set("Jaccard", "FMI", "B-cubed")),
     "checkpoints": (["checkpoints"], _figures("Matcher's F1", "FMI", "FMI by cosine")),
-    "gpu": (["gpu"], _figures("Seconds", "GPU MB", "B-cubed")),
-    "gpu-pairs": (["gpu-pairs"], _figures("Seconds", "GPU MB", "F1")),
+    "gpu": (["gpu"], _figures("Cores", "Seconds", "GPU MB", "B-cubed")),
+    "gpu-pairs": (["gpu-pairs"], _figures("Cores", "Seconds", "GPU MB", "F1")),
     "gpu-stages": (["gpu"], tables.stage_seconds),
 }
 """For each table, the suites that it reads and how it is laid out."""
