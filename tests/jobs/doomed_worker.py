@@ -16,11 +16,13 @@ from casetrace.jobs.attempt import Attempt
 def work():
     from casetrace.db.migration import open_migrated
     from casetrace.jobs.launcher import Launcher
+    from casetrace.jobs.queue import Queue
     from casetrace.jobs.worker import Worker
     from casetrace.runs import tables  # noqa: F401  (defines the kind "run")
 
     settings = Settings()
-    with Worker(settings, open_migrated(settings), Launcher(__spec__.name)).running():
+    database = open_migrated(settings)
+    with Worker(settings, database, Queue(settings, database), Launcher(__spec__.name)).running():
         signal.pause()
 
 

@@ -135,7 +135,7 @@ def _worker(
     cpu: Launcher,
 ) -> Iterator[None]:
     with (
-        Worker(settings, database, cpu).running(),
+        Worker(settings, database, queue, cpu).running(),
         Upkeep(settings, database, queue, indexes).running(),
         Courier(database, channels).running(),
     ):

@@ -27,7 +27,19 @@ _POLL_EVERY_SECONDS = 0.25  # for jobs that another process added, or that had t
 class Queue:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._most_waiting = settings.max_queued_jobs
-        self._client = _client_of(database)
+        self._client = DBOSClient(
+            system_database_url=database.queue_url,
+            application_name=APPLICATION,
+            serializer=DBOSPortableJSONSerializer(),
+            lazy=True,
+        )
+
+    def register(self, names: Sequence[str]) -> None:
+        """Before DBOS is launched, or it takes a second to notice a new queue."""
+        for name in names:
+            self._client.register_queue(
+                name, worker_concurrency=1, polling_interval_sec=_POLL_EVERY_SECONDS
+            )
 
     def add(self, session: Session, job: Job, lane: str) -> None:
         """Store and enqueue a job in the caller's transaction, so that both happen or neither."""
@@ -59,27 +71,6 @@ class Queue:
             workflow_ids=list(job_ids), load_input=False, load_output=False
         )
         return {workflow.workflow_id for workflow in known}
-
-
-def register(database: Database, names: Sequence[str]) -> None:
-    """Before DBOS is launched, or it takes a second to notice a new queue."""
-    client = _client_of(database)
-    try:
-        for name in names:
-            client.register_queue(
-                name, worker_concurrency=1, polling_interval_sec=_POLL_EVERY_SECONDS
-            )
-    finally:
-        client.destroy()
-
-
-def _client_of(database: Database) -> DBOSClient:
-    return DBOSClient(
-        system_database_url=database.queue_url,
-        application_name=APPLICATION,
-        serializer=DBOSPortableJSONSerializer(),
-        lazy=True,
-    )
 
 
 def _wake_worker(lane: str) -> None:

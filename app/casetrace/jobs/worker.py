@@ -30,9 +30,12 @@ class _LeftPending(BaseException):
 class Worker:
     """The caller closes `cpu`. Its module calls `child.perform`, and does every lane's jobs."""
 
-    def __init__(self, settings: Settings, database: Database, cpu: Launcher) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, jobs: queue.Queue, cpu: Launcher
+    ) -> None:
         self._settings = settings
         self._database = database
+        self._jobs = jobs
         self._launchers = {"cpu": cpu}  # by lane
         self._busy = {lane: threading.Lock() for lane in queue.QUEUE_OF_LANE}
         self._stopping = threading.Event()
@@ -52,7 +55,7 @@ class Worker:
             stack.callback(monitor.sign_off)
             stack.callback(self._disconnect)
             queues = [queue.QUEUE_OF_LANE[lane] for lane in self._launchers]
-            retry_during_outage(partial(queue.register, self._database, queues))
+            retry_during_outage(partial(self._jobs.register, queues))
             retry_during_outage(partial(self._connect, worker_id, queues))
             keeper = threading.Thread(target=monitor.keep, args=[self._stopping], daemon=True)
             keeper.start()
